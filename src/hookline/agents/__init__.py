@@ -1,0 +1,25 @@
+"""The agents' protocols: payloads in, answers out, and a table of what each event can do. No I/O."""
+
+from hookline.agents import claude, codex
+from hookline.agents.answer import SILENCE, Answer, Decision, Firing, merge
+from hookline.agents.event import BadPayload, HookEvent, read_event
+from hookline.agents.output import Output, render
+from hookline.agents.table import Agent, EventSpec
+
+AGENTS: dict[str, Agent] = {agent.name: agent for agent in (claude.AGENT, codex.AGENT)}
+
+__all__ = [
+    "AGENTS",
+    "SILENCE",
+    "Agent",
+    "Answer",
+    "BadPayload",
+    "Decision",
+    "EventSpec",
+    "Firing",
+    "HookEvent",
+    "Output",
+    "merge",
+    "read_event",
+    "render",
+]

@@ -1,0 +1,66 @@
+"""A validated configuration."""
+
+from typing import NamedTuple
+
+from hookline.config.triggers import TRIGGERS
+from hookline.errors import HooklineError
+
+FILE_NAME = "hookline.toml"
+FAMILIES = ("git", "git-remote", "git-hooks", "delete", "machine", "infrastructure", "secrets", "hookline")
+MAX_TIMEOUT = 3300
+"""Seconds for one rule. The handlers that hookline installs give the agent's own timeout as an hour."""
+
+
+class ConfigError(HooklineError):
+    pass
+
+
+class Pattern(NamedTuple):
+    command: str
+    reason: str = ""
+
+
+class GuardPolicy(NamedTuple):
+    enabled: bool = True
+    off: tuple[str, ...] = ()
+    block: tuple[Pattern, ...] = ()
+    ask: tuple[Pattern, ...] = ()
+    allow: tuple[Pattern, ...] = ()
+    protect: tuple[str, ...] = ()
+    secrets: tuple[str, ...] = ()
+
+
+class Rule(NamedTuple):
+    name: str
+    on: tuple[str, ...]
+    paths: tuple[str, ...] = ()
+    tools: tuple[str, ...] = ()
+    command: tuple[str, ...] = ()
+    say: str = ""
+    run: str = ""
+    require_change: tuple[str, ...] = ()
+    call: str = ""
+    enabled: bool = True
+    timeout: float | None = None
+    mode: str | None = None
+    dir: str = ""
+    max_blocks: int = 3
+    code_root: str = ""
+    """The folder that a `call` file is read from: the trusted copy, or the person's config directory."""
+    personal: bool = False
+
+    def seconds(self, trigger: str) -> float:
+        return self.timeout or TRIGGERS[trigger].timeout
+
+    def holds(self, trigger: str) -> bool:
+        """Whether a failure goes to the agent. If not, it is only reported to the person."""
+        return self.mode == "block" if self.mode else TRIGGERS[trigger].holds
+
+
+class Config(NamedTuple):
+    guard: GuardPolicy = GuardPolicy()
+    rules: tuple[Rule, ...] = ()
+    env_enabled: bool | None = None
+    dotenv: bool | None = None
+    retention_days: int = 90
+    resident: bool = True

@@ -1,0 +1,45 @@
+"""Reading and replacing small files."""
+
+import os
+
+
+def read(path: str) -> bytes | None:
+    """The file's content, or None if there is no such file."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.readall()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def replace(path: str, content: bytes, mode: int = 0o600) -> None:
+    """Write a file so that a reader sees the old content or the new, never a part. A symlink is followed."""
+    path = os.path.realpath(path)
+    make_folder(os.path.dirname(path), 0o755 if mode & 0o044 else 0o700)
+    draft = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+            os.fchmod(file.fileno(), mode)
+            file.write(content)
+        os.replace(draft, path)
+    finally:
+        remove(draft)
+
+
+def make_folder(path: str, mode: int = 0o700) -> None:
+    """Like `os.makedirs`, but every folder that it makes gets the mode."""
+    if not os.path.isdir(path):
+        make_folder(os.path.dirname(path), mode)
+        os.makedirs(path, mode, exist_ok=True)
+
+
+def remove(path: str) -> None:
+    try:  # noqa: SIM105  (contextlib is too slow to import for the errand process)
+        os.unlink(path)
+    except FileNotFoundError:
+        pass
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether one normalised absolute path is the other, or lies under it."""
+    return path == folder or path.startswith(folder.rstrip("/") + "/")

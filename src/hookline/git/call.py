@@ -1,0 +1,40 @@
+"""Running git."""
+
+import os
+from collections.abc import Mapping
+
+from hookline import programs
+from hookline.errors import HooklineError
+
+# A repository's own fsmonitor setting is a program, and the lock would get in the way of the agent's own git.
+_GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
+# An agent started from a git hook or alias inherits these, and they would point every call at one tree.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+
+
+class GitError(HooklineError):
+    pass
+
+
+def run(cwd: str, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, timeout: float = 60) -> str:
+    """Git's output, with file names decoded as `os` decodes them."""
+    result = _call(cwd, args, stdin, env, timeout)
+    if result.status:
+        raise GitError(f"git {args[0]} failed in {cwd}: {result.errors.decode(errors='replace').strip()}")
+    return os.fsdecode(result.output)
+
+
+def succeeds(cwd: str, *args: str) -> str | None:
+    """For questions that git answers with its exit status: the output less its last newline, or None for no."""
+    result = _call(cwd, args, b"", None, 60)
+    return None if result.status else os.fsdecode(result.output).removesuffix("\n")
+
+
+def _call(
+    cwd: str, args: tuple[str, ...], stdin: bytes, env: Mapping[str, str] | None, timeout: float
+) -> programs.Result:
+    changes = {**dict.fromkeys(_INHERITED), **(env or {})}
+    result = programs.run((*_GIT, *args), cwd, env=changes, stdin=stdin, timeout=timeout)
+    if result.problem:
+        raise GitError(f"git {result.problem}")
+    return result

@@ -1,0 +1,85 @@
+"""One event, with everything that the guard and the rules may want to know about it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from hookline.agents import HookEvent
+from hookline.config import Setup, in_force
+from hookline.journal import Journal, JournalError
+from hookline.places import Places
+
+if TYPE_CHECKING:
+    from hookline.shell import Analysis
+
+VARIABLES = (
+    "HOME",
+    "TMPDIR",
+    "PWD",
+    "CLAUDE_PROJECT_DIR",
+    "CLAUDE_CONFIG_DIR",
+    "CLAUDE_ENV_FILE",
+    "CODEX_HOME",
+    "HOOKLINE_RULE",
+)
+"""What the launcher sends of the hook's environment with every event. `programs.environ()` has the rest."""
+
+HANDLER_TIMEOUT = 3600
+"""What the agent is told to wait, in seconds, where it allows that much."""
+
+
+class Situation:
+    def __init__(
+        self, event: HookEvent, setup: Setup, places: Places, journal: Journal, variables: Mapping[str, str], uid: str
+    ) -> None:
+        self.event = event
+        self.setup = setup
+        self.places = places
+        self.journal = journal
+        self.variables = variables
+        """Those of VARIABLES that are set."""
+        self.uid = uid
+        """Names this hook call. If the resident dies, the event comes again with the same one."""
+        self.time = time.time()
+        self._analysis: Analysis | None = None
+        self._setups: dict[str, Setup] = {}
+
+    @property
+    def analysis(self) -> Analysis:
+        """The commands that the event's shell line would run. It has none if there is no such line."""
+        if self._analysis is None:
+            from hookline import shell
+
+            known = {name: self.variables[name] for name in ("HOME", "TMPDIR") if name in self.variables}
+            self._analysis = shell.analyse(self.event.command or "", self.event.cwd, known)
+        return self._analysis
+
+    @property
+    def seconds_left(self) -> float:
+        """How long all remaining rules may take, so that hookline's timeout comes before the agent's."""
+        limit = self.event.spec.max_timeout or HANDLER_TIMEOUT
+        return self.time + limit - min(limit / 2, 60) - time.time()
+
+    @property
+    def inside_rule(self) -> bool:
+        """Whether the agent was itself started by a rule, which must not set off the rules again."""
+        return "HOOKLINE_RULE" in self.variables
+
+    def setup_at(self, directory: str) -> Setup:
+        """What is in force in another worktree or repository."""
+        if directory not in self._setups:
+            self._setups[directory] = in_force(self.places, directory)
+        return self._setups[directory]
+
+    def first_time(self, key: str) -> bool:
+        """True once a session. Without a journal it is always true: better said twice than never."""
+        try:
+            return self.journal.claim(self.event.session, f"once:{key}", self.uid)
+        except JournalError:
+            return True
+
+    def tell_later(self, message: str) -> None:
+        """For an event on which the agent shows the person nothing: the session's next event carries the message."""
+        self.journal.put(self.event.session, f"later:{self.uid}:{hash(message)}", message)

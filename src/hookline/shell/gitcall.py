@@ -1,0 +1,83 @@
+"""What a `git` command means, once its global options, environment and inline aliases are read."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from hookline.shell.model import Command, is_literal, resolve, unknown
+from hookline.shell.options import parse_options
+
+_GLOBAL = "C= c= git-dir= work-tree= namespace= config-env= super-prefix= attr-source= exec-path=?"
+_ALIAS_DEPTH = 8
+
+
+class GitCall(NamedTuple):
+    subcommand: str  # "" for `git --version`; "!..." for an inline alias that runs a shell
+    args: tuple[str, ...]
+    directory: str  # after `-C`; like `Command.directory`, it may be a glob or partly unknown
+    git_dir: str | None  # absolute, and perhaps partly unknown
+    work_tree: str | None
+    settings: Mapping[str, str]  # from `-c` and the environment, with keys in lower case
+
+    @property
+    def cwd(self) -> str | None:
+        return self.directory if is_literal(self.directory) else None
+
+    def path(self, word: str) -> str:
+        return resolve(self.directory, word)
+
+
+def git_call(command: Command) -> GitCall | None:
+    if command.program == "git":
+        words = list(command.args)
+    elif command.program.startswith("git-"):
+        words = [command.program[4:], *command.args]
+    else:
+        return None
+    directory, settings = command.directory, dict(_settings_in_environment(command))
+    git_dir, work_tree = command.getenv("GIT_DIR"), command.getenv("GIT_WORK_TREE")
+    for _ in range(_ALIAS_DEPTH):
+        if words and words[0].startswith("-"):
+            options = parse_options(words, _GLOBAL, in_order=True, exact=True)
+            words = [] if options.has("help", "version", "h", "v") else options.operands
+            for step in options.values("C"):
+                directory = resolve(directory, step)
+            for setting in options.values("c"):
+                key, equals, value = setting.partition("=")
+                settings[key.lower()] = value if equals else "true"
+            for setting in options.values("config-env"):
+                key, _, variable = setting.partition("=")
+                settings[key.lower()] = command.getenv(variable) or unknown(variable)
+            git_dir, work_tree = options.value("git-dir") or git_dir, options.value("work-tree") or work_tree
+        alias = settings.get(f"alias.{words[0].lower()}") if words else None
+        if alias is None:
+            break
+        words[:1] = [alias] if alias.startswith("!") else [word.strip("'\"") for word in alias.split()]
+    git_dir, work_tree = (resolve(directory, path) if path else None for path in (git_dir, work_tree))
+    return GitCall(words[0] if words else "", tuple(words[1:]), directory, git_dir, work_tree, settings)
+
+
+def _settings_in_environment(command: Command) -> Iterator[tuple[str, str]]:
+    for name, key in command.assignments.items():
+        if name.startswith("GIT_CONFIG_KEY_"):
+            yield key.lower(), command.getenv(name.replace("KEY", "VALUE")) or ""
+        elif name == "GIT_CONFIG_PARAMETERS":
+            for setting in key.split("' '"):
+                key, _, value = setting.replace("'", "").partition("=")
+                yield key.lower(), value
+
+
+def run_by_git(command: Command) -> Iterator[tuple[tuple[str, ...], str | None, str]]:
+    """The commands that git itself would start, each as its arguments, its script if it is one, and its directory."""
+    call = git_call(command)
+    if call is None:
+        return
+    if call.subcommand.startswith("!"):
+        yield call.args, call.subcommand[1:] + ' "$@"', call.directory
+    elif call.subcommand == "rebase":
+        for script in parse_options(call.args, "x|exec= onto= s|strategy= X|strategy-option=").values("exec"):
+            yield (), script, call.directory
+    elif call.subcommand == "bisect" and call.args[:1] == ("run",):
+        yield call.args[1:], None, call.directory
+    elif call.subcommand == "submodule" and "foreach" in call.args:
+        words = parse_options(call.args[call.args.index("foreach") + 1 :], in_order=True).operands
+        yield (), " ".join(words), call.path(f"./{unknown('submodule')}")

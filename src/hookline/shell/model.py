@@ -1,0 +1,120 @@
+"""What an analysis yields: commands, whose words may be plain, globs, or partly unknown.
+
+A piece of a word that cannot be known is written in place, as in `⟦dir⟧/build` for `$dir/build`. It therefore
+survives slicing, joining and being parsed again by `sh -c`, and it reads well in a message.
+"""
+
+from __future__ import annotations
+
+import os.path
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+UNKNOWN_PATTERN = "⟦[^⟦⟧]*⟧"
+Output = Literal["shown", "piped", "captured"]
+
+
+def unknown(name: str) -> str:
+    """The stand-in for a value that cannot be known."""
+    return f"⟦{name}⟧"
+
+
+def is_known(word: str) -> bool:
+    return "⟦" not in word
+
+
+class Glob(str):
+    """A word that the shell would expand against the disk. Its text is a pattern for `glob.glob`."""
+
+    __slots__ = ()
+
+
+def is_literal(word: str) -> bool:
+    """Whether the program receives exactly this text."""
+    return "⟦" not in word and not isinstance(word, Glob)
+
+
+def as_pattern(word: str) -> str:
+    """The word as a glob pattern: itself if it is one, otherwise a pattern that matches only its text."""
+    if isinstance(word, Glob):
+        return word
+    return word.replace("[", "[[]").replace("*", "[*]").replace("?", "[?]")
+
+
+def resolve(directory: str, word: str) -> str:
+    """The absolute path that a word names. It is a `Glob` if either part is one, and keeps unknown pieces."""
+    if word.startswith(("/", "⟦")):
+        directory = ""
+    is_glob = isinstance(word, Glob) or isinstance(directory, Glob)
+    path = os.path.join(as_pattern(directory), as_pattern(word)) if is_glob else os.path.join(directory, word)
+    if is_known(path):  # `⟦x⟧/..` must not cancel out
+        path = os.path.normpath("/" + path.lstrip("/"))
+    return Glob(path) if is_glob else path
+
+
+class Redirection(NamedTuple):
+    operator: str  # `<`, `>`, `>>`, `<>`, `>&`, `&>`, `<<`, `<<<`, ...
+    target: str  # an absolute path; a descriptor after `>&`; the text itself after `<<` and `<<<`
+    descriptor: str = ""
+
+    @property
+    def writes(self) -> bool:
+        return ">" in self.operator and not self.duplicates
+
+    @property
+    def duplicates(self) -> bool:
+        return self.operator in (">&", "<&")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Command:
+    """One program that the line would run."""
+
+    argv: tuple[str, ...]  # empty for a bare redirection, such as `> file`
+    program: str  # the base name of argv[0]
+    directory: str  # where it runs; may be a `Glob` or partly unknown, unlike `cwd`
+    assignments: Mapping[str, str]  # `A=1 cmd` and `env A=1 cmd`, and what the line exported earlier
+    redirections: tuple[Redirection, ...] = ()  # its own, after those of the groups and wrappers around it
+    background: bool = False
+    wrappers: tuple[tuple[str, ...], ...] = ()  # the argv of each `sudo`, `xargs` or `sh -c` around it, outermost first
+    stdin: str | None = None  # the text on its standard input, when the line spells it out
+    output: Output = "shown"  # where standard output goes, redirections aside
+    fallback: str | None = None  # where it would run if an unchecked `cd` before it failed
+    fed_by: tuple[Command, ...] = field(default=(), repr=False)  # the commands that pipe into it
+    inherited: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def args(self) -> tuple[str, ...]:
+        return self.argv[1:]
+
+    @property
+    def cwd(self) -> str | None:
+        return self.directory if is_literal(self.directory) else None
+
+    @property
+    def text(self) -> str:
+        """The command on one line, for a message."""
+        words = (word if word and len(word.split()) == 1 else repr(str(word)) for word in self.argv)
+        return " ".join(words)
+
+    def path(self, word: str) -> str:
+        return resolve(self.directory, word)
+
+    def getenv(self, name: str) -> str | None:
+        return self.assignments.get(name, self.inherited.get(name))
+
+    def is_under(self, *programs: str) -> bool:
+        return any(program_name(argv[0]) in programs for argv in self.wrappers)
+
+
+def program_name(word: str) -> str:
+    return word.rpartition("/")[2].removesuffix(".exe")
+
+
+class Analysis(NamedTuple):
+    commands: tuple[Command, ...]  # in the order in which they would run
+    problem: str = ""  # why the line was not fully understood
+    past_limit: bool = False  # the problem is a limit of size, nesting or time, so commands are missing
+    remote: tuple[Command, ...] = ()  # what `ssh`, `docker exec` and their kin would run elsewhere
+    sources: Mapping[str, tuple[Command, ...]] = {}  # for a piece such as `⟦find⟧`, the commands that print it

@@ -1,0 +1,94 @@
+"""What a few programs would print, so that `$(pwd)`, `$(mktemp -d)` and `echo ... | sh` are understood."""
+
+import os.path
+import re
+from collections.abc import Callable
+
+from hookline.shell.expand import NUMBER
+from hookline.shell.limits import check_length
+from hookline.shell.model import Command, Glob, is_known
+from hookline.shell.options import parse_options
+from hookline.shell.quoting import unescape
+
+
+def _echo(command: Command) -> str:
+    words, flags = list(command.args), ""
+    while words and words[0].startswith("-") and words[0][1:] and not words[0][1:].strip("neE"):
+        flags += words.pop(0)
+    text = " ".join(words)
+    return (unescape(text) if "e" in flags else text) + ("" if "n" in flags else "\n")
+
+
+def _printf(command: Command) -> str | None:
+    words = [word for word in command.args if word != "--"]
+    if not words or words[0] == "-v":
+        return None
+    values = words[:0:-1]
+    check_length(len(words[0]) * len(words))
+
+    def fill(field: re.Match[str]) -> str:
+        return "%" if field[0] == "%%" else values.pop() if values else ""
+
+    text = ""
+    while True:
+        remaining = len(values)
+        text += re.sub(r"%%|%[-+ #\d.]*[a-z]", fill, unescape(words[0]))
+        if len(values) in (0, remaining):
+            return text
+
+
+def _mktemp(command: Command) -> str:
+    """The template itself serves as the name: like the real one, it names nothing that exists now."""
+    options = parse_options(command.args, "p= tmpdir=? suffix=")
+    name = options.operands[0] if options.operands else "tmp.XXXXXXXXXX"
+    if options.operands and not options.has("p", "tmpdir", "t"):
+        return name
+    return os.path.join(options.value("p", "tmpdir") or command.getenv("TMPDIR") or "/tmp", name)
+
+
+def _base64(command: Command) -> str | None:
+    import binascii
+
+    if command.stdin is None or command.args not in (("-d",), ("-D",), ("--decode",)):
+        return None
+    try:
+        return binascii.a2b_base64(command.stdin).decode()
+    except ValueError:
+        return None
+
+
+def _of_path(change: Callable[[Command, str], str]) -> Callable[[Command], str | None]:
+    def output(command: Command) -> str | None:
+        operands = parse_options(command.args).operands
+        if len(operands) != 1 or not is_known(operands[0]):
+            return None
+        result = change(command, operands[0])
+        return Glob(result) if isinstance(operands[0], Glob) else result
+
+    return output
+
+
+_OUTPUTS: dict[str, Callable[[Command], str | None]] = {
+    "echo": _echo,
+    "printf": _printf,
+    "cat": lambda command: command.stdin if command.args in ((), ("-",)) else None,
+    "tee": lambda command: command.stdin,
+    "base64": _base64,
+    "pwd": lambda command: command.directory,
+    "mktemp": _mktemp,
+    "date": lambda _: NUMBER,
+    "seq": lambda _: NUMBER,
+    "uuidgen": lambda _: NUMBER,
+    "whoami": lambda command: command.getenv("USER"),
+    "dirname": _of_path(lambda _, path: os.path.dirname(path.rstrip("/")) or ("/" if path[:1] == "/" else ".")),
+    "basename": _of_path(lambda _, path: os.path.basename(path.rstrip("/"))),
+    "realpath": _of_path(Command.path),
+    "readlink": _of_path(Command.path),
+    "which": _of_path(lambda _, name: f"/usr/bin/{name}"),
+    "command": _of_path(lambda _, name: f"/usr/bin/{name}"),
+}
+
+
+def printed(command: Command) -> str | None:
+    output = _OUTPUTS.get(command.program)
+    return output(command) if output else None

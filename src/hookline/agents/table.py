@@ -8,6 +8,11 @@ Refusal = Literal["", "permission", "behavior", "decision", "decline", "halt", "
 `action`, `continue: false`, or exit status 2 alone."""
 
 
+Effect = Literal["", "call", "prompt", "feedback", "replace", "continue", "turn", "action"]
+"""What a block does: stops the call, drops the prompt, gives the model feedback after a call, replaces the call's
+result, sends the agent back to work, ends the turn, or stops some other action."""
+
+
 class EventSpec(NamedTuple):
     name: str
     fields: str = ""
@@ -32,6 +37,13 @@ class EventSpec(NamedTuple):
     max_timeout: int | None = None
     wired: Literal["always", "background", "on demand"] = "on demand"
     """When hookline subscribes: from the start, from the start without being waited for, or once a rule needs it."""
+    effect: Effect = ""
+    halts: bool = False
+    """Whether `continue: false` ends the turn."""
+    handlers: str = "command http mcp_tool"
+    """The types of handler that run, of those that the agent has."""
+    env_file: bool = False
+    """Whether the hook gets `CLAUDE_ENV_FILE`."""
 
 
 class Agent(NamedTuple):
@@ -51,6 +63,11 @@ class Agent(NamedTuple):
     shell_markers: tuple[str, ...]
     """Variables that show that a process runs in this agent's shell."""
     shell_tools: tuple[str, ...] = ("Bash",)
+    common_fields: str = ""
+    """The input fields that any event may have."""
+    tools: str = ""
+    """The names that hooks see for the built-in tools."""
+    hook_shell: str = "/bin/sh"
 
     def spec(self, event: str) -> EventSpec:
         """Events are added all the time. One that is not in the table can be recorded, and not answered."""

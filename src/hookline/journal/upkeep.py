@@ -1,0 +1,63 @@
+"""Forgetting what is older than the retention period."""
+
+import os
+import time
+
+from hookline import files
+from hookline.journal.store import Journal
+
+_DAY = 86400
+_BATCH = 200
+_REST = 0.01
+
+
+def prune(journal: Journal, days: int) -> None:
+    """Delete old rows and saved rule outputs, at most once a day. With 0 days, everything is kept."""
+    now = time.time()
+    if days <= 0 or not os.path.exists(journal.path):
+        return
+    last = journal.get("upkeep", "pruned")
+    if last and last["days"] == days and 0 <= now - last["time"] < _DAY:
+        return
+    cutoff = now - days * _DAY
+    # A connection of its own, so that hooks never queue behind a search for old rows.
+    own = Journal(journal.path)
+    try:
+        own.query("PRAGMA secure_delete = ON")
+        for (table,) in own.query("SELECT name FROM sqlite_master WHERE type = 'table'"):
+            _prune_table(own, table, cutoff)
+    finally:
+        own.close()
+    _prune_files(f"{os.path.dirname(journal.path)}/output", cutoff)
+    journal.put("upkeep", "pruned", {"time": now, "days": days})
+
+
+def _prune_table(journal: Journal, table: str, cutoff: float) -> None:
+    columns = journal.query("SELECT name, pk FROM pragma_table_info(?) ORDER BY pk", table)
+    if all(name != "time" for name, _ in columns):
+        return
+    key = [f'"{name}"' for name, place in columns if place] or ["rowid"]
+    names, slots = ", ".join(key), ", ".join("?" * len(key))
+    after: tuple[object, ...] = ()
+    # Searching takes no lock. Each deletion does, so it names its rows and is over in milliseconds.
+    while old := journal.query(
+        f'SELECT {names} FROM "{table}" WHERE time < ? {f"AND ({names}) > ({slots})" if after else ""} '
+        f"ORDER BY {names} LIMIT {_BATCH}",
+        cutoff,
+        *after,
+    ):
+        one = f"({' AND '.join(f'{name} = ?' for name in key)})"
+        values = [value for row in old for value in row]
+        journal.query(f'DELETE FROM "{table}" WHERE +time < ? AND ({" OR ".join([one] * len(old))})', cutoff, *values)
+        after = tuple(old[-1])
+        time.sleep(_REST)
+
+
+def _prune_files(folder: str, cutoff: float) -> None:
+    for parent, _, names in os.walk(folder):
+        for path in (f"{parent}/{name}" for name in names):
+            try:
+                if os.lstat(path).st_mtime < cutoff:
+                    files.remove(path)
+            except FileNotFoundError:
+                continue  # Another process is pruning too.

@@ -40,7 +40,8 @@ def event(agent: str, name: str, *, cwd: str, session: str = SESSION, **fields: 
 
 def bash(agent: str, command: str, *, after: bool = False, **fields: Any) -> Payload:
     """Before a shell command or, with `after`, once it has run."""
-    return event(agent, _call(after), **{"tool_input": {"command": command}} | fields)
+    fields.setdefault("tool_input", {"command": command})
+    return event(agent, _call(after), **fields)
 
 
 def edit(agent: str, path: str, *, cwd: str, after: bool = False, text: str = "", **fields: Any) -> Payload:
@@ -71,7 +72,8 @@ def read(agent: str, path: str, *, cwd: str, after: bool = False, **fields: Any)
 
         return bash(agent, f"cat {shlex.quote(path)}", cwd=cwd, after=after, **fields)
     full = os.path.normpath(os.path.join(cwd, path))
-    payload = event(agent, f"{_call(after)}.Read", cwd=cwd, **{"tool_input": {"file_path": full}} | fields)
+    fields.setdefault("tool_input", {"file_path": full})
+    payload = event(agent, f"{_call(after)}.Read", cwd=cwd, **fields)
     if after and "tool_response" not in fields:
         payload["tool_response"]["file"]["filePath"] = full
     return payload
@@ -83,7 +85,8 @@ def prompt(agent: str, text: str, **fields: Any) -> Payload:
 
 def stop(agent: str, *, active: bool = False, **fields: Any) -> Payload:
     """`active` is a stop that follows a hook's block."""
-    return event(agent, "Stop", **{"stop_hook_active": active} | fields)
+    fields.setdefault("stop_hook_active", active)
+    return event(agent, "Stop", **fields)
 
 
 def start(agent: str, source: str = "startup", **fields: Any) -> Payload:

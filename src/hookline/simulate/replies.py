@@ -12,6 +12,8 @@ from hookline.simulate.outcomes import Outcome, Problem, Reply, joined
 Json = dict[str, Any]
 
 _REASON_GOES_TO_MODEL = ("call", "feedback", "replace", "continue")
+_STRICT: tuple[Decision, ...] = ("block", "ask")
+_PASS: Decision = "pass"
 _PERMISSIONS: dict[object, Decision] = {"deny": "block", "defer": "block", "ask": "ask"}
 _MEANT_AS_JSON = r'\{\s*"(?:hookSpecificOutput|decision|continue|systemMessage|permissionDecision|additionalContext)"'
 # Other keys that Claude Code does not know are taken for the author's own notes.
@@ -43,7 +45,7 @@ def merge(agent: str, event: str, outcomes: Sequence[Outcome]) -> Outcome:
         return outcomes[0]
     effect = AGENTS[agent].spec(event).effect
     halts = any(each.halts for each in outcomes)
-    decision = max((each.decision for each in outcomes), key=("pass", "ask", "block").index, default="pass")
+    decision = next((strictest for strictest in _STRICT if any(o.decision == strictest for o in outcomes)), _PASS)
     reasons = [each.reason for each in outcomes if each.decision == decision and each.reason]
     if halts and effect == "continue":
         decision, reasons = "pass", []

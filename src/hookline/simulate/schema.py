@@ -55,7 +55,7 @@ def rejections(agent: Agent, spec: EventSpec, output: Mapping[str, Any]) -> Iter
         name = own.get("hookEventName")
         if name is None:
             yield f'hookSpecificOutput lacks "hookEventName": "{spec.name}"'
-        elif name != spec.name and not is_unknown(name):
+        elif name not in (list(agent.events) if strict else [spec.name]) and not is_unknown(name):
             yield f"hookEventName is {json.dumps(name)}, and the event is {spec.name}"
         elif not spec.outputs:
             yield f"{spec.name} takes no hookSpecificOutput"

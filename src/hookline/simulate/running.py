@@ -1,0 +1,196 @@
+"""Run hooks as an agent does: all at once, in its shell, with its variables and its kind of stdio."""
+
+import json
+import os
+import re
+import select
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from typing import Any, NamedTuple
+
+from hookline.simulate.outcomes import Outcome, Reply
+from hookline.simulate.replies import merge, read_reply
+from hookline.simulate.settings import Handler
+
+_KEPT_BYTES = 8 << 20
+_GRACE = 0.5
+"""How long Claude Code waits for a child that holds a finished hook's output open."""
+
+
+class Stage(NamedTuple):
+    """Where the hooks run."""
+
+    project: str
+    """The directory in which the agent started."""
+    env: Mapping[str, str]
+    limit: float = float("inf")
+    """Seconds after which to give up on a hook, where its own timeout is longer."""
+    tidy: bool = False
+    """End what a hook leaves running."""
+
+
+class Run(NamedTuple):
+    handler: Handler
+    reply: Reply
+    outcome: Outcome
+    ms: float = 0
+    held_open: bool = False
+    """A child kept the hook's output open after the hook had exited."""
+    skipped: str = ""
+    """Why it could not be tried."""
+
+
+def fire(handlers: Sequence[Handler], payload: Mapping[str, Any], stage: Stage) -> list[Run]:
+    with ThreadPoolExecutor(max(len(handlers), 1)) as pool:
+        return list(pool.map(lambda handler: run(handler, payload, stage), handlers))
+
+
+def together(agent: str, event: str, runs: Sequence[Run]) -> Outcome:
+    ordered = runs if agent == "codex" else sorted(runs, key=lambda each: each.ms)
+    return merge(agent, event, [each.outcome for each in ordered])
+
+
+def run(handler: Handler, payload: Mapping[str, Any], stage: Stage) -> Run:
+    if handler.kind not in ("command", "http"):
+        return Run(handler, Reply(), Outcome(), skipped=f"a {handler.kind} handler needs the real agent")
+    data = json.dumps(payload, ensure_ascii=False, separators=(",", ":")).encode(errors="replace") + b"\n"
+    timeout, started, held_open = min(handler.timeout, stage.limit), time.perf_counter(), False
+    if handler.kind == "http":
+        reply, ended = _post(handler, data, stage, timeout), time.perf_counter()
+    else:
+        with tempfile.TemporaryDirectory(prefix="hookline-try-") as scratch:
+            env = environment(handler, stage, str(payload.get("session_id", "")), scratch)
+            # Claude Code's hooks follow the agent's `cd`; Codex's stay where it started.
+            cwd = str(payload.get("cwd", "")) if handler.agent.name == "claude" else ""
+            cwd = cwd if os.path.isdir(cwd) else stage.project
+            reply, ended, held_open = _execute(handler, data, cwd, env, timeout, stage.tidy)
+    ms = (ended - started) * 1000
+    if reply.timed_out and timeout < handler.timeout:
+        return Run(handler, reply, Outcome(), ms, skipped=f"it was still running after {timeout:g} s")
+    reply = reply._replace(fail_closed=handler.fail_closed, background=handler.background and not handler.rewakes)
+    return Run(handler, reply, read_reply(handler.agent.name, handler.event, reply), ms, held_open)
+
+
+def environment(handler: Handler, stage: Stage, session: str, scratch: str) -> dict[str, str]:
+    # When an agent runs this command, its own variables must not reach another agent's hooks.
+    theirs = r"CLAUDECODE|CLAUDE_(PROJECT_DIR|ENV_FILE|PLUGIN_\w+)|CODEX_(SESSION|THREAD|TOOL_CALL)_ID"
+    env = {name: value for name, value in stage.env.items() if not re.fullmatch(theirs, name)}
+    env["HOOKLINE_TRY"] = "1"
+    if root := handler.source.plugin_root:
+        for prefix in ("CLAUDE_", "") if handler.agent.name == "codex" else ("CLAUDE_",):
+            env |= {f"{prefix}PLUGIN_ROOT": root, f"{prefix}PLUGIN_DATA": scratch}
+    if handler.agent.name == "claude":
+        env |= {"CLAUDE_PROJECT_DIR": stage.project, "CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": session}
+        env |= {"CLAUDE_CODE_ENTRYPOINT": "cli", "CLAUDE_PID": str(os.getpid())}
+    if handler.spec.env_file:
+        env["CLAUDE_ENV_FILE"] = f"{scratch}/env.sh"
+    return env
+
+
+def _argv(handler: Handler, env: Mapping[str, str]) -> list[str]:
+    if handler.args is not None:
+        placeholder = r"\$\{(CLAUDE_(?:PROJECT_DIR|PLUGIN_ROOT|PLUGIN_DATA))\}"
+        words = (handler.command, *handler.args)
+        return [re.sub(placeholder, lambda found: env.get(found[1], found[0]), word) for word in words]
+    if handler.agent.name == "claude" and handler.fields.get("shell") == "powershell":
+        return ["pwsh", "-NoProfile", "-Command", handler.command]
+    return [handler.agent.hook_shell, "-c", handler.command]
+
+
+def _execute(
+    handler: Handler, data: bytes, cwd: str, env: Mapping[str, str], timeout: float, tidy: bool
+) -> tuple[Reply, float, bool]:
+    """The reply, when the hook exited, and whether its output was still open after that."""
+    with ExitStack() as ours:
+        with ExitStack() as theirs:
+            ends = [_channel(handler.agent.name == "claude") for _ in range(3)]
+            (child_in, feed), (out, child_out), (err, child_err) = ends
+            for descriptor in (child_in, child_out, child_err):
+                theirs.callback(os.close, descriptor)
+            for descriptor in (out, err):
+                ours.callback(os.close, descriptor)
+            try:
+                process = subprocess.Popen(
+                    _argv(handler, env), stdin=child_in, stdout=child_out, stderr=child_err,
+                    cwd=cwd, env=env, start_new_session=True,
+                )  # fmt: skip
+            except (OSError, ValueError) as error:
+                os.close(feed)
+                return (
+                    Reply(126 if isinstance(error, PermissionError) else 127, "", str(error)),
+                    time.perf_counter(),
+                    False,
+                )
+        pool = ours.enter_context(ThreadPoolExecutor(1))
+        pool.submit(_feed, feed, data, process)
+        ended = None
+        try:
+            taken, ended, held_open = _drain(process, (out, err), timeout)
+        finally:
+            if tidy or ended is None:
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+    stdout, stderr = (bytes(each).decode(errors="replace") for each in taken)
+    return Reply(process.returncode, stdout, stderr, ended is None), ended or time.perf_counter(), held_open
+
+
+def _channel(sockets: bool) -> tuple[int, int]:
+    """Claude Code's stdio are sockets, on which Linux cannot open /dev/stdin or /dev/stderr."""
+    if not sockets:
+        return os.pipe()
+    reader, writer = socket.socketpair()
+    return reader.detach(), writer.detach()
+
+
+def _feed(descriptor: int, data: bytes, process: "subprocess.Popen[bytes]") -> None:
+    os.set_blocking(descriptor, False)
+    with suppress(OSError):  # a hook need not read its input
+        while data and process.returncode is None:
+            if select.select([], [descriptor], [], 0.05)[1]:
+                data = data[os.write(descriptor, data) :]
+    os.close(descriptor)
+
+
+def _drain(
+    process: "subprocess.Popen[bytes]", outputs: tuple[int, int], timeout: float
+) -> tuple[list[bytearray], float | None, bool]:
+    taken = {descriptor: bytearray() for descriptor in outputs}
+    still_open, deadline, ended = list(outputs), time.perf_counter() + timeout, None
+    while time.perf_counter() < deadline and (still_open or ended is None):
+        for descriptor in select.select(still_open, [], [], 0.01 if still_open else 0.001)[0]:
+            if not (chunk := os.read(descriptor, 1 << 16)):
+                still_open.remove(descriptor)
+            elif len(taken[descriptor]) < _KEPT_BYTES:
+                taken[descriptor] += chunk
+        if ended is None and process.poll() is not None:
+            ended = time.perf_counter()
+            deadline = ended + _GRACE
+    return list(taken.values()), ended, bool(still_open) and ended is not None
+
+
+def _post(handler: Handler, data: bytes, stage: Stage, timeout: float) -> Reply:
+    """A reply of 2xx is read as stdout. Anything else is a failure."""
+    import http.client
+    import urllib.request
+
+    allowed = handler.fields.get("allowedEnvVars") or ()
+    headers = {"Content-Type": "application/json"} | {
+        name: re.sub(r"\$\{?(\w+)\}?", lambda found: stage.env.get(found[1], "") * (found[1] in allowed), str(value))
+        for name, value in handler.fields.get("headers", {}).items()
+    }
+    url = handler.fields["url"]
+    if not url.startswith(("http://", "https://")):
+        return Reply(1, "", "unsupported protocol")
+    try:
+        with urllib.request.urlopen(urllib.request.Request(url, data, headers), timeout=timeout) as response:
+            body = response.read(_KEPT_BYTES).decode(errors="replace").strip()
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        return Reply(1, "", str(error), timed_out=isinstance(error, TimeoutError))
+    return Reply(0, body) if not body or body.startswith("{") else Reply(1, "", "the reply is not JSON")

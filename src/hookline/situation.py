@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import time
+import zlib
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from hookline.agents import HookEvent
+from hookline.agents import Answer, Firing, HookEvent
 from hookline.config import Setup, in_force
+from hookline.git import find_repo
 from hookline.journal import Journal, JournalError
 from hookline.places import Places
 
@@ -23,6 +25,7 @@ VARIABLES = (
     "CLAUDE_ENV_FILE",
     "CODEX_HOME",
     "HOOKLINE_RULE",
+    "BASH",
 )
 """What the launcher sends of the hook's environment with every event. `programs.environ()` has the rest."""
 
@@ -44,7 +47,7 @@ class Situation:
         """Names this hook call. If the resident dies, the event comes again with the same one."""
         self.time = time.time()
         self._analysis: Analysis | None = None
-        self._setups: dict[str, Setup] = {}
+        self._setups = {setup.repo.root: setup} if setup.repo else {}
 
     @property
     def analysis(self) -> Analysis:
@@ -53,7 +56,7 @@ class Situation:
             from hookline import shell
 
             known = {name: self.variables[name] for name in ("HOME", "TMPDIR") if name in self.variables}
-            self._analysis = shell.analyse(self.event.command or "", self.event.cwd, known)
+            self._analysis = shell.analyse(self.event.command or "", self.event.cwd, known, _root_of)
         return self._analysis
 
     @property
@@ -69,9 +72,10 @@ class Situation:
 
     def setup_at(self, directory: str) -> Setup:
         """What is in force in another worktree or repository."""
-        if directory not in self._setups:
-            self._setups[directory] = in_force(self.places, directory)
-        return self._setups[directory]
+        root = _root_of(directory) or "/"
+        if root not in self._setups:
+            self._setups[root] = in_force(self.places, root)
+        return self._setups[root]
 
     def first_time(self, key: str) -> bool:
         """True once a session. Without a journal it is always true: better said twice than never."""
@@ -82,4 +86,15 @@ class Situation:
 
     def tell_later(self, message: str) -> None:
         """For an event on which the agent shows the person nothing: the session's next event carries the message."""
-        self.journal.put(self.event.session, f"later:{self.uid}:{hash(message)}", message)
+        self.journal.put(self.event.session, f"later:{self.uid}:{zlib.crc32(ascii(message).encode())}", message)
+
+    def fault(self, source: str, cause: str) -> Firing:
+        """What could not be checked is never taken to have passed."""
+        event = self.event
+        if event.before_call and (event.command is not None or event.edits or not event.tool):
+            return Firing(source, Answer("ask", f"hookline could not check this call: {cause}"), "error")
+        return Firing(source, Answer(message=f"hookline: {cause}"), "error")
+
+
+def _root_of(directory: str) -> str | None:
+    return repo.root if (repo := find_repo(directory)) else None

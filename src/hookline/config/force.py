@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hookline import files
+from hookline.agents import AGENTS
 from hookline.config import store
 from hookline.config.model import FILE_NAME, Config, ConfigError, Rule
 from hookline.config.parse import parse
@@ -74,6 +75,8 @@ def in_force(places: Places, directory: str) -> Setup:
             stale = os.path.exists(f"{repo.root}/{FILE_NAME}")
     except (HooklineError, OSError) as error:
         faults.append(str(error))
+        # What cannot be read may have said anything, so assume that hookline is wanted here.
+        everywhere = store.Clone(store.EVERYWHERE, tuple(AGENTS))
     records, now = [record for record in (clone, everywhere) if record], time.time()
     agents = frozenset(agent for record in records for agent in record.agents)
     paused = frozenset(name for record in records for name, until in record.pauses if until > now)

@@ -50,7 +50,9 @@ class Rule(NamedTuple):
     personal: bool = False
 
     def seconds(self, trigger: str) -> float:
-        return self.timeout or TRIGGERS[trigger].timeout
+        usual = TRIGGERS[trigger].timeout
+        # A function that hangs on every tool call should say so soon. At a gate it may be running the tests.
+        return self.timeout or (min(usual, 10) if self.call and usual <= 60 else usual)
 
     def holds(self, trigger: str) -> bool:
         """Whether a failure goes to the agent. If not, it is only reported to the person."""

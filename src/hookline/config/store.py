@@ -36,17 +36,17 @@ def digest(content: bytes) -> str:
 
 
 def load(places: Places, path: str) -> Clone | None:
-    record = _record(places, path)
+    record = record_of(places, path)
     content = files.read(record)
     return None if content is None else _decode(content, record)
 
 
 def save(places: Places, clone: Clone) -> None:
-    files.replace(_record(places, clone.path), json.dumps({"format": FORMAT, **clone._asdict()}, indent=1).encode())
+    files.replace(record_of(places, clone.path), json.dumps({"format": FORMAT, **clone._asdict()}, indent=1).encode())
 
 
 def forget(places: Places, path: str) -> None:
-    files.remove(_record(places, path))
+    files.remove(record_of(places, path))
 
 
 def every_clone(places: Places) -> list[Clone]:
@@ -60,7 +60,8 @@ def copy_of(places: Places, version: Version) -> str:
     return f"{places.state}/trusted/{digest(repr(sorted(version.items())).encode())[:32]}"
 
 
-def _record(places: Places, path: str) -> str:
+def record_of(places: Places, path: str) -> str:
+    """The file that changes whenever the person changes anything about the clone."""
     return f"{places.state}/clones/{digest(os.fsencode(path))[:32]}.json"
 
 

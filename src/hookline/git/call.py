@@ -20,13 +20,13 @@ def run(cwd: str, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None 
     """Git's output, with file names decoded as `os` decodes them."""
     result = _call(cwd, args, stdin, env, timeout)
     if result.status:
-        raise GitError(f"git {args[0]} failed in {cwd}: {result.errors.decode(errors='replace').strip()}")
+        raise GitError(f"`git {' '.join(args[:6])}` failed in {cwd}: {result.errors.decode(errors='replace').strip()}")
     return os.fsdecode(result.output)
 
 
-def succeeds(cwd: str, *args: str) -> str | None:
+def succeeds(cwd: str, *args: str, env: Mapping[str, str] | None = None) -> str | None:
     """For questions that git answers with its exit status: the output less its last newline, or None for no."""
-    result = _call(cwd, args, b"", None, 60)
+    result = _call(cwd, args, b"", env, 60)
     return None if result.status else os.fsdecode(result.output).removesuffix("\n")
 
 

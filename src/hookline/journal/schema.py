@@ -45,6 +45,36 @@ MIGRATIONS = (
         time REAL NOT NULL,
         PRIMARY KEY (scope, key)
     ) WITHOUT ROWID;
+
+    CREATE TABLE calls (  -- when a session may have been writing in a worktree
+        session TEXT NOT NULL,
+        call TEXT NOT NULL,
+        root TEXT NOT NULL,
+        agent TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        time REAL NOT NULL,  -- when it was let through
+        began REAL NOT NULL,  -- when it really started, as far as that is known
+        ended REAL,
+        named TEXT NOT NULL,  -- JSON: what each path that it plainly writes held before
+        PRIMARY KEY (session, call, root)
+    ) WITHOUT ROWID;
+    CREATE INDEX calls_by_root ON calls (root, time);
+
+    CREATE TABLE touches (  -- one change to one file
+        session TEXT NOT NULL,
+        path TEXT NOT NULL,  -- absolute
+        time REAL NOT NULL,
+        agent TEXT NOT NULL,
+        clone TEXT NOT NULL,
+        root TEXT NOT NULL,
+        before TEXT NOT NULL,  -- hashes of the content
+        after TEXT NOT NULL,
+        certainty INTEGER NOT NULL,  -- 0 unsure, 1 inferred from the time, 2 seen before and after
+        evidence TEXT NOT NULL,
+        PRIMARY KEY (session, path, time)
+    ) WITHOUT ROWID;
+    CREATE INDEX touches_by_path ON touches (path, time);
+    CREATE INDEX touches_by_clone ON touches (clone, time);
     """,
 )
 APPEND_ONLY = ("events", "firings")

@@ -1,0 +1,91 @@
+import os
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from hookline.changes import FileChange, Survey, ledger
+from hookline.cli.common import json_option, print_json, say, this_repo
+from hookline.errors import HooklineError
+from hookline.git import Repo
+from hookline.journal import Journal
+from hookline.places import usual_places
+
+_WEEK = 7 * 86400
+
+
+@click.command()
+@click.option("--session", envvar=["CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID"], help="An id, or its beginning.")
+@json_option
+def command(session: str | None, as_json: bool) -> None:
+    """Which session changed which file in this worktree, and how sure that is.
+
+    With --session, or inside an agent's shell, each file is shown as that session sees it: mine, another's or unsure.
+    """
+    repo, journal = this_repo(), Journal(usual_places().journal)
+    rows = list(_seen_by(journal, repo, session) if session else _by_author(journal, repo))
+    if as_json:
+        print_json(rows)
+    elif not rows:
+        say("Nothing has changed.")
+    else:
+        from hookline.views.table import print_table
+
+        words = {} if session else {"mine": "sure", "another's": "no session"}
+        print_table(
+            ("File", "Session", "Whose", "Evidence"),
+            (
+                (
+                    row["path"] + " (committed)" * row["committed"],
+                    f"{row['agent']} {row['session'][:8]}" if row["agent"] else "",
+                    words.get(row["owner"], row["owner"]),
+                    row["evidence"],
+                )
+                for row in rows
+            ),
+        )
+
+
+def _seen_by(journal: Journal, repo: Repo, prefix: str) -> Iterator[dict[str, Any]]:
+    sql = "SELECT DISTINCT session FROM events WHERE session BETWEEN ? AND ? || x'ff' LIMIT 2"
+    found = [name for (name,) in journal.query(sql, prefix, prefix)]
+    if len(found) != 1 and prefix not in found:
+        raise HooklineError(
+            f'{"More than one" if found else "No"} session begins with "{prefix}". `hookline log` lists them.'
+        )
+    return (_row(repo, change) for change in Survey(journal, repo, found[:1]).changes(found[0]))
+
+
+def _by_author(journal: Journal, repo: Repo) -> Iterator[dict[str, Any]]:
+    """A row for each file and each session that changed it. A finished session's committed work is history."""
+    sessions, live = (
+        ledger.sessions_since(journal, repo.root, time.time() - _WEEK),
+        ledger.live_sessions(journal, repo.root),
+    )
+    survey = Survey(journal, repo, sessions)
+    authored = [
+        change
+        for session in sessions
+        for change in survey.changes(session)
+        if change.touches and (session in live or not change.committed)
+    ]
+    explained = {change.path for change in authored if not change.committed}
+    rest = [
+        change._replace(evidence="no call of a session wrote it")
+        for change in survey.changes("")
+        if change.path not in explained
+    ]
+    return (_row(repo, change) for change in sorted((*authored, *rest), key=lambda change: change.path))
+
+
+def _row(repo: Repo, change: FileChange) -> dict[str, Any]:
+    last = change.touches[-1] if change.touches else None
+    return {
+        "path": os.path.relpath(change.path, repo.root),
+        "owner": change.owner,
+        "session": last and last.session,
+        "agent": last and last.agent,
+        "evidence": change.evidence,
+        "committed": change.committed,
+    }

@@ -1,0 +1,39 @@
+import re
+import time
+
+import click
+
+from hookline.cli.common import here, refuse_in_agent_shell, say
+from hookline.config import Setup, in_force, store
+from hookline.errors import HooklineError, nearest
+from hookline.places import Places, usual_places
+
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+_LONGEST = 365 * _SECONDS["d"]
+
+
+@click.command()
+@click.argument("rule")
+@click.option("--for", "span", default="30m", show_default=True, help="Such as 90s, 30m, 1h30m or 2d.")
+def command(rule: str, span: str) -> None:
+    """Switch RULE off in this clone for a while. RULE is a rule's name, `guard` or `env`."""
+    refuse_in_agent_shell("pause a rule")
+    seconds = sum(float(count) * _SECONDS[unit] for count, unit in re.findall(r"(\d+(?:\.\d+)?)([smhd])", span))
+    if not re.fullmatch(r"(\d+(\.\d+)?[smhd])+", span) or not 0 < seconds <= _LONGEST:
+        raise click.BadParameter(f"{span!r} is not a time such as 90s, 30m or 2d, up to a year.", param_hint="--for")
+    places = usual_places()
+    setup = in_force(places, here())
+    names = ["guard", "env", *(known.name for known in (*setup.person.rules, *setup.project.rules))]
+    if rule not in names:
+        raise HooklineError(f'No rule in force here is named "{rule}". {nearest(rule, names)}')
+    record, until = record_for(places, setup), time.time() + seconds
+    store.save(places, record._replace(pauses=tuple((dict(record.pauses) | {rule: until}).items())))
+    say(
+        f"{rule} is off until {time.strftime('%Y-%m-%d %H:%M:%S', time.localtime(until))}. `hookline resume` ends that."
+    )
+
+
+def record_for(places: Places, setup: Setup) -> store.Clone:
+    """Where pauses made here are kept: with the clone, or with all projects when there is no repository."""
+    key = setup.repo.clone if setup.repo else store.EVERYWHERE
+    return store.load(places, key) or store.Clone(key)

@@ -1,0 +1,63 @@
+"""Showing the person what `init`, `trust` or `uninstall` is about to do."""
+
+import difflib
+import os
+import sys
+
+import click
+
+from hookline.agents import AGENTS
+from hookline.cli.common import say
+from hookline.config import TRIGGERS, Rule, store, trust
+from hookline.install import plan
+from hookline.places import Places
+
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask, even in a terminal.")
+
+
+def confirm(question: str, yes: bool) -> None:
+    if not yes and sys.stdin.isatty() and sys.stdout.isatty():
+        click.confirm(question, default=True, abort=True)
+
+
+def action_of(rule: Rule) -> str:
+    actions = {"say": rule.say, "run": rule.run, "call": rule.call, "require_change": ", ".join(rule.require_change)}
+    return next(f"{key}: {value}" for key, value in actions.items() if value)
+
+
+def gaps(rule: Rule, agents: tuple[str, ...] | frozenset[str]) -> list[str]:
+    """Where a wired agent has no event for the rule."""
+    pairs = [(agent, on) for agent in sorted(agents) for on in rule.on if agent not in TRIGGERS[on].agents]
+    return [f'{AGENTS[agent].title} has no event for "{on}"' for agent, on in pairs]
+
+
+def show_candidate(places: Places, clone: store.Clone, candidate: trust.Candidate) -> None:
+    """What changed since the last trusted version, and what the rules would run."""
+    if clone.versions:
+        before = trust.trusted_contents(places, clone.versions[0])
+        for path in sorted(before.keys() | candidate.contents.keys()):
+            old, new = (side.get(path, b"").decode("utf-8-sig", "replace") for side in (before, candidate.contents))
+            for line in difflib.unified_diff(
+                old.splitlines(), new.splitlines(), f"{path} (trusted)", path, lineterm=""
+            ):
+                say(line, fg={"+": "green", "-": "red"}.get(line[0]))
+    rules = [rule for rule in candidate.config.rules if rule.enabled]
+    if rules:
+        say("Rules:", bold=True)
+    for rule in rules:
+        action = action_of(rule).strip().replace("\n", "\n      ")
+        say(f"  {rule.name} (on {', '.join(rule.on)})  {action}")
+        for gap in gaps(rule, clone.agents):
+            say(f"    {gap}.", fg="yellow")
+    if any(rule.run or rule.call for rule in rules):
+        say("These run with your rights, outside the agent's sandbox. Trust does not cover the programs they start.")
+
+
+def carry_out(places: Places, edits: list[plan.Edit], dry_run: bool = False) -> None:
+    verbs = ("Would remove", "Would update", "Would create") if dry_run else ("Removed", "Updated", "Created")
+    lines = [f"{verbs[0 if content is None else 1 if os.path.exists(path) else 2]} {path}" for path, content in edits]
+    backups = None if dry_run else plan.apply(places, edits)
+    for line in lines:
+        say(line)
+    if backups:
+        say(f"The former files are kept in {backups}")

@@ -1,0 +1,127 @@
+import os
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+import click
+
+from hookline.agents import AGENTS
+from hookline.cli import review
+from hookline.cli.common import here, json_option, print_json, say
+from hookline.config import FAMILIES, Setup, in_force, store
+from hookline.install import health
+from hookline.journal import Journal
+from hookline.places import Places, usual_places
+from hookline.resident import control
+
+Row = dict[str, Any]
+
+
+@click.command()
+@json_option
+def command(as_json: bool) -> None:
+    """What is in force here, for which agent, and when each rule last fired."""
+    places = usual_places()
+    setup = in_force(places, here())
+    journal = Journal(places.journal) if os.path.exists(places.journal) else None
+    project = _project(places, setup)
+    agents, rules = list(_agents(places, setup, journal)), list(_rules(places, setup, journal))
+    faults = [{"kind": "fault", **fault._asdict()} for fault in health.faults(places, here())]
+    if as_json:
+        print_json([project, *agents, *rules, *faults])
+        return
+    from hookline.views.table import print_table
+
+    say(f"{project['root'] or 'Not in a repository'}: {project['config']}", bold=True)
+    say(f"The resident is {'running' if project['resident'] else 'not running; it starts with the next event'}.\n")
+    print_table(
+        ("Agent", "Wired", "Last event"),
+        ((row["title"], "yes" if row["wired"] else "no", _shown(row["last_event"])) for row in agents),
+    )
+    say()
+    print_table(
+        ("Rule", "On", "State", "Last fired", "Does"),
+        ((row["name"], ", ".join(row["on"]), row["state"], _shown(row["last_fired"]), row["does"]) for row in rules),
+    )
+    for row in (*agents, *rules):
+        for note in row["notes"]:
+            say(f"{row.get('title') or row['name']}: {note}.", fg="yellow")
+    for fault in faults:
+        say(f"{fault['file']}: {fault['message']} {fault['mend']}", fg="yellow")
+
+
+def _project(places: Places, setup: Setup) -> Row:
+    states = {
+        (True, False): "hookline.toml is trusted",
+        (True, True): "hookline.toml has changed, and the last trusted copy is in force",
+        (False, True): "hookline.toml is not trusted",
+        (False, False): "no hookline.toml is in force",
+    }
+    return {
+        "kind": "project",
+        "root": setup.repo.root if setup.repo else None,
+        "config": states[setup.trusted, setup.stale],
+        "trusted": setup.trusted,
+        "changed": setup.stale,
+        "resident": control.running(places),
+        "journal": places.journal,
+        "person_config": places.person_config,
+    }
+
+
+def _agents(places: Places, setup: Setup, journal: Journal | None) -> Iterator[Row]:
+    for name, agent in AGENTS.items():
+        wiring = health.wiring(places, setup, name)
+        wired = bool(wiring) and (name == "claude" or name in setup.agents)
+        last = _last(
+            journal, setup, "SELECT time FROM events WHERE clone = ? AND agent = ? ORDER BY id DESC LIMIT 1", name
+        )
+        notes = []
+        if wired and not last and name == "codex":
+            notes.append("no hook has fired here yet. Codex skips hooks until you approve them in /hooks")
+        if wired and not agent.events["PreToolUse"].asks:
+            notes.append("it cannot ask, so such a call is blocked until you type its code as a prompt")
+        row = {"name": name, "title": agent.title, "wired": wired, "settings": list(wiring), "last_event": last}
+        yield {"kind": "agent", **row, "notes": notes}
+
+
+def _rules(places: Places, setup: Setup, journal: Journal | None) -> Iterator[Row]:
+    records = (store.load(places, store.EVERYWHERE), setup.clone)
+    pauses = {name: until for record in records if record for name, until in record.pauses if name in setup.paused}
+
+    def row(name: str, on: tuple[str, ...], enabled: bool, does: str, notes: list[str]) -> Row:
+        state = f"paused until {_shown(_iso(pauses[name]))}" if name in pauses else "on" if enabled else "off"
+        last = _last(journal, setup, "SELECT max(time) FROM firings WHERE clone = ? AND rule = ?", name)
+        return {
+            "kind": "rule",
+            "name": name,
+            "on": on,
+            "state": state,
+            "last_fired": last,
+            "does": does,
+            "notes": notes,
+        }
+
+    policies = (setup.person.guard, setup.project.guard)
+    off = sorted({family for policy in policies for family in policy.off}, key=FAMILIES.index)
+    does = "stops harmful calls" + (f" (off: {', '.join(off)})" if off else "")
+    yield row("guard", ("tool",), all(policy.enabled for policy in policies), does, [])
+    yield row(
+        "env", ("shell",), setup.env_enabled, "toolchains" + " and .env" * setup.dotenv + " follow the directory", []
+    )
+    for rule in (*setup.person.rules, *setup.project.rules):
+        does = " ".join(review.action_of(rule).split()) + " (your own rule)" * rule.personal
+        yield row(rule.name, rule.on, rule.enabled, does, review.gaps(rule, setup.agents))
+
+
+def _last(journal: Journal | None, setup: Setup, sql: str, name: str) -> str | None:
+    found = journal.query(sql, setup.repo.clone if setup.repo else "", name) if journal else []
+    return _iso(found[0][0]) if found and found[0][0] else None
+
+
+def _iso(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds).astimezone().isoformat(timespec="seconds")
+
+
+def _shown(iso: str | None) -> str:
+    return iso[:16].replace("T", " ") if iso else "never"

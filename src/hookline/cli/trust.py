@@ -1,0 +1,45 @@
+import click
+
+from hookline.cli import review
+from hookline.cli.common import here, refuse_in_agent_shell, say, this_repo
+from hookline.config import in_force, store, trust
+from hookline.config.model import FILE_NAME
+from hookline.errors import HooklineError
+from hookline.install import locations, plan, settings
+from hookline.places import usual_places
+
+
+@click.command()
+@click.option("--check", is_flag=True, help="Only validate the file. This works anywhere, an agent's shell included.")
+@review.yes_option
+def command(check: bool, yes: bool) -> None:
+    """Check hookline.toml, show what changed, and put it in force."""
+    places = usual_places()
+    setup = in_force(places, here())
+    repo = setup.repo or this_repo()
+    if not check:
+        refuse_in_agent_shell(f"trust {FILE_NAME}")
+    if faults := in_force(places, "/").faults:
+        raise HooklineError("\n".join(faults))
+    candidate = trust.examine(repo.root)
+    clone = setup.clone or store.Clone(repo.clone)
+    if not candidate.contents:
+        raise HooklineError(f"There is no {FILE_NAME} in {repo.root}. For no rules at all, trust an empty one.")
+    if check:
+        say(f"{FILE_NAME} is valid.")
+        return
+
+    # The clone may be wired by the person's or the team's file alone. A new event then goes in the local one.
+    rules, wired = [*setup.person.rules, *candidate.config.rules], "claude" in setup.agents
+    wired = wired or bool(settings.subscribed(locations.shared_settings(repo)))
+    edits = plan.effective(plan.for_clone(repo, rules, clone.shared) if wired else ())
+    if clone.versions[:1] == (candidate.version,) and not edits and not setup.faults:
+        say(f"{FILE_NAME} is already trusted. Nothing changed.")
+        return
+    review.show_candidate(places, clone, candidate)
+    review.confirm(f"Trust this {FILE_NAME}?", yes)
+    review.carry_out(places, edits)
+    trust.put_in_force(places, clone, candidate)
+    say(f"{FILE_NAME} is trusted, and in force from the next call.", bold=True)
+    if not (wired or setup.agents):
+        say("No agent calls hookline here yet. Run `hookline init`.", fg="yellow")

@@ -1,0 +1,31 @@
+import click
+
+from hookline.cli import review
+from hookline.cli.common import refuse_in_agent_shell, say, this_repo
+from hookline.config import store
+from hookline.install import plan
+from hookline.places import usual_places
+from hookline.resident import control
+
+
+@click.command()
+@click.option("--user", is_flag=True, help="Remove what `init --user` wired.")
+@click.option("--dry-run", is_flag=True, help="Show what would be done, and change nothing.")
+def command(user: bool, dry_run: bool) -> None:
+    """Remove what init wired, and nothing else. hookline.toml and the journal stay."""
+    if not dry_run:
+        refuse_in_agent_shell("uninstall hookline")
+    places, repo = usual_places(), None if user else this_repo()
+    key = repo.clone if repo else store.EVERYWHERE
+    clone = store.load(places, key)
+    remaining = [other for other in store.every_clone(places) if other.path != key]
+    edits = plan.for_clone(repo, None, bool(clone and clone.shared)) if repo else plan.for_user(places, None)
+    edits = plan.effective(edits + plan.leftovers(places, remaining))
+    review.carry_out(places, edits, dry_run)
+    if dry_run:
+        return
+    store.forget(places, key)
+    control.stop(places)
+    say("hookline is no longer wired here." if edits or clone else "hookline was not wired here.", bold=True)
+    if any(other.path == store.EVERYWHERE and other.agents for other in remaining):
+        say("It still guards every project. `hookline uninstall --user` ends that.", fg="yellow")

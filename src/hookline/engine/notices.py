@@ -1,0 +1,47 @@
+"""What hookline itself has to tell the person, and when."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+
+from hookline.agents import Answer, Firing
+from hookline.config.model import FILE_NAME
+from hookline.journal import JournalError
+from hookline.situation import Situation
+
+_NOTICED = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop")
+"""Events whose messages both agents show in the main conversation."""
+
+
+def about_config(situation: Situation) -> Iterator[Firing]:
+    event, setup = situation.event, situation.setup
+    if event.name in _NOTICED or event.before_call:
+        yield from (situation.fault("hookline", fault) for fault in setup.faults)
+    if setup.stale and setup.repo and event.name in _NOTICED and situation.first_time("stale"):
+        if not setup.trusted:
+            problem = f"this repository's {FILE_NAME} is not trusted, so its rules are off"
+        elif os.path.exists(f"{setup.repo.root}/{FILE_NAME}"):
+            problem = f"{FILE_NAME}, or a file that it calls, has changed. The last trusted copy stays in force"
+        else:
+            problem = f"this worktree has no {FILE_NAME}. The last trusted copy stays in force"
+        mend = "hookline trust" if setup.clone else "hookline init"
+        yield Firing("hookline", Answer(message=f"hookline: {problem}. To review and trust it, run `{mend}`."))
+
+
+def deliverable(situation: Situation, answer: Answer, mishaps: list[str]) -> str:
+    """The whole message for the person now. What this event cannot show waits for one that can."""
+    event, journal = situation.event, situation.journal
+    messages = [answer.message, *(f"hookline: {mishap}" for mishap in mishaps)]
+    with suppress(JournalError):
+        if not event.spec.tells:
+            for message in filter(None, messages):
+                situation.tell_later(message)
+        elif event.name in _NOTICED:
+            sql = "SELECT key, value FROM state WHERE scope = ? AND key BETWEEN 'later:' AND 'later;'"
+            messages += [
+                json.loads(value)
+                for key, value in journal.query(sql, event.session)
+                if journal.drop(event.session, key)
+            ]
+    return "\n\n".join(dict.fromkeys(filter(None, messages)))

@@ -1,0 +1,82 @@
+"""What is wrong with hookline's own installation. It reads files, and runs nothing."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hookline import files
+from hookline.agents import AGENTS
+from hookline.config import ConfigError, Setup, in_force, trust
+from hookline.config.model import FILE_NAME
+from hookline.errors import HooklineError
+from hookline.install import locations, settings
+from hookline.install.handlers import needed_events
+from hookline.places import Places
+from hookline.resident import launcher
+
+_INIT = "Run `hookline init`."
+
+
+class Fault(NamedTuple):
+    code: str
+    severity: str
+    file: str
+    message: str
+    mend: str
+
+
+def faults(places: Places, directory: str) -> list[Fault]:
+    setup = in_force(places, directory)
+    wired = {agent: wiring(places, setup, agent) for agent in AGENTS}
+    found = [Fault("hookline-config", "error", places.person_config, fault, "Mend the file.") for fault in setup.faults]
+    if setup.agents or wired["claude"]:
+        found += _launcher_faults(places)
+    for agent in sorted(setup.agents):
+        have = {event for events in wired[agent].values() for event in events}
+        if missing := [event for event in needed_events(AGENTS[agent], setup.rules) if event not in have]:
+            events = ", ".join(missing) if have else "any event"
+            message = f"{AGENTS[agent].title} does not call hookline on {events}, so rules there never fire."
+            found.append(Fault("hookline-unwired", "error", _settings_files(places, setup, agent)[0], message, _INIT))
+    return found + list(_trust_faults(setup))
+
+
+def wiring(places: Places, setup: Setup, agent: str) -> dict[str, list[str]]:
+    """Each settings file that calls hookline here, with its events."""
+    found = {}
+    for path in _settings_files(places, setup, agent):
+        try:
+            found[path] = settings.subscribed(path)
+        except HooklineError:
+            continue  # The agent skips such a file too.
+    return {path: events for path, events in found.items() if events}
+
+
+def _settings_files(places: Places, setup: Setup, agent: str) -> list[str]:
+    repo = setup.repo if agent == "claude" else None
+    in_project = [*locations.local_settings(repo), locations.shared_settings(repo)] if repo else []
+    return [*in_project, locations.user_settings(places, agent)]
+
+
+def _launcher_faults(places: Places) -> Iterator[Fault]:
+    if not os.access(places.launcher, os.X_OK):
+        message = "The launcher is missing or not executable, so the guard and every rule are off."
+        yield Fault("hookline-launcher", "error", places.launcher, message, _INIT)
+    elif not os.access(python := launcher.interpreter(files.read(places.launcher) or b""), os.X_OK):
+        yield Fault(
+            "hookline-launcher", "error", places.launcher, f"The launcher starts {python}, which is gone.", _INIT
+        )
+
+
+def _trust_faults(setup: Setup) -> Iterator[Fault]:
+    if not (setup.repo and setup.stale and os.path.exists(path := f"{setup.repo.root}/{FILE_NAME}")):
+        return
+    try:
+        trust.examine(setup.repo.root)
+    except ConfigError as error:
+        yield Fault("hookline-config", "error", path, str(error), "Mend it, and run `hookline trust`.")
+        return
+    if setup.clone:
+        message = "It has changed since it was trusted, so the last trusted copy is in force."
+        yield Fault("hookline-untrusted", "warning", path, message, "Run `hookline trust`.")
+    else:
+        yield Fault("hookline-untrusted", "note", path, "It is not trusted in this clone, so its rules are off.", _INIT)

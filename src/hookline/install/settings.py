@@ -1,0 +1,97 @@
+"""Adding hookline's handlers to a settings file, and taking them out, with all else left as it is."""
+
+import json
+import re
+from collections.abc import Sequence
+from copy import deepcopy
+from typing import Any
+
+from hookline import files
+from hookline.agents import Agent
+from hookline.errors import HooklineError
+from hookline.install.handlers import handler, is_own
+
+Settings = dict[str, Any]
+
+
+def subscribed(path: str) -> list[str]:
+    """The events on which the file calls hookline."""
+    hooks = read(path).get("hooks", {})
+    return [event for event, groups in hooks.items() if any(_own_handlers(group) for group in _groups(groups))]
+
+
+def rewired(path: str, agent: Agent, events: Sequence[str]) -> bytes | None:
+    """The file with hookline on just these events. None if nothing else would be left in it."""
+    original, before = files.read(path), read(path)
+    settings = deepcopy(before)
+    hooks = settings.setdefault("hooks", {})
+    for event in dict.fromkeys((*hooks, *events)):
+        groups = hooks.get(event, [])
+        wanted = {"hooks": [handler(agent, event)]} if event in events else None
+        if isinstance(groups, list):
+            if placed := _placed(groups, wanted):
+                hooks[event] = placed
+            elif groups:
+                del hooks[event]
+        elif wanted:
+            raise _unusable(path, f'"{event}" under "hooks" is not a list')
+    if not hooks and before.get("hooks") != {}:
+        del settings["hooks"]
+    if settings == before:
+        return original
+    return _in_the_style_of(original or b"", settings) if settings else None
+
+
+def read(path: str) -> Settings:
+    content = files.read(path) or b""
+    try:
+        text = content.decode("utf-8-sig")
+        settings = json.loads(text, object_pairs_hook=_without_doubles) if text.strip() else {}
+    except UnicodeDecodeError:
+        raise _unusable(path, "it is not UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise _unusable(path, f"it is not valid JSON ({error})") from None
+    if not isinstance(settings, dict) or not isinstance(settings.get("hooks", {}), dict):
+        raise _unusable(path, 'it is not an object with an object under "hooks"')
+    return settings
+
+
+def _placed(groups: list[Any], wanted: Settings | None) -> list[Any]:
+    """Ours stays where it was or goes last, because Codex approves other people's hooks by their position."""
+    placed = []
+    for group in groups:
+        if not (own := _own_handlers(group)):
+            placed.append(group)
+        elif others := [entry for entry in group["hooks"] if entry not in own]:
+            placed.append(group | {"hooks": others})
+        elif wanted:
+            placed.append(wanted)
+            wanted = None
+    return [*placed, wanted] if wanted else placed
+
+
+def _groups(groups: Any) -> list[Any]:
+    return groups if isinstance(groups, list) else []
+
+
+def _own_handlers(group: Any) -> list[Any]:
+    entries = _groups(group.get("hooks")) if isinstance(group, dict) else []
+    return [entry for entry in entries if isinstance(entry, dict) and is_own(entry.get("command"))]
+
+
+def _without_doubles(pairs: list[tuple[str, Any]]) -> Settings:
+    """Writing the file back would drop the first of two equal keys."""
+    keys = [key for key, _ in pairs]
+    if len(table := dict(pairs)) < len(keys):
+        raise ValueError(f'the key "{next(key for key in keys if keys.count(key) > 1)}" stands twice')
+    return table
+
+
+def _in_the_style_of(original: bytes, settings: Settings) -> bytes:
+    indent = re.search(rb"\n([ \t]+)\S", original)
+    text = json.dumps(settings, indent=indent[1].decode() if indent else 2, ensure_ascii=False) + "\n"
+    return text.replace("\n", "\r\n" if b"\r\n" in original else "\n").encode(errors="backslashreplace")
+
+
+def _unusable(path: str, why: str) -> HooklineError:
+    return HooklineError(f"{path} was left alone, because {why}. Mend it, and run this again.")

@@ -1,0 +1,83 @@
+"""The resident's end of one launcher's connection."""
+
+import marshal
+import socket
+import struct
+from collections.abc import Callable, Mapping
+
+from hookline.programs import CallerGone, Job, Result
+from hookline.resident import wire
+
+_PATIENCE = 5
+_MOST_BYTES = 8 << 20
+_RESULT = struct.Struct("!iIII")
+
+
+class Launcher:
+    """Runs the engine's jobs in the calling hook's own process tree: see `hookline.programs`."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        connection.settimeout(_PATIENCE)
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._connection = connection
+        self._errand_started = False
+        self._environ: Mapping[str, str] | None = None
+
+    def run(self, job: Job) -> Result:
+        if not self._errand_started:
+            self._send(b"errand\n")
+            self._errand_started = True
+        self._connection.settimeout(job[4] + 2 * _PATIENCE)
+        message = marshal.dumps(job)
+        self._send(b"J" + len(message).to_bytes(4) + message)
+        status, *sizes = _RESULT.unpack(self.receive(_RESULT.size))
+        problem, output, errors = map(self.receive, sizes)
+        return Result(status, problem.decode(errors="replace"), output, errors)
+
+    def environ(self) -> Mapping[str, str]:
+        if self._environ is None:
+            self._send(self._errand_ending() + b"environ\n")
+            self._environ = wire.read_fields(self.receive_until(lambda data: data.endswith(b"\0\0")))
+        return self._environ
+
+    def keep_waiting(self) -> None:
+        self._send(b"\n")
+
+    def finish(self, reply: bytes) -> None:
+        self._send(self._errand_ending() + reply)
+
+    def receive(self, size: int) -> bytes:
+        data = bytearray()
+        while len(data) < size:
+            data += self._some(min(size - len(data), 1 << 20))
+        return bytes(data)
+
+    def receive_until(self, is_whole: Callable[[bytearray], bool]) -> bytes:
+        data = bytearray()
+        while True:
+            data += self._some(1 << 16)
+            if is_whole(data):
+                return bytes(data)
+            if len(data) > _MOST_BYTES:
+                raise CallerGone
+            # Bash writes line by line, and its second write waits 40 ms for our ACK unless a byte of ours carries it.
+            self.keep_waiting()
+
+    def _errand_ending(self) -> bytes:
+        started, self._errand_started = self._errand_started, False
+        return b"Q" if started else b""
+
+    def _some(self, most: int) -> bytes:
+        try:
+            data = self._connection.recv(most)
+        except OSError:
+            raise CallerGone from None
+        if not data:
+            raise CallerGone
+        return data
+
+    def _send(self, data: bytes) -> None:
+        try:
+            self._connection.sendall(data)
+        except OSError:
+            raise CallerGone from None

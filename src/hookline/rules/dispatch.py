@@ -1,0 +1,166 @@
+"""Which triggers an event sets off. Rules run in the file's order, whatever their triggers."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from functools import partial
+
+from hookline import changes
+from hookline.agents import Firing
+from hookline.changes import intent
+from hookline.config import Rule
+from hookline.config.triggers import CONTINUING
+from hookline.git import find_repo
+from hookline.rules import actions
+from hookline.rules.occasion import Occasion, Step, everywhere, for_call, for_files, narrows_to, root_of, rules_on
+from hookline.situation import Situation
+
+_NEEDS_PERSON = (
+    "permission_prompt",
+    "elicitation_dialog",
+    "elicitation_url_dialog",
+    "agent_needs_input",
+    "idle_prompt",
+)
+
+
+def answer(situation: Situation, blocked: bool) -> Iterator[Firing]:
+    """`blocked` says that the guard has stopped the call, so that no gate need spend time on it."""
+    event = situation.event
+    if situation.inside_rule:
+        return
+    if event.before_call and not blocked:
+        yield from _run(_worktree(situation))
+    with ExitStack() as cleanup:
+        steps = list(_steps(situation, _occasions(situation)))
+        if event.before_call and not blocked and event.command and _may_publish(situation):
+            from hookline.rules import gates
+
+            steps += gates.steps(situation, cleanup)
+        if event.name in CONTINUING:
+            from hookline.rules import stop
+
+            steps = stop.steps(situation, steps)
+        order = {rule.name: index for index, rule in enumerate(situation.setup.rules)}
+        firings = list(_run(sorted(steps, key=lambda step: order.get(step[0].name, len(order)))))
+    yield from firings
+    if rules_on(situation.setup, "waiting") and (message := _waiting_for(situation, firings)):
+        occasions = (
+            found
+            for rule in rules_on(situation.setup, "waiting")
+            for found in everywhere(rule, "waiting", root_of(situation))
+        )
+        yield from _run(_steps(situation, (found._replace(facts={"message": message}) for found in occasions)))
+
+
+def _run(steps: Iterable[Step]) -> Iterator[Firing]:
+    return (firing for _, step in steps if (firing := step()))
+
+
+def _steps(situation: Situation, occasions: Iterable[Occasion]) -> Iterator[Step]:
+    return ((occasion.rule, partial(actions.fire, situation, occasion)) for occasion in occasions)
+
+
+def _occasions(situation: Situation) -> Iterator[Occasion]:
+    event = situation.event
+    if event.name == "SubagentStop" and not event.raw.get("agent_type"):
+        return  # Compaction runs as a nameless subagent.
+    triggers = {
+        event.name: True,
+        "start": event.name == "SessionStart",
+        "prompt": event.prompt is not None,
+        "tool": event.before_call,
+        "cd": event.name == "CwdChanged",
+        "change": event.name == "FileChanged",
+    }
+    compacted = event.name == "SessionStart" and event.raw.get("source") == "compact"
+    for rule in situation.setup.rules:
+        trigger = next((name for name in rule.on if triggers.get(name)), None)
+        # Compaction in the middle of a turn drops the prompt's reminder, so it comes again.
+        if not trigger and compacted and rule.say and "prompt" in rule.on:
+            trigger = "prompt"
+        if trigger and narrows_to(rule, situation):
+            needs_paths = rule.paths or rule.dir or not rule.say
+            yield from for_call(rule, trigger, situation, _paths(situation) if needs_paths else ())
+    if event.after_call and (event.edits or event.command):
+        yield from _edits(situation)
+
+
+def _paths(situation: Situation) -> list[str]:
+    """What the event is about: the files that a tool reads or plainly writes, the one that changed, or the new cwd."""
+    event = situation.event
+    paths = [*event.edits, *event.reads]
+    if isinstance(named := event.raw.get("file_path"), str):
+        paths.append(os.path.join(event.cwd, named))
+    if event.name == "CwdChanged":
+        paths.append(event.cwd)  # Not `new_cwd`: the shell is put back when that lies outside the project.
+    if event.command:
+        paths += intent.of_commands(situation.analysis.commands, event.cwd).named
+    return [os.path.realpath(path) for path in paths]
+
+
+def _edits(situation: Situation) -> Iterator[Occasion]:
+    """A file gets the rules of the worktree that it is in, wherever the session is."""
+    by_root: dict[str, tuple[list[Rule], list[str]]] = {}
+    for path in changes.edited(situation):
+        setup = situation.setup_at(os.path.dirname(path))
+        root = setup.repo.root if setup.repo else root_of(situation)
+        by_root.setdefault(root, (rules_on(setup, "edit"), []))[1].append(path)
+    for root, (rules, paths) in by_root.items():
+        for rule in rules:
+            if narrows_to(rule, situation):
+                yield from for_files(rule, "edit", root, paths)
+
+
+def _worktree(situation: Situation) -> Iterator[Step]:
+    """No event says that a worktree is new, so each call's directories are looked at."""
+    event = situation.event
+    if not rules_on(situation.setup, "worktree"):
+        return
+    places = {event.cwd, *map(os.path.dirname, event.edits)}
+    if event.command:
+        from hookline.shell import git_call
+
+        places |= {(git_call(command) or command).cwd or event.cwd for command in situation.analysis.commands}
+    for repo in {repo for place in places if (repo := find_repo(place)) and repo.git_dir != repo.common_dir}:
+        # A worktree that is removed and added again has the same path, and is new all the same.
+        made = os.stat(f"{repo.git_dir}/commondir").st_mtime_ns
+        for rule in rules_on(situation.setup_at(repo.root), "worktree"):
+            key, journal = f"worktree:{rule.name}:{made}", situation.journal
+            held = journal.get(repo.root, key)
+            if isinstance(held, list) and situation.time > held[1] + 2 * rule.seconds("worktree"):
+                journal.drop(repo.root, key)  # Its hook was ended before the rule was.
+            if held != "done" and journal.claim(repo.root, key, [situation.uid, int(situation.time)]):
+                yield from _steps(situation, everywhere(rule, "worktree", repo.root))
+                journal.put(repo.root, key, "done")
+
+
+def _may_publish(situation: Situation) -> bool:
+    """A cheap first look. Without a gate here, only a plain commit or push in another repository can meet one."""
+    line = situation.event.command or ""
+    if any("commit" in rule.on or "push" in rule.on for rule in situation.setup.rules):
+        return bool(situation.analysis.problem) or any(
+            command.program in ("git", "gh", "glab") or command.program.startswith(("git-", "⟦"))
+            for command in situation.analysis.commands
+        )
+    return any(word in line for word in ("commit", "push", "create"))
+
+
+def _waiting_for(situation: Situation, firings: list[Firing]) -> str:
+    """Why the agent now waits for the person, or "" if it does not."""
+    event, journal = situation.event, situation.journal
+    kind = event.raw.get("notification_type") if event.name == "Notification" else None
+    if event.name == "Stop" and not any(firing.answer.decision == "block" for firing in firings):
+        from hookline.rules.stop import awaits_subagents
+
+        if awaits_subagents(event):
+            return ""
+        journal.put(event.session, "finished", situation.time)
+        return f"{event.agent.title} has finished"
+    if kind == "idle_prompt" and (journal.get(event.session, "finished") or -1) >= changes.turn_start(
+        journal, event.session
+    ):
+        return ""  # The person heard when it finished.
+    if kind in _NEEDS_PERSON or (event.name == "PermissionRequest" and "Notification" not in event.agent.events):
+        return f"{event.agent.title} needs you"
+    return f"{event.agent.title} stopped on an error" if event.name == "StopFailure" else ""

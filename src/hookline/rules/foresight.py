@@ -1,0 +1,147 @@
+"""Following a worktree through the commands of a line, before any of them runs."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from hookline import files, git, shell
+from hookline.changes import intent
+from hookline.git import Repo
+from hookline.git.rehearsal import Rehearsal
+from hookline.rules.gitlines import COMMIT_OPTIONS, tree_of
+from hookline.shell import Command, GitCall, parse_options
+
+_INTERACTIVE = ("patch", "interactive", "edit", "pathspec-from-file")
+
+
+class Foresight:
+    def __init__(self, repo: Repo, scratch: str) -> None:
+        self.rehearsal = Rehearsal(repo, scratch)
+        self.lost_at: Command | None = None
+        """After this command, neither HEAD nor the index is known."""
+        self.neighbour_moved_by: Command | None = None
+        """After this command, in another worktree of the clone, the other branches are not known."""
+        self._rewritten_by: Command | None = None
+        """After this command, the files on disk are not known. That matters only if something stages them."""
+        self._followers: dict[str, Callable[[GitCall], bool]] = {
+            **dict.fromkeys(("add", "stage"), self._add),
+            **dict.fromkeys(("checkout", "switch"), self._new_branch),
+            **dict.fromkeys(("branch", "tag"), self._name),
+            **dict.fromkeys(("reset", "restore"), self._unstage),
+            **dict.fromkeys(("fetch", "push", "remote", "config", "notes"), lambda _: True),
+            "rm": self._remove,
+            "commit": self._commit,
+        }
+
+    def follow(self, command: Command, call: GitCall | None) -> None:
+        if self.lost_at or shell.reads_only(command):
+            return
+        repo, kind = self.rehearsal.repo, intent.kind_of(command)
+        if not call:
+            written = (os.path.realpath(write.path) for write in shell.writes(command).known)
+            if kind in ("script", "git", "background"):
+                self.lost_at = command
+            elif kind == "thin" or any(files.is_within(path, repo.root) for path in written):
+                self._rewritten_by = self._rewritten_by or command
+        elif (tree := tree_of(command, call)) is None:
+            self.lost_at = command
+        elif tree == repo:
+            self._follow_git(command, call)
+        elif tree.common_dir == repo.common_dir and call.subcommand not in ("add", "push", "fetch"):
+            self.neighbour_moved_by = self.neighbour_moved_by or command
+
+    def _follow_git(self, command: Command, call: GitCall) -> None:
+        follower = self._followers.get(call.subcommand)
+        if shell.reads_only(replace(command, redirections=())):
+            self._rewritten_by = self._rewritten_by or command
+        elif self._rewritten_by and (call.subcommand in ("add", "stage") or _commits_from_disk(call)):
+            self.lost_at = self._rewritten_by
+        elif not (follower and self._attempt(follower, call)):
+            self.lost_at = command
+
+    def _attempt(self, follower: Callable[[GitCall], bool], call: GitCall) -> bool:
+        """A command that would fail changes nothing, but what follows a `;` still runs."""
+        try:
+            return follower(call)
+        except git.GitError:
+            return call.subcommand != "commit"
+
+    def _add(self, call: GitCall) -> bool:
+        options = parse_options(call.args, "p|patch i|interactive e|edit pathspec-from-file= chmod=")
+        if options.has(*_INTERACTIVE) or (words := _expanded(call, call.args)) is None:
+            return False
+        self.rehearsal.git("add", *words, cwd=call.directory)
+        return True
+
+    def _remove(self, call: GitCall) -> bool:
+        if (words := _expanded(call, call.args)) is None:
+            return False
+        self.rehearsal.git("rm", "--cached", "--force", *words, cwd=call.directory)
+        return True
+
+    def _unstage(self, call: GitCall) -> bool:
+        options = parse_options(call.args, "S|staged q|quiet")
+        paths = _expanded(call, [word for word in options.operands if word != "HEAD"])
+        wanted = {"staged"} if call.subcommand == "restore" else set()
+        if (
+            paths is None
+            or options.given.keys() - {"quiet"} != wanted
+            or not all(os.path.lexists(call.path(path)) for path in paths)
+        ):
+            return False
+        self.rehearsal.git(
+            "restore", "--staged", f"--source={self.rehearsal.head}", "--", *(paths or [":/"]), cwd=call.directory
+        )
+        return True
+
+    def _new_branch(self, call: GitCall) -> bool:
+        options = parse_options(call.args, "b|B|c|C|force-create|create= q|quiet")
+        name, rehearsal = options.value("create"), self.rehearsal
+        if not name or not shell.is_literal(name) or options.operands or options.given.keys() - {"create", "quiet"}:
+            return False
+        rehearsal.branch = f"refs/heads/{name}"
+        rehearsal.refs[rehearsal.branch] = rehearsal.head
+        return True
+
+    def _name(self, call: GitCall) -> bool:
+        is_tag, rehearsal = call.subcommand == "tag", self.rehearsal
+        options = parse_options(call.args, "m|message= F|file= u=" if is_tag else "m|M|move u|set-upstream-to=")
+        if options.has("d", "D", "delete", "set-upstream-to") or not options.operands:
+            return True
+        name, *start = options.operands
+        if not all(map(shell.is_literal, options.operands)) or (options.has("move") and start):
+            return False
+        ref = f"refs/{'tags' if is_tag else 'heads'}/{name}"
+        rehearsal.refs[ref] = rehearsal.commit_of(start[0] if start else "HEAD") or ""
+        if options.has("move"):
+            rehearsal.branch = ref
+        return True
+
+    def _commit(self, call: GitCall) -> bool:
+        options = parse_options(call.args, COMMIT_OPTIONS)
+        if options.has("dry-run", "short", "porcelain", "help"):
+            return True
+        if options.has(*_INTERACTIVE) or (paths := _expanded(call, options.operands)) is None:
+            return False
+        if options.has("all", "include"):
+            self.rehearsal.git("add", "-u", "--", *(paths or [":/"]), cwd=call.directory)
+        message = "\n\n".join(filter(shell.is_known, options.values("message")))
+        self.rehearsal.commit(message, options.has("amend"), () if options.has("include") else paths, call.directory)
+        return True
+
+
+def _commits_from_disk(call: GitCall) -> bool:
+    options = parse_options(call.args, COMMIT_OPTIONS) if call.subcommand == "commit" else None
+    return bool(options and (options.has("all") or options.operands))
+
+
+def _expanded(call: GitCall, words: Sequence[str]) -> list[str] | None:
+    """The words as the shell would pass them, or None if one cannot be known."""
+    import glob
+
+    if not all(map(shell.is_known, words)):
+        return None
+    matches = (
+        sorted(glob.glob(word, root_dir=call.directory)) if isinstance(word, shell.Glob) else [] for word in words
+    )
+    return [name for word, found in zip(words, matches, strict=True) for name in found or [word]]

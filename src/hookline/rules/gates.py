@@ -1,0 +1,203 @@
+"""Gates on `commit` and `push`: they look at the tree that the command acts on, and at what it would carry."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from functools import partial
+
+from hookline import shell
+from hookline.agents import Answer, Decision, Firing
+from hookline.config import Rule
+from hookline.config.store import digest
+from hookline.git import Repo, history
+from hookline.git.rehearsal import Rehearsal
+from hookline.journal import JournalError
+from hookline.patterns import matcher
+from hookline.rules import actions, outgoing
+from hookline.rules.foresight import Foresight
+from hookline.rules.gitlines import PUSH_OPTIONS, expansion, request_options, tree_of, trigger_of
+from hookline.rules.occasion import Occasion, Step, for_files, listed, narrows_to, rules_on
+from hookline.rules.outgoing import Delivery
+from hookline.shell import Command, GitCall
+from hookline.situation import Situation
+
+_BRANCH_PRINTERS = (
+    ("branch", "--show-current"),
+    ("rev-parse", "--abbrev-ref", "HEAD"),
+    ("symbolic-ref", "--short", "HEAD"),
+)
+
+
+def steps(situation: Situation, cleanup: ExitStack) -> Iterator[Step]:
+    analysis, event = situation.analysis, situation.event
+    here = [rule for rule in situation.setup.rules if {"commit", "push"} & set(rule.on)]
+    commands = list(analysis.commands)
+    if here:
+        commands = [found for command in commands for found in expansion(command, shell.git_call(command), event.cwd)]
+    line = [(command, shell.git_call(command)) for command in commands]
+    if (analysis.problem and re.search(r"\b(commit|push|create)\b", event.command or "")) or any(
+        map(_may_be_gated, line)
+    ):
+        yield from _refusals(
+            here, "ask", "hookline cannot tell whether this line commits or pushes. Spell the command out."
+        )
+    foreseen: dict[Repo, tuple[Foresight, int]] = {}
+    for index, (command, call) in enumerate(line):
+        if not (trigger := trigger_of(command, call)):
+            continue
+        repo = tree_of(command, call)
+        rules = _rules(situation, repo, trigger)
+        if not repo:
+            reason = f"hookline cannot tell which worktree `{command.text}` acts on. Name the directory plainly."
+            yield from _refusals(rules, "ask", reason)
+        elif rules:
+            foresight, followed = foreseen.get(repo) or (Foresight(repo, _scratch(cleanup)), 0)
+            for earlier in line[followed:index]:
+                foresight.follow(*earlier)
+            foreseen[repo] = foresight, index + 1
+            yield from _gate(situation, foresight, command, call, trigger, rules)
+
+
+def _rules(situation: Situation, repo: Repo | None, trigger: str) -> list[Rule]:
+    """A submodule is another repository, so the rules of the one around it are not its own."""
+    setup = situation.setup_at(repo.root) if repo else situation.setup
+    own = not repo or setup.repo == repo
+    return [rule for rule in rules_on(setup, trigger) if (own or rule.personal) and narrows_to(rule, situation)]
+
+
+def _may_be_gated(step: tuple[Command, GitCall | None]) -> bool:
+    command, call = step
+    if call:
+        return not shell.is_known(call.subcommand) and not call.subcommand.startswith("!")
+    return not shell.is_known(command.program) and bool({"commit", "push"} & set(command.args))
+
+
+def _gate(
+    situation: Situation, foresight: Foresight, command: Command, call: GitCall | None, trigger: str, rules: list[Rule]
+) -> Iterator[Step]:
+    rehearsal = foresight.rehearsal
+    root, before = rehearsal.repo.root, rehearsal.head
+    foresight.follow(command, call)
+    deliveries = None if foresight.lost_at else _deliveries(situation, rehearsal, command, call, before)
+    elsewhere = any(delivery.head != rehearsal.head for delivery in deliveries or ())
+    culprit = foresight.lost_at or (foresight.neighbour_moved_by if elsewhere else None)
+    if culprit and culprit is not command:
+        reason = (
+            f"`{culprit.text}` may change what would be {'committed' if trigger == 'commit' else 'pushed'}, and "
+            f"hookline must check that first. Run it by itself, and then {trigger} in a command of its own."
+        )
+        yield from _refusals(rules, "block", reason)
+        return
+    if deliveries is None:
+        yield from _refusals(rules, "ask", f"hookline cannot tell what `{command.text}` would carry. Spell it out.")
+        return
+    for base, head in deliveries:
+        changed = {f"{root}/{path}": how for path, how in history.differences(root, base, head, rehearsal.env).items()}
+        deleted = [path for path, how in changed.items() if how == "D"]
+        uncommitted = (
+            _uncommitted(rehearsal, head) if changed and any(rule.run or rule.call for rule in rules) else set()
+        )
+        for rule in rules if base != head else ():
+            occasions = list(for_files(rule, trigger, root, changed, deleted))
+            if not (changed or rule.paths or rule.dir):
+                occasions = [Occasion(rule, trigger, root, root)]
+            for occasion in occasions:
+                occasion = occasion._replace(facts={"base": base, "head": head}, env=rehearsal.reader_env)
+                yield rule, partial(_check, situation, occasion, rehearsal, list(changed), uncommitted, call is None)
+
+
+def _deliveries(
+    situation: Situation, rehearsal: Rehearsal, command: Command, call: GitCall | None, before: str
+) -> list[Delivery] | None:
+    if call and call.subcommand == "commit":
+        return [Delivery(before or history.empty_tree(rehearsal.repo.root), rehearsal.head)]
+
+    def known(word: str) -> str:
+        for piece, printers in situation.analysis.sources.items():
+            if len(printers) == 1 and printers[0].program == "git" and printers[0].args in _BRANCH_PRINTERS:
+                word = word.replace(piece, rehearsal.branch.removeprefix("refs/heads/") or "HEAD")
+        return word
+
+    if call:
+        options = shell.parse_options([known(word) for word in call.args], PUSH_OPTIONS)
+        words, found = options.operands, outgoing.pushed(rehearsal, options)
+    else:
+        words = [known(request_options(command).value(name) or "") for name in ("head", "base")]
+        found = outgoing.requested(rehearsal, *words)
+    return list(dict.fromkeys(found)) if all(map(shell.is_known, words)) else None
+
+
+def _uncommitted(rehearsal: Rehearsal, head: str) -> set[str]:
+    root = rehearsal.repo.root
+    return {f"{root}/{path}" for path in history.differs_on_disk(root, head, rehearsal.env)}
+
+
+def _check(
+    situation: Situation,
+    occasion: Occasion,
+    rehearsal: Rehearsal,
+    changed: list[str],
+    uncommitted: set[str],
+    request: bool,
+) -> Firing | None:
+    rule, what = occasion.rule, "committed" if occasion.trigger == "commit" else "pushed"
+    if rule.say:
+        return actions.fire(situation, occasion)
+    if rule.require_change:
+        inside, start = matcher(rule.require_change), f"{occasion.directory}/"
+        if any(inside(path.removeprefix(start)) for path in changed if path.startswith(start)):
+            return Firing(rule.name, Answer())
+        wanted, files_listed = " or ".join(rule.require_change), listed(occasion.paths, occasion.directory)
+        return actions.failed(occasion, f"{occasion.title}: {files_listed} would be {what} with no change to {wanted}.")
+    keys = _pass_keys(occasion, rehearsal)
+    covered = set(occasion.paths)
+    with suppress(JournalError):
+        passes = [situation.journal.get(rehearsal.repo.clone, key) for key in keys] if rule.run else []
+        if any(
+            passed is not None and (request or covered <= {f"{occasion.root}/{path}" for path in passed})
+            for passed in passes
+        ):
+            return None
+    if differing := sorted(covered & uncommitted):
+        reason = (
+            f"{occasion.title} cannot check what would be {what}: on disk, {listed(differing, occasion.directory)} "
+            f"differs from it. Commit or set aside those edits, or {occasion.trigger} from the worktree that has "
+            "this branch checked out."
+        )
+        return actions.failed(occasion, reason)
+    firing = actions.fire(situation, occasion)
+    if firing and rule.run and firing.result == "pass":
+        with suppress(JournalError):
+            situation.journal.put(
+                rehearsal.repo.clone, keys[0], [os.path.relpath(path, occasion.root) for path in covered]
+            )
+    return firing
+
+
+def _pass_keys(occasion: Occasion, rehearsal: Rehearsal) -> list[str]:
+    """The first is for this commit. One that is not made yet has no id, so it goes by its tree and its parents."""
+    head = occasion.facts["head"]
+    lineage = rehearsal.ask("rev-parse", f"{head}^{{tree}}", f"{head}^@") or head
+    where = (occasion.rule._replace(code_root=""), os.path.relpath(occasion.directory, occasion.root), occasion.trigger)
+    names = [lineage] if head in rehearsal.invented else [head, lineage]
+    return [f"passed:{digest(ascii((where, name)).encode())}" for name in names]
+
+
+def _refusals(rules: list[Rule], decision: Decision, reason: str) -> Iterator[Step]:
+    """The rules cannot be checked, which is no pass. A reminder is simply given."""
+    for rule in rules:
+        text = f'{reason} (rule "{rule.name}")'
+        if rule.say:
+            firing = Firing(rule.name, Answer(context=rule.say))
+        elif rule.mode == "report":
+            firing = Firing(rule.name, Answer(message=text), "report")
+        else:
+            firing = Firing(rule.name, Answer(decision, text))
+        yield rule, partial(Firing._make, firing)
+
+
+def _scratch(cleanup: ExitStack) -> str:
+    from tempfile import TemporaryDirectory
+
+    return cleanup.enter_context(TemporaryDirectory(prefix="hookline-"))

@@ -1,0 +1,72 @@
+"""`hookline env`"""
+
+import os
+
+import click
+
+from hookline import files
+from hookline.cli.common import here, json_option, print_json, say
+from hookline.config import Setup, in_force
+from hookline.env import cache, layout
+from hookline.env.model import Change
+from hookline.env.resolve import resolve
+from hookline.places import usual_places
+from hookline.views.table import print_table
+
+
+@click.command()
+@click.argument("directory", required=False, type=click.Path(exists=True, file_okay=False))
+@click.option("--values", "--show-values", "with_values", is_flag=True, help="Show the values, which may be secrets.")
+@json_option
+def command(directory: str | None, with_values: bool, as_json: bool) -> None:
+    """Show what the agent's shell gets in a directory, and from which file.
+
+    It is worked out anew, so this also renews a value that an .envrc fetched and that has expired.
+    """
+    places, directory = usual_places(), os.path.realpath(directory or here())
+    setup = in_force(places, directory)
+    if not (setup.env_enabled and setup.repo):
+        click.echo(_why_off(setup), err=as_json)
+        return
+    root, anchor = setup.repo.root, layout.anchor_of(directory)
+    environment = resolve(places, anchor)
+    cache.forget(places, anchor)
+    rows = [_row(change, root, with_values) for change in environment.changes]
+    if as_json:
+        print_json([*rows, *({"problem": problem} for problem in environment.problems)])
+        return
+    if rows:
+        cells = [[str(row.get(key, "(hidden)" if row["action"] == "set" else "")) for key in _COLUMNS] for row in rows]
+        print_table(("Variable", "Change", "Value", "From"), cells)
+    else:
+        say("No env file changes anything here.")
+    for problem in environment.problems:
+        say(problem, fg="yellow")
+    if not setup.dotenv and any(os.path.isfile(f"{folder}/.env") for folder in layout.folders(root, directory)):
+        say(
+            "A .env is not read. To read it, put `dotenv = true` under [env] in hookline.toml, and run `hookline trust`."
+        )
+
+
+_COLUMNS = ("name", "action", "value", "source")
+
+
+def _row(change: Change, root: str, with_values: bool) -> dict[str, str]:
+    row = change._asdict()
+    if files.is_within(change.source, root):
+        row["source"] = os.path.relpath(change.source, root)
+    if change.action == "unset" or not (with_values or change.name == "PATH"):
+        del row["value"]
+    return row
+
+
+def _why_off(setup: Setup) -> str:
+    if not setup.repo:
+        return "Nothing applies, as this is not in a git repository."
+    if not setup.clone:
+        return "Nothing applies, as this repository is not trusted. Run `hookline init`."
+    if not setup.trusted:
+        return "Nothing applies, as this repository is not trusted. Run `hookline trust`."
+    if "env" in setup.paused:
+        return "Nothing applies, as env is paused. Run `hookline resume`."
+    return "Nothing applies, as [env] has `enabled = false`."

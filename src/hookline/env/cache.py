@@ -1,0 +1,76 @@
+"""Environments that were worked out before, in a private tree of folders that mirrors the anchors' paths.
+
+Each is one file: shell code for the loader, and then the same as JSON, in a comment, for Python.
+"""
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+
+from hookline import files
+from hookline.env.facts import Fact, files_agree
+from hookline.env.model import Change, Environment
+from hookline.places import Places
+
+_NAME = ".hookline-env"
+_KEPT_SECONDS = 7 * 24 * 3600
+
+
+def _folder(places: Places) -> str:
+    return f"{places.state}/env"
+
+
+def path_of(places: Places, anchor: str) -> str:
+    return f"{_folder(places)}{anchor}/{_NAME}"
+
+
+def save(places: Places, environment: Environment) -> None:
+    """Does nothing in a sandbox that forbids it: the cache only saves time."""
+    from hookline.env import script
+
+    path = path_of(places, environment.anchor)
+    code = f"{script.checks(environment)}{script.changes(environment)}return\n#{json.dumps(environment)}"
+    staged = f"{path}.{os.urandom(4).hex()}"
+    with suppress(OSError):
+        files.replace(staged, os.fsencode(code))
+        # The loader compares other files' times with this one's.
+        os.utime(staged, (environment.since, environment.since))
+        os.replace(staged, path)
+
+
+def _read(path: str) -> Environment | None:
+    try:
+        anchor, changes, problems, facts, since, computed = json.loads((files.read(path) or b"").rpartition(b"\n#")[2])
+        return Environment(anchor, [Change(*c) for c in changes], problems, [Fact(*f) for f in facts], since, computed)
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def load(places: Places, anchor: str) -> Environment | None:
+    """The saved environment, if no file that it rests on has changed."""
+    found = _read(path_of(places, anchor))
+    return found if found and files_agree(found.facts, found.since) else None
+
+
+def forget(places: Places, anchor: str) -> None:
+    with suppress(OSError):
+        os.unlink(path_of(places, anchor))
+
+
+def every_file(places: Places) -> Iterator[str]:
+    return (f"{folder}/{name}" for folder, _, file_names in os.walk(_folder(places)) for name in file_names)
+
+
+def tidy(places: Places, root: str) -> None:
+    """At a session's start: forget values that nobody needs, and have direnv and mise run anew, as in a new shell."""
+    for path in every_file(places):
+        anchor = os.path.dirname(path).removeprefix(_folder(places))
+        with suppress(OSError):
+            unused = not os.path.isdir(anchor) or os.stat(path).st_mtime < time.time() - _KEPT_SECONDS
+            if unused or (
+                files.is_within(anchor, root) and ((found := load(places, anchor)) is None or found.computed)
+            ):
+                os.unlink(path)
+                os.rmdir(os.path.dirname(path))

@@ -1,0 +1,113 @@
+"""An environment in the making. Sources write to it from the root down, so the nearest wins."""
+
+import os
+import re
+import time
+from collections.abc import Mapping, Set
+
+from hookline import programs
+from hookline.env import names
+from hookline.env.facts import MAX_BYTES, Survey
+from hookline.env.model import Change, overrides
+from hookline.git import Repo
+
+_TOOL_SECONDS = 60
+_RETRY_SECONDS = 60
+_SCANNED_BYTES = 16_000
+"""A larger file is a lock file or the like."""
+
+
+class Draft:
+    def __init__(self, survey: Survey, repo: Repo) -> None:
+        self.survey = survey
+        self.repo = repo
+        self.changes: list[Change] = []
+        self.problems: list[str] = []
+        self.computed = False
+        self.from_mise: Set[tuple[str, str]] = frozenset()
+        """The variables and PATH entries that mise gave for an outer folder."""
+
+    def get(self, name: str) -> str | None:
+        so_far = self.overrides()
+        if name in so_far:
+            return so_far[name]
+        return self.survey.environ.get(name) if name == "PATH" else self.depend_on(name)
+
+    def depend_on(self, name: str) -> str | None:
+        """PATH is left out, as it differs between the hook and the shell, and is changed entry by entry."""
+        if name == "PATH" or not names.is_valid(name) or names.is_shells_own(name):
+            return self.survey.environ.get(name)
+        return self.survey.variable(name)
+
+    def overrides(self) -> dict[str, str | None]:
+        return overrides(self.changes, self.survey.environ)
+
+    def set(self, name: str, value: str | None, source: str) -> None:
+        self.update({name: value}, source)
+
+    def update(self, values: Mapping[str, str | None], source: str) -> None:
+        """None unsets."""
+        self.changes = [change for change in self.changes if change.name not in values] + [
+            Change("unset" if value is None else "set", name, value or "", source)
+            for name, value in values.items()
+            if names.can_be_set(name) and "\0" not in (value or "")
+        ]
+
+    def prepend(self, entry: str, source: str) -> None:
+        if ":" in entry:
+            self.report(source, "is not applied, as PATH cannot hold a folder with a colon in its name. Rename it.")
+        else:
+            self.changes.insert(0, Change("prepend", "PATH", entry, source))
+
+    def remove(self, entry: str, source: str) -> None:
+        self.withdraw(entry)
+        self.changes.append(Change("remove", "PATH", entry, source))
+
+    def withdraw(self, entry: str) -> None:
+        """Take back an entry that an outer source gave."""
+        self.changes = [change for change in self.changes if (change.name, change.value) != ("PATH", entry)]
+
+    def move_path(self, old: str, new: str, source: str) -> None:
+        """Do to PATH what a tool did, in a form that fits a PATH other than the one that the tool saw."""
+        front, whole, back = f":{new}:".partition(f":{old}:")
+        if not whole:
+            before, after = old.split(":"), new.split(":")
+            front = ":".join(entry for entry in after if entry not in before)
+            for entry in before:
+                if entry not in after:
+                    self.remove(entry, source)
+        for entry in filter(None, reversed(front.split(":"))):
+            self.prepend(entry, source)
+        self.changes += [Change("append", "PATH", entry, source) for entry in back.split(":") if entry]
+
+    def text(self, path: str) -> str:
+        """An env file's text. If it has none that can be used, that is reported."""
+        content = self.survey.read(path) or b""
+        if os.path.isfile(path) and not os.access(path, os.R_OK):
+            self.fail(path, "is not applied, as you may not read it. Change its permissions.")
+        elif len(content) > MAX_BYTES:
+            self.report(path, f"is not applied, as it is larger than {MAX_BYTES:,} bytes. Make it smaller.")
+        elif b"\0" in content:
+            self.report(path, "is not applied, as it is not UTF-8 text. Save it as UTF-8.")
+        else:
+            return content.decode("utf-8-sig", "surrogateescape")
+        return ""
+
+    def run(self, argv: list[str], folder: str, changes: Mapping[str, str | None]) -> programs.Result:
+        self.computed = True
+        return programs.run(argv, folder, env={**changes, "PWD": folder}, timeout=_TOOL_SECONDS)
+
+    def depend_on_program(self, path: str) -> None:
+        """Note a file that direnv or mise reads, and every variable that it may mention."""
+        text = os.fsdecode(self.survey.read(path) or b"")
+        if len(text) <= _SCANNED_BYTES:
+            for name in dict.fromkeys(re.findall(r"\b[A-Z][A-Z0-9_]+\b", re.sub(r"(?m)^\s*#.*", "", text))):
+                self.depend_on(name)
+
+    def report(self, path: str, what: str) -> None:
+        self.problems.append(f"{os.path.relpath(path, self.repo.root)} {what}")
+
+    def fail(self, path: str, what: str) -> None:
+        """Report something that may mend itself while no file changes, such as a lost network."""
+        self.report(path, what)
+        self.survey.expires(time.time() + _RETRY_SECONDS)

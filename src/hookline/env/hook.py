@@ -1,0 +1,132 @@
+"""The hooks' part: give the shell its loader, keep the cache warm, and report what the person must mend.
+
+The loader needs none of this to be right. But a sandboxed shell cannot write the cache, and no shell may print.
+"""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hookline import programs
+from hookline.agents.answer import Answer, Firing
+from hookline.env import cache, facts, layout
+from hookline.env.model import Environment, overrides
+from hookline.places import Places
+from hookline.situation import Situation
+
+RULE = "env"
+_WATCHING = ("SessionStart", "CwdChanged", "FileChanged")
+_MAX_DIRECTORIES = 8
+"""Of one command line."""
+_MAX_VISITS = 512
+
+
+class _Visit(NamedTuple):
+    paths: tuple[str, ...]
+    stamps: list[tuple[int, int] | None]
+
+
+_visits: dict[tuple[str, str, str], _Visit] = {}
+"""By state directory, session and directory: where there is nothing to warm or report until one of `paths` changes."""
+
+
+def answer(situation: Situation) -> list[Firing]:
+    event = situation.event
+    problems: list[str] = []
+    watch = None
+    if event.name == "SessionStart":
+        from hookline.env.session import add_loader
+
+        problems += add_loader(situation)
+        if situation.setup.repo and event.raw.get("source") != "compact":
+            cache.tidy(situation.places, situation.setup.repo.root)
+    if event.name in _WATCHING and "watchPaths" in event.spec.outputs:
+        from hookline.env.watch import watch_paths
+
+        watch = watch_paths(situation.setup, os.path.realpath(event.cwd))
+    if event.name == "SessionStart" or (event.before_call and event.command is not None):
+        for directory in _directories(situation):
+            problems += _visit(situation, directory)
+    elif event.name in _WATCHING and situation.setup.env_enabled:
+        # The model hears nothing on these events, so the report waits for the next command.
+        _current(situation.places, layout.anchor_of(os.path.realpath(event.cwd)))
+    news = "\n".join(f"hookline: {problem}" for problem in problems if situation.first_time(f"{RULE}:{problem}"))
+    if not news and watch is None:
+        return []
+    context = news and f"{news}\nInstalling and approving are the person's to decide: ask them if the work needs it."
+    return [Firing(RULE, Answer(context=context, message=news, watch=watch))]
+
+
+def for_directory(situation: Situation, directory: str) -> dict[str, str | None]:
+    """How to change the hook's environment for a program that runs in the directory. None unsets."""
+    if not situation.setup_at(directory).env_enabled:
+        return {}
+    places, anchor, environ = situation.places, layout.anchor_of(os.path.realpath(directory)), programs.environ()
+    environment = _current(places, anchor)
+    if not facts.caller_agrees(environment.facts, environ):
+        from hookline.env.resolve import resolve
+
+        # The saved one suits the agent's shell, which needs it far more often.
+        environment = resolve(places, anchor)
+    return overrides(environment.changes, environ)
+
+
+def _current(places: Places, anchor: str) -> Environment:
+    if found := cache.load(places, anchor):
+        return found
+    from hookline.env.resolve import resolve
+
+    environment = resolve(places, anchor)
+    cache.save(places, environment)
+    return environment
+
+
+def _directories(situation: Situation) -> Iterator[str]:
+    """Those of the event, and of each `cd` in its command, in which environments are on."""
+    event = situation.event
+    if situation.setup.env_enabled:
+        yield event.cwd
+    if event.command and ("cd" in event.command or "pushd" in event.command):
+        others = dict.fromkeys(command.cwd for command in situation.analysis.commands if command.cwd != event.cwd)
+        for directory in list(others)[:_MAX_DIRECTORIES]:
+            if directory and os.path.isdir(directory) and situation.setup_at(directory).env_enabled:
+                yield directory
+
+
+def _visit(situation: Situation, directory: str) -> list[str]:
+    """Warm the directory's cache, and return its problems. Nothing, at the cost of a few stats, if it is as it was."""
+    places = situation.places
+    key = (places.state, situation.event.session, directory)
+    if (last := _visits.get(key)) and last.stamps == _stamps(last.paths):
+        return []
+    real = os.path.realpath(directory)
+    environment = _current(places, anchor := layout.anchor_of(real))
+    # A folder's time changes when a file is made in it, so one stat stands for all that are absent there.
+    paths = [cache.path_of(places, anchor), *layout.folders(anchor, real)]
+    for fact in environment.facts:
+        if fact.kind in ("reads", "untouched"):
+            paths.append(fact.subject)
+        elif fact.kind in ("absent", "present"):
+            paths.append(_existing_parent(fact.subject))
+    watched = tuple(dict.fromkeys(paths))
+    if len(_visits) > _MAX_VISITS:
+        _visits.clear()
+    if not any(fact.kind == "before" for fact in environment.facts):
+        _visits[key] = _Visit(watched, _stamps(watched))
+    return environment.problems
+
+
+def _existing_parent(path: str) -> str:
+    parent = os.path.dirname(path)
+    return parent if parent == path or os.path.isdir(parent) else _existing_parent(parent)
+
+
+def _stamps(paths: tuple[str, ...]) -> list[tuple[int, int] | None]:
+    stamps: list[tuple[int, int] | None] = []
+    for path in paths:
+        try:
+            status = os.stat(path)
+            stamps.append((status.st_ctime_ns, status.st_size))
+        except OSError:
+            stamps.append(None)
+    return stamps

@@ -1,0 +1,166 @@
+# shellcheck shell=bash disable=SC1090,SC2154,SC2296
+# Sourced by the agent's shell (bash 3.2 or later, or zsh) before each command. It applies the directory's environment,
+# and does so again after each cd. While nothing has changed it starts no process.
+# The file that sources it has set __hookline_python, __hookline_home, __hookline_state and __hookline_config.
+
+__hookline_refresh() {
+  local __hookline_at __hookline_cache __hookline_text __hookline_loaded='' __hookline_head='' __hookline_tail=''
+  __hookline_undo
+  if __hookline_real_directory && __hookline_find_anchor; then
+    __hookline_cache=$__hookline_state/env$__hookline_at/.hookline-env
+    [[ -O $__hookline_cache ]] && . "$__hookline_cache"
+    if [[ -z $__hookline_loaded ]] && __hookline_may_be_initialised; then
+      __hookline_undo
+      __hookline_text=$("$__hookline_python" -P -E -X utf8 -m hookline.env \
+        "$__hookline_home" "$__hookline_state" "$__hookline_config" "$__hookline_at" </dev/null) &&
+        eval "$__hookline_text"
+    fi
+  fi
+  [[ -z $__hookline_head$__hookline_tail ]] || PATH=$__hookline_head$PATH$__hookline_tail
+}
+
+# The nearest folder with an env file or a .git. layout.py has the same list.
+__hookline_find_anchor() {
+  while [[ $__hookline_at == /?* ]]; do
+    for __hookline_text in .git .env .envrc .python-version .nvmrc .node-version mise.local.toml .mise.local.toml \
+      mise.toml .mise.toml mise/config.toml .mise/config.toml .config/mise.toml .config/mise/config.toml \
+      .tool-versions .venv/pyvenv.cfg venv/pyvenv.cfg env/pyvenv.cfg .env/pyvenv.cfg; do
+      [[ -e $__hookline_at/$__hookline_text ]] && return
+    done
+    __hookline_at=${__hookline_at%/*}
+  done
+  return 1
+}
+
+# Codex loads this file in every project, so Python is spared wherever no clone's record can match. It has the last word.
+__hookline_may_be_initialised() {
+  local folder=$__hookline_at clone record line
+  while [[ -n $folder ]]; do
+    if [[ -e $folder/.git ]]; then
+      clone=$folder
+      [[ -L $folder/.git ]] && return
+      if [[ -f $folder/.git ]]; then
+        IFS= read -r line <"$folder/.git"
+        clone=${line#gitdir: } && clone=${clone##*../} && clone=${clone%/worktrees/*} && clone=${clone%.git}
+      fi
+      # Records are JSON, which escapes other characters. A path that was written relatively is known only by its end.
+      clone=${clone%/} && clone=${clone##*[!abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._ -]}
+      for record in "$__hookline_state"/clones/*.json; do
+        while IFS= read -r line && [[ $line != *'"path":'* ]]; do :; done <"$record" || return
+        [[ $line == *"$clone\","* || $line == *"$clone.git\","* ]] && return
+      done
+    fi
+    folder=${folder%/*}
+  done
+  return 1
+}
+
+# NAME VALUE, or NAME alone to unset. A variable that the command itself has changed is the command's from then on.
+__hookline_set() {
+  [[ $__hookline_kept != *" $1 "* ]] && __hookline_is_plain "$1" || return
+  eval "__hookline_was_$1=\${$1+x\$$1} __hookline_now_$1=\${2+x\$2}"
+  if (($# == 2)); then export "$1=$2"; else unset -v "$1"; fi
+  __hookline_steps+="__hookline_restore $1 \"\${$1+x\$$1}\" \"\$__hookline_now_$1\" \"\$__hookline_was_$1\" $__hookline_text;"
+}
+
+# NAME, its state, the state that it was given, its state before, and "local" if it was not exported then.
+__hookline_restore() {
+  if [ "$2" != "$3" ]; then
+    __hookline_kept+=" $1 "
+  elif [[ -z $4 ]]; then
+    unset -v "$1"
+  elif [[ -z ${5-} ]]; then
+    export "$1=${4#x}"
+  else
+    unset -v "$1" && eval "$1=\${4#x}"
+  fi
+}
+
+# FRONT BACK REMOVED...
+__hookline_path() {
+  __hookline_path_was=$PATH __hookline_path_added=$1:$2:
+  __hookline_remove_entries "${@:3}"
+  export PATH=${1:+$1:}$PATH${2:+:$2}
+  __hookline_path_now=$PATH
+}
+
+__hookline_remove_entries() {
+  local entry rest=:$PATH:
+  for entry; do
+    while [[ $rest == *":$entry:"* ]]; do rest=${rest%%":$entry:"*}:${rest#*":$entry:"}; done
+  done
+  rest=${rest#:} && PATH=${rest%:}
+}
+
+__hookline_undo() {
+  eval "$__hookline_steps"
+  if [[ -z $__hookline_path_now ]]; then
+    :
+  elif [ "$PATH" = "$__hookline_path_now" ]; then
+    PATH=$__hookline_path_was
+  elif [[ :$PATH: == *":$__hookline_path_now:"* ]]; then
+    # What the command has put around our PATH goes around the next one too.
+    __hookline_head=${PATH%%"$__hookline_path_now"*} __hookline_tail=${PATH#*"$__hookline_path_now"}
+    PATH=$__hookline_path_was
+  else
+    while [[ -n $__hookline_path_added ]]; do
+      __hookline_text=${__hookline_path_added%%:*} __hookline_path_added=${__hookline_path_added#*:}
+      [[ :$__hookline_path_was: == *":$__hookline_text:"* ]] || __hookline_remove_entries ${__hookline_text:+"$__hookline_text"}
+    done
+  fi
+  __hookline_steps='' __hookline_path_now=''
+}
+
+if [[ -n ${ZSH_VERSION-} ]]; then
+  __hookline_real_directory() { __hookline_at=${PWD:A}; }
+  __hookline_reads() { [[ -f $1 && -r $1 && "$(<"$1")" == "$2" ]]; }
+  __hookline_before() { eval '__hookline_text=${(%):-"%D{%s}"}' && ((__hookline_text < $1)); }
+  # Assigning to a number evaluates the text, and assigning to USERNAME changes the user.
+  __hookline_is_plain() {
+    eval '__hookline_text=${(tP)1}'
+    [[ ${__hookline_text:-scalar} == scalar* && $__hookline_text != *readonly* && $1 != USERNAME ]] || return
+    if [[ ${__hookline_text:-export} == *export* ]]; then __hookline_text=''; else __hookline_text=local; fi
+  }
+  __hookline_follow() {
+    emulate -L zsh -o no_aliases -o no_xtrace -o no_verbose -o no_all_export -o null_glob
+    __hookline_refresh || :
+  } >/dev/null 2>&1
+  __hookline_after_cd() { [[ $ZSH_EVAL_CONTEXT == *file* ]] || __hookline_follow; } 2>/dev/null
+  [[ -n ${__hookline_kept+x} ]] || chpwd_functions+=(__hookline_after_cd)
+else
+  # `pwd -P` would cost a process.
+  __hookline_real_directory() {
+    local OLDPWD logical=$PWD
+    builtin cd -P . && __hookline_at=$PWD && { [ "$PWD" = "$logical" ] || builtin cd -L "$logical"; }
+  }
+  __hookline_reads() { [[ -f $1 && -r $1 ]] && ! IFS= read -r -d '' __hookline_text <"$1" && [ "$__hookline_text" = "$2$3" ]; }
+  __hookline_before() { ((${EPOCHSECONDS:-$1} < $1)); }
+  __hookline_is_plain() {
+    __hookline_text=''
+    ((BASH_VERSINFO[0] >= 5)) && [[ -n ${!1+x} ]] || return 0
+    case ${!1@a} in x) ;; '') __hookline_text=local ;; *) return 1 ;; esac
+  }
+  __hookline_follow() {
+    local __hookline_flags=${-//[!aefuvx]/}
+    set +aefuvx
+    __hookline_refresh || :
+    [[ -z $__hookline_flags ]] || set "-$__hookline_flags"
+  } >/dev/null 2>&1
+  # The cd of a script that the command has sourced is left alone.
+  __hookline_after_cd() { [[ " ${FUNCNAME[*]} " == *" source "* ]] || __hookline_follow; } 2>/dev/null
+  if [[ -z ${__hookline_kept+x} ]]; then
+    for __hookline_text in cd pushd popd; do
+      __hookline_steps="builtin $__hookline_text"
+      if declare -F "$__hookline_text" >/dev/null; then
+        eval "__hookline_own_$(declare -f "$__hookline_text")"
+        __hookline_steps=__hookline_own_$__hookline_text
+      fi
+      eval "function $__hookline_text { $__hookline_steps \${1+\"\$@\"} && __hookline_after_cd; }"
+      # shellcheck disable=SC2163
+      export -fn "$__hookline_text"
+    done
+  fi
+fi
+
+[[ -n ${__hookline_kept+x} ]] || __hookline_kept='' __hookline_steps='' __hookline_path_now=''
+__hookline_follow

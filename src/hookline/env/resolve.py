@@ -1,0 +1,83 @@
+"""Working out a directory's environment."""
+
+import os
+
+import hookline
+from hookline import files
+from hookline.config import Setup, in_force, store
+from hookline.config.model import FILE_NAME
+from hookline.env import layout
+from hookline.env.draft import Draft
+from hookline.env.facts import Survey
+from hookline.env.model import Environment
+from hookline.env.sources import direnv, dotenv, mise, node, python
+from hookline.git import Repo, find_repo
+from hookline.places import Places
+
+# Within one folder, a later source wins. The flag says whether a nearer file hides the outer ones altogether.
+_SOURCES = (
+    ((".python-version",), True, python.apply_version),
+    (layout.MISE_FILES, False, mise.apply),
+    (layout.NODE_FILES, True, node.apply),
+    (layout.VIRTUALENV_FILES, True, python.apply_virtualenv),
+    ((".env",), False, dotenv.apply),
+    ((".envrc",), True, direnv.apply),
+)
+
+
+def resolve(places: Places, anchor: str) -> Environment:
+    survey = Survey(places.home)
+    setup = _setup(survey, places, anchor)
+    if not (setup.env_enabled and setup.repo):
+        return Environment(anchor, [], [], list(survey.facts), survey.since, False)
+    draft = Draft(survey, setup.repo)
+    chain = _own_folders(setup.repo, anchor)
+    steps = []
+    for rank, (file_names, only_nearest, apply) in enumerate(_SOURCES):
+        if apply is dotenv.apply and not setup.dotenv:
+            continue
+        for depth, folder in reversed(list(enumerate(chain))):
+            if path := next(filter(survey.exists, (f"{folder}/{name}" for name in file_names)), None):
+                steps.append((depth, rank, apply, folder, path))
+                if only_nearest:
+                    break
+    direnv.drop_inherited(draft, next((path for *_, path in steps if path.endswith("/.envrc")), None))
+    python.drop_inherited(draft)
+    for _, _, apply, folder, path in sorted(steps, key=lambda step: step[:2]):
+        apply(draft, folder, path)
+    problems = list(dict.fromkeys(draft.problems))
+    return Environment(anchor, draft.changes, problems, list(survey.facts), survey.since, draft.computed)
+
+
+def _setup(survey: Survey, places: Places, anchor: str) -> Setup:
+    """What is in force. Its files are noted first, so that a change in between makes the result stale, not wrong."""
+    survey.read(hookline.__file__)  # It holds the version.
+    survey.read(places.person_config)
+    survey.read(store._record(places, store.EVERYWHERE))
+    for folder in reversed(layout.folders("/", anchor)):
+        if survey.exists(f"{folder}/.git") and (repo := find_repo(folder)):
+            if os.path.isfile(f"{folder}/.git"):
+                survey.read(f"{folder}/.git")
+            if survey.read(store._record(places, repo.clone)) is not None:
+                survey.read(f"{repo.root}/{FILE_NAME}")
+                break
+    setup = in_force(places, anchor)
+    if setup.repo and setup.clone and len(setup.clone.versions) > 1:
+        for path in {path for version in setup.clone.versions for path in version}:
+            survey.read(f"{setup.repo.root}/{path}")
+    if setup.faults:
+        survey.expires(0)
+    elif "env" in setup.paused:
+        records = filter(None, (setup.clone, store.load(places, store.EVERYWHERE)))
+        survey.expires(max(until for record in records for name, until in record.pauses if name == "env"))
+    return setup
+
+
+def _own_folders(repo: Repo, anchor: str) -> list[str]:
+    """Trust covers the worktree and its submodules, and not another repository that was cloned into it."""
+    chain = layout.folders(repo.root, anchor)
+    for depth, folder in enumerate(chain):
+        inner = find_repo(folder)
+        if inner and not files.is_within(inner.git_dir, repo.common_dir):
+            return chain[:depth]
+    return chain

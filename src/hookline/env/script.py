@@ -1,0 +1,48 @@
+"""An environment as shell code for loader.sh, in which every path and value is quoted."""
+
+from collections.abc import Callable
+from shlex import quote
+
+from hookline.env.facts import Fact
+from hookline.env.model import Environment, entries
+
+
+def _word(text: str) -> str:
+    # shlex leaves `=name` bare, which zsh replaces with a program's path.
+    return f"''{quote(text)}" if text.startswith("=") else quote(text)
+
+
+def _reads(fact: Fact) -> str:
+    body = fact.value.rstrip("\n")
+    return f"__hookline_reads {_word(fact.subject)} {_word(body)} {_word(fact.value[len(body) :])}"
+
+
+_TESTS: dict[str, Callable[[Fact], str]] = {
+    "absent": lambda fact: f"[[ ! -e {_word(fact.subject)} ]]",
+    "present": lambda fact: f"[[ -e {_word(fact.subject)} ]]",
+    "reads": _reads,
+    "untouched": lambda fact: f"[[ {_word(fact.subject)} -ot $__hookline_cache ]]",
+    "before": lambda fact: f"__hookline_before {fact.value}",
+    "variable": lambda fact: f'[ "${{{fact.subject}+x${fact.subject}}}" = {_word(fact.value)} ]',
+    "setting": lambda fact: (
+        f'{{ __hookline_text={_word(fact.default)}; [ "${{{fact.subject}:-$__hookline_text}}" = {_word(fact.value)} ]; }}'
+    ),
+    "lacks": lambda fact: f"! command -v {fact.subject}",
+}
+
+
+def checks(environment: Environment) -> str:
+    """Lines that return from a sourced file as soon as a fact no longer holds."""
+    return "".join(f"{_TESTS[fact.kind](fact)} || return\n" for fact in environment.facts)
+
+
+def changes(environment: Environment) -> str:
+    lines = [
+        f"__hookline_set {name} {_word(value) if action == 'set' else ''}"
+        for action, name, value, _ in environment.changes
+        if name != "PATH"
+    ]
+    front, back, removed = (entries(environment.changes, action) for action in ("prepend", "append", "remove"))
+    if front or back or removed:
+        lines.append(" ".join(("__hookline_path", *map(_word, (":".join(front), ":".join(back), *removed)))))
+    return "\n".join((*lines, "__hookline_loaded=1\n"))

@@ -44,7 +44,7 @@ def command(directory: str | None, with_values: bool, as_json: bool) -> None:
         say(problem, fg="yellow")
     if not setup.dotenv and any(os.path.isfile(f"{folder}/.env") for folder in layout.folders(root, directory)):
         say(
-            "A .env is not read. To read it, put `dotenv = true` under [env] in hookline.toml, and run `hookline trust`."
+            "To have .env read too, put `dotenv = true` under [env] in hookline.toml, and run `hookline trust`."
         )
 
 

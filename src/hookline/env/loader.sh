@@ -131,7 +131,7 @@ else
   # `pwd -P` would cost a process.
   __hookline_real_directory() {
     local OLDPWD logical=$PWD
-    builtin cd -P . && __hookline_at=$PWD && { [ "$PWD" = "$logical" ] || builtin cd -L "$logical"; }
+    builtin cd -P . && __hookline_at=$PWD && { [ "$PWD" = "$logical" ] || builtin cd -L "$logical" || return; }
   }
   __hookline_reads() { [[ -f $1 && -r $1 ]] && ! IFS= read -r -d '' __hookline_text <"$1" && [ "$__hookline_text" = "$2$3" ]; }
   __hookline_before() { ((${EPOCHSECONDS:-$1} < $1)); }

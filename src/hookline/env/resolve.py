@@ -53,12 +53,12 @@ def _setup(survey: Survey, places: Places, anchor: str) -> Setup:
     """What is in force. Its files are noted first, so that a change in between makes the result stale, not wrong."""
     survey.read(hookline.__file__)  # It holds the version.
     survey.read(places.person_config)
-    survey.read(store._record(places, store.EVERYWHERE))
+    survey.read(store.record_of(places, store.EVERYWHERE))
     for folder in reversed(layout.folders("/", anchor)):
         if survey.exists(f"{folder}/.git") and (repo := find_repo(folder)):
             if os.path.isfile(f"{folder}/.git"):
                 survey.read(f"{folder}/.git")
-            if survey.read(store._record(places, repo.clone)) is not None:
+            if survey.read(store.record_of(places, repo.clone)) is not None:
                 survey.read(f"{repo.root}/{FILE_NAME}")
                 break
     setup = in_force(places, anchor)

@@ -17,6 +17,11 @@ def _reads(fact: Fact) -> str:
     return f"__hookline_reads {_word(fact.subject)} {_word(body)} {_word(fact.value[len(body) :])}"
 
 
+def _setting(fact: Fact) -> str:
+    spelled_out = f'[ "${fact.subject}" = {_word(fact.value)} ]'
+    return f"[[ -z ${fact.subject} ]] || {spelled_out}" if fact.value == fact.default else spelled_out
+
+
 _TESTS: dict[str, Callable[[Fact], str]] = {
     "absent": lambda fact: f"[[ ! -e {_word(fact.subject)} ]]",
     "present": lambda fact: f"[[ -e {_word(fact.subject)} ]]",
@@ -24,9 +29,7 @@ _TESTS: dict[str, Callable[[Fact], str]] = {
     "untouched": lambda fact: f"[[ {_word(fact.subject)} -ot $__hookline_cache ]]",
     "before": lambda fact: f"__hookline_before {fact.value}",
     "variable": lambda fact: f'[ "${{{fact.subject}+x${fact.subject}}}" = {_word(fact.value)} ]',
-    "setting": lambda fact: (
-        f'{{ __hookline_text={_word(fact.default)}; [ "${{{fact.subject}:-$__hookline_text}}" = {_word(fact.value)} ]; }}'
-    ),
+    "setting": _setting,
     "lacks": lambda fact: f"! command -v {fact.subject}",
 }
 

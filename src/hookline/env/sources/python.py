@@ -13,7 +13,7 @@ from hookline.git import find_repo
 
 
 def drop_inherited(draft: Draft) -> None:
-    """Another worktree's virtualenv imports that worktree's code, so tests there would pass or fail for the wrong files."""
+    """Another worktree's virtualenv imports that worktree's code, so tests would run on the wrong files."""
     if active := draft.get("VIRTUAL_ENV"):
         owner = find_repo(os.path.dirname(active.rstrip("/")))
         if owner and owner.common_dir == draft.repo.common_dir and owner.root != draft.repo.root:
@@ -62,7 +62,7 @@ def _virtualenv_serves(draft: Draft, folder: str, wanted: Version | None) -> boo
     if any(draft.survey.exists(f"{folder}/{name}") for name in layout.VIRTUALENV_FILES):
         return True
     active = draft.get("VIRTUAL_ENV")
-    settings = os.fsdecode(active and draft.survey.read(f"{active}/pyvenv.cfg") or b"")
+    settings = os.fsdecode(draft.survey.read(f"{active}/pyvenv.cfg") or b"") if active else ""
     found = re.search(r"^version(?:_info)? *= *([0-9]+(?:\.[0-9]+)*)", settings, re.MULTILINE)
     return versions.satisfies(versions.numbers(found[1]) if found else None, wanted)
 

@@ -3,24 +3,32 @@
 `lexer` and `grammar` read the line, `expand` expands its words, and `walk` follows it through `wrappers`.
 """
 
-from hookline.shell.effects import Write, Writes, reads_only, writes
+from hookline.shell.effects import RSYNC_OPTIONS, Write, Writes, reads_only, writes
+from hookline.shell.expand import NUMBER
+from hookline.shell.find import Search, search_of
 from hookline.shell.gitcall import GitCall, git_call
 from hookline.shell.heredocs import heredoc_bodies, script_tree, without_bodies
-from hookline.shell.model import Analysis, Command, Glob, Redirection, is_known, is_literal
+from hookline.shell.model import UNKNOWN_PATTERN, Analysis, Command, Glob, Redirection, as_pattern, is_known, is_literal
 from hookline.shell.options import Options, names, parse_options
-from hookline.shell.pattern import covers, matches
+from hookline.shell.outputs import printed
+from hookline.shell.pattern import covers, matches, unwrapped
 from hookline.shell.walk import analyse
 
 __all__ = [
+    "NUMBER",
+    "RSYNC_OPTIONS",
+    "UNKNOWN_PATTERN",
     "Analysis",
     "Command",
     "GitCall",
     "Glob",
     "Options",
     "Redirection",
+    "Search",
     "Write",
     "Writes",
     "analyse",
+    "as_pattern",
     "covers",
     "git_call",
     "heredoc_bodies",
@@ -29,8 +37,11 @@ __all__ = [
     "matches",
     "names",
     "parse_options",
+    "printed",
     "reads_only",
     "script_tree",
+    "search_of",
+    "unwrapped",
     "without_bodies",
     "writes",
 ]

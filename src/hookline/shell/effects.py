@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from hookline.shell.find import search_of
 from hookline.shell.gitcall import git_call
-from hookline.shell.model import Command, Glob, is_known
+from hookline.shell.model import Command, is_known
 from hookline.shell.options import names, parse_options
 
 Kind = Literal["create", "change", "delete"]
@@ -22,7 +22,7 @@ class Write(NamedTuple):
         """The paths written, given whether `path` is a directory: `cp a b` then writes `b/a`."""
         if not (is_directory and self.sources):
             return [self.path]
-        return [os.path.join(self.path, os.path.basename(source)) for source in self.sources]
+        return [os.path.normpath(os.path.join(self.path, os.path.basename(source))) for source in self.sources]
 
 
 class Writes(NamedTuple):
@@ -88,6 +88,7 @@ def _yq(args: Sequence[str]) -> Iterable[Write]:
     return _each("change", "i|inplace|in-place", 1, "in-place")(args[1:] if args[:1] in (("e",), ("eval",)) else args)
 
 
+RSYNC_OPTIONS = "e|rsh= exclude= include= f|filter= exclude-from= include-from= files-from= n|dry-run"
 _TARGET = "t|target-directory= S|suffix= n|no-clobber"
 _PERL = _each("change", "e|E|script= i=? I= M= 0=?", 1, only_with="i")
 _WRITERS: dict[str, _Reader] = {
@@ -109,7 +110,7 @@ _WRITERS: dict[str, _Reader] = {
     "mv": _copy(_TARGET, moves=True),
     "ln": _copy("t|target-directory= S|suffix="),
     "install": _copy(f"{_TARGET} m|mode= o|owner= g|group="),
-    "rsync": _copy("e|rsh= exclude= include= f|filter= exclude-from= files-from= n|dry-run"),
+    "rsync": lambda args: _copy(RSYNC_OPTIONS)([f"{arg}." if arg.endswith("/") else arg for arg in args]),
     "scp": _copy("i= P= o= F= J="),
     **dict.fromkeys(["sed", "gsed"], _sed),
     **dict.fromkeys(["perl", "ruby"], _PERL),
@@ -173,7 +174,7 @@ def writes(command: Command) -> Writes:
 
 
 def _source(path: Callable[[str], str], word: str) -> str:
-    return Glob(path(Glob(f"{word[:-1]}*"))) if word.endswith("/.") else path(word)
+    return f"{path(word)}/." if word.endswith("/.") or word == "." else path(word)
 
 
 _STREAMS = ("/dev/null", "/dev/std", "/dev/fd/", "/dev/tty")

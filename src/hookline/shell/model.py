@@ -81,6 +81,7 @@ class Command:
     stdin: str | None = None  # the text on its standard input, when the line spells it out
     output: Output = "shown"  # where standard output goes, redirections aside
     fallback: str | None = None  # where it would run if an unchecked `cd` before it failed
+    remote: bool = False  # it runs on another machine, or in a container
     fed_by: tuple[Command, ...] = field(default=(), repr=False)  # the commands that pipe into it
     inherited: Mapping[str, str] = field(default_factory=dict, repr=False)
 

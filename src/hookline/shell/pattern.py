@@ -1,21 +1,27 @@
 """Command patterns, as a person writes them in `block`, `ask`, `allow` and a rule's `command`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from hookline.shell.gitcall import git_call
 from hookline.shell.model import Command, program_name
+from hookline.shell.options import names, parse_options
+from hookline.shell.wrappers import split_words
 
 # Spellings of an option that a pattern treats as one, for every program.
 _SYNONYMS = {"--force": "-f", "--recursive": "-r", "-R": "-r", "--global": "-g", "--yes": "-y"}
+_LAUNCHERS = names("python php ruby node yarn pnpm bun sh bash zsh source")
+# An allowed command may have further options, but not these.
+_WIDENING = names("--mirror --all --delete --prune --no-verify")
+# A pattern that ends in one of these names a kind of command, and no target.
+_VERBS = names("apply clear delete destroy down drop expire install prune publish remove reset rm uninstall")
 
 
 @lru_cache(maxsize=512)
 def _words(pattern: str) -> tuple[str, ...]:
     if not {"'", '"', "\\"} & set(pattern):
         return tuple(pattern.split())
-    from hookline.shell.wrappers import split_words
-
     return tuple(split_words(pattern))
 
 
@@ -78,15 +84,23 @@ def _is_program(wanted: str, word: str) -> bool:
     return _same(wanted, name) or name.rstrip("0123456789.") == wanted  # `pip` is also `pip3`
 
 
+def unwrapped(command: Command) -> Command:
+    """`python -m pip ...` as `pip ...`, `php artisan ...` as `artisan ...`, and `yarn prisma ...` as `prisma ...`."""
+    if command.program.rstrip("0123456789.") not in _LAUNCHERS:
+        return command
+    words = parse_options(command.args, "W= X= C|dir= F|filter= cwd=", in_order=True, exact=True).operands
+    if not words or "-c" in command.args[:2] or "-e" in command.args[:2]:
+        return command
+    return replace(command, argv=tuple(words), program=program_name(words[0]))
+
+
 def _forms(command: Command) -> list[Sequence[str]]:
     """The command as it is written, and as it is meant."""
     forms: list[Sequence[str]] = [command.argv] if command.argv else []
     if call := git_call(command):
         forms = [("git", call.subcommand, *call.args), command.argv]
-    elif command.program.startswith("python") and "-m" in command.args[:-1]:
-        forms.append(command.args[command.args.index("-m") + 1 :])
-    elif command.program in ("sh", "bash", "zsh", "source", ".") and command.args:
-        forms.append(command.args)
+    elif (inner := unwrapped(command)) is not command:
+        forms.append(inner.argv)
     return forms
 
 
@@ -104,24 +118,29 @@ def matches(pattern: str, command: Command) -> bool:
 
 
 def covers(pattern: str, command: Command) -> bool:
-    """The stricter match that lifts the guard: the command has no operand that the pattern does not name.
+    """The stricter match that lifts the guard. A pattern that names a target covers no other.
 
-    So `rm -rf data` does not cover `rm -rf data ~`. A last word `*` stands for any further operands.
+    So `rm -rf data` does not cover `rm -rf data ~`, while `git stash drop` covers any stash. A last word `*` stands
+    for any further operands.
     """
     words = _words(pattern)
-    for argv in _forms(command) if words else ():
-        if _is_program(words[0], argv[0]) and _has_options(_separated(words[1:]), _separated(argv[1:])):
-            wanted, given = ([_bare(w) for w in _separated(ws[1:]) if w[:1] != "-"] for ws in (words, argv))
-            # A pattern that names only a kind of command, such as `git reset --hard`, covers any operands.
-            is_open = wanted[-1:] == ["*"] or len(wanted) <= (0 if argv[0] in _TAKE_PATHS else 1)
-            wanted = wanted[:-1] if wanted[-1:] == ["*"] else wanted
-            fits = len(given) == len(wanted) or (is_open and len(given) > len(wanted))
-            if fits and all(_same(a, b) and (a == b or ".." not in b) for a, b in zip(wanted, given, strict=False)):
-                return True
-    return False
+    return any(_is_program(words[0], argv[0]) and _covers(words, argv) for argv in _forms(command) if words)
 
 
-_TAKE_PATHS = ("rm", "cat", "find", "chmod", "chown", "head", "tail", "source", "shred", "mv", "cp", "dropdb")
+def _covers(pattern: Sequence[str], argv: Sequence[str]) -> bool:
+    words, args = _separated(pattern[1:]), _separated(argv[1:])
+    if not _has_options(words, args) or not _has_options([arg for arg in args if arg in _WIDENING], words):
+        return False
+    wanted, given = ([_bare(word) for word in each if not word.startswith("-")] for each in (words, args))
+    if wanted[-1:] == ["*"]:
+        wanted.pop()
+    elif wanted and wanted[-1] not in _VERBS and (pattern[0] != "git" or len(wanted) > 1):
+        return len(given) == len(wanted) and all(map(_names, wanted, given))
+    return len(given) >= len(wanted) and all(map(_names, wanted, given))
+
+
+def _names(wanted: str, word: str) -> bool:
+    return wanted == word or (".." not in word.split("/") and _same(wanted, word))
 
 
 def _bare(word: str) -> str:

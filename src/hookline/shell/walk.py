@@ -34,8 +34,8 @@ def analyse(line: str, cwd: str | None, variables: Mapping[str, str], root_of: R
         limit = "it nests too deeply"
     except Exception as error:  # a fault here must reach the person as a question, not as a crash
         limit = f"hookline failed to analyse it ({error!r})"
-    local = tuple(command for command, remote in walk.found if not remote)
-    remote = tuple(command for command, remote in walk.found if remote)
+    local = tuple(command for command in walk.found if not command.remote)
+    remote = tuple(command for command in walk.found if command.remote)
     return Analysis(local, limit or next(iter(walk.problems), ""), bool(limit), remote, walk.sources)
 
 
@@ -46,7 +46,7 @@ class _Walk:
         self.root_of = root_of
         self.budget = Budget()
         self.problems: list[str] = []
-        self.found: list[tuple[Command, bool]] = []
+        self.found: list[Command] = []
         self.sources: dict[str, tuple[Command, ...]] = {}
         self.files: dict[str, str] = {}  # text that the line itself writes, in case it goes on to run it
         self.calling: set[str] = set()
@@ -97,7 +97,7 @@ class _Walk:
 
     def _since(self, start: int, output: str) -> tuple[Command, ...]:
         """The commands found since `start` whose output leaves that part of the line."""
-        commands = [command for command, _ in self.found[start:]]
+        commands = self.found[start:]
         consumed = {feeder for command in commands for feeder in command.fed_by}
         return tuple(command for command in commands if command.output == output and command not in consumed)
 
@@ -232,18 +232,19 @@ class _Walk:
             around.stdin,
             around.output,
             state.fallback,
+            around.remote,
             around.fed_by,
             state.inherited,
         )
         is_wrapper, inners = inner_commands(command, self.files)
         start = len(self.found)
-        output = None if is_wrapper else self.note(command, state, around)
+        output = None if is_wrapper else self.note(command, state)
         for inner in inners:
             with self.budget:
                 inner_output = self.enter(inner, command, state, around)
             output = inner_output if is_wrapper and len(inners) == 1 else None
         if len(self.found) == start:
-            self.note(command, state, around)
+            self.note(command, state)
         return output
 
     def enter(self, inner: Inner, outer: Command, state: State, around: Surroundings) -> str | None:
@@ -265,10 +266,10 @@ class _Walk:
             state.arguments = argv
         return self.script(inner.script, state, around)
 
-    def note(self, command: Command, state: State, around: Surroundings) -> str | None:
+    def note(self, command: Command, state: State) -> str | None:
         if len(self.found) >= MAX_COMMANDS:
             raise LimitError(f"it runs more than {MAX_COMMANDS:,} commands")
-        self.found.append((command, around.remote))
+        self.found.append(command)
         if builtin := BUILTINS.get(command.program):
             builtin(state, command.args)
         elif command.program in ("read", "mapfile", "readarray"):

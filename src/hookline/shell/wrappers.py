@@ -127,7 +127,8 @@ def _prefixed(name: str, args: Sequence[str], directory: str | None = None) -> l
         options = parse_options(words[1:], spec, in_order=True, exact=True)
         given.update(options.given)
         words = options.operands
-    if any(option in given for option in [*prefix.inert.split(), "help", "version"]):
+    is_lookup = name != "command" or not any(word.startswith("-") for word in words)  # only names follow `command -v`
+    if is_lookup and any(option in given for option in [*prefix.inert.split(), "help", "version"]):
         return []
     if "split-string" in given:
         words = split_words(given["split-string"][-1]) + words
@@ -137,7 +138,7 @@ def _prefixed(name: str, args: Sequence[str], directory: str | None = None) -> l
     inner = Inner(
         directory=given.get("chdir", [directory])[-1],
         assignments=assignments,
-        same_shell=name in ("command", "builtin"),
+        same_shell=name in ("command", "builtin", "time"),
         remote=prefix.remote,
     )
     if "command" in given:
@@ -229,6 +230,8 @@ def inner_commands(command: Command, files: Mapping[str, str]) -> tuple[bool, li
         inners = _prefixed(program, command.args)
     elif program in _RUNNERS:
         inners = _RUNNERS[program](command, files)
+    elif "=" in program and command.args:  # not a valid name to bash, but other shells take it as an assignment
+        inners = [Inner(command.args)]
     elif program in _TWO_WORDS and (inners := _two_words(command)):
         pass
     elif files and command.argv and "/" in command.argv[0] and (text := files.get(command.path(command.argv[0]))):

@@ -1,0 +1,154 @@
+"""`hookline explain`: the guard's verdict on a shell command, and why."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from hookline import files, guard
+from hookline.agents import AGENTS, HookEvent
+from hookline.cli.common import here, json_option, print_json, say
+from hookline.config import Setup, in_force, parse
+from hookline.config.model import FILE_NAME
+from hookline.errors import HooklineError
+from hookline.journal import Journal
+from hookline.places import Places, usual_places
+from hookline.shell import Command
+from hookline.situation import VARIABLES, Situation
+
+_COLOURS = {"pass": "green", "ask": "yellow", "block": "red"}
+
+
+@click.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
+@click.argument("words", metavar="[COMMAND]", nargs=-1, type=click.UNPROCESSED)
+@click.option("--cwd", type=click.Path(file_okay=False, exists=True), help="Judge it as if it ran in this directory.")
+@click.option("--replay", is_flag=True, help=f"Judge the journal's past commands by the {FILE_NAME} on disk.")
+@click.option("--limit", type=click.IntRange(1), default=2000, show_default=True, help="How many to replay.")
+@json_option
+def command(words: tuple[str, ...], cwd: str | None, replay: bool, limit: int, as_json: bool) -> None:
+    """Show the commands that a line would run, the guard's verdict, and the rule behind it. Nothing is run.
+
+    Quote the COMMAND, or give `-` to read it from standard input.
+    """
+    if words[1:] == ("--json",):
+        words, as_json = words[:1], True
+    if replay == bool(words):
+        raise click.UsageError("Give either a command, in quotes, or --replay.")
+    places, directory = usual_places(), os.path.abspath(cwd or here())
+    setup = in_force(places, directory)
+    for fault in setup.faults:
+        click.echo(f"warning: {fault}", err=True)
+    if replay:
+        _replay(places, setup, limit, as_json)
+        return
+    situation = _situation(_line(words), directory, setup, places)
+    verdict = _verdict(situation)
+    if as_json:
+        print_json([verdict])
+    else:
+        _show(verdict, directory)
+        if setup.stale:
+            say(f"\nThe {FILE_NAME} on disk is not the one in force. Try it with --replay, then run `hookline trust`.")
+        if "guard" in setup.paused:
+            say("\nThe guard is paused, so this verdict would not be applied now.")
+
+
+def _line(words: tuple[str, ...]) -> str:
+    import shlex
+
+    if words == ("-",):
+        return sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+    return words[0] if len(words) == 1 else shlex.join(words)
+
+
+def _situation(line: str, cwd: str, setup: Setup, places: Places) -> Situation:
+    event = HookEvent(AGENTS["claude"], "PreToolUse", "", cwd, {}, tool="Bash", command=line)
+    variables = {name: os.environ[name] for name in VARIABLES if name in os.environ}
+    return Situation(event, setup, places, Journal(places.journal), variables, "")
+
+
+def _verdict(situation: Situation) -> dict[str, Any]:
+    found, analysis = guard.findings(situation, guard.NoWork()), situation.analysis
+    return {
+        "command": situation.event.command,
+        "verdict": found[0].decision if found else "pass",
+        "rule": found[0].rule if found else None,
+        "reason": "\n".join(finding.reason for finding in found),
+        "findings": [finding._asdict() for finding in found],
+        "commands": [_described(each) for each in (*analysis.commands, *analysis.remote)],
+        "problem": analysis.problem,
+    }
+
+
+def _described(found: Command) -> dict[str, Any]:
+    return {
+        "text": found.text,
+        "argv": found.argv,
+        "cwd": found.cwd,
+        "through": [argv[0] for argv in found.wrappers],
+        "redirections": [
+            f"{r.descriptor}{r.operator} {r.target}" for r in found.redirections if "<<" not in r.operator
+        ],
+    }
+
+
+def _show(verdict: dict[str, Any], directory: str) -> None:
+    say(verdict["verdict"], fg=_COLOURS[verdict["verdict"]], bold=True)
+    for finding in verdict["findings"]:
+        say(f"  {finding['decision']} by {finding['rule']}: {finding['reason']}")
+    say("\nCommands found:" if verdict["commands"] else "\nNo commands found.")
+    for each in verdict["commands"]:
+        notes = [f"through {', '.join(each['through'])}"] if each["through"] else []
+        notes += [f"in {each['cwd'] or 'an unknown directory'}"] if each["cwd"] != directory else []
+        say(
+            "  "
+            + " ".join([each["text"], *each["redirections"]]).strip()
+            + (f"  ({'; '.join(notes)})" if notes else "")
+        )
+    if verdict["problem"]:
+        say(f"\nThe line was not fully understood: {verdict['problem']}.")
+
+
+def _replay(places: Places, setup: Setup, limit: int, as_json: bool) -> None:
+    rows = list(_replayed(places, setup, limit))
+    stopped = [row for row in rows if row["verdict"] != "pass" or row["changed"]]
+    if as_json:
+        print_json(stopped)
+        return
+    if stopped:
+        from hookline.views.table import print_table
+
+        cells = ((r["verdict"], r["in_force"], r["rule"] or "", str(r["times"]), r["command"][:300]) for r in stopped)
+        print_table(["on disk", "in force", "rule", "times", "command"], cells)
+    say(f"Replayed {len(rows):,} different commands: {sum(row['changed'] for row in rows):,} would get a new verdict.")
+
+
+def _replayed(places: Places, setup: Setup, limit: int) -> Iterator[dict[str, Any]]:
+    """Only the file's `[guard]` table is used, so nothing that is not yet trusted runs."""
+    if not setup.repo:
+        raise HooklineError("There is no repository here, so there is no history to replay.")
+    path = f"{setup.repo.root}/{FILE_NAME}"
+    draft = setup._replace(project=parse(files.read(path) or b"", path, setup.repo.root))
+    shells = json.dumps([tool for agent in AGENTS.values() for tool in agent.shell_tools])
+    past = Journal(places.journal).query(
+        "SELECT subject, cwd, count(*) AS times FROM events WHERE clone = ? AND subject != ''"
+        " AND event IN ('PreToolUse', 'PreSkillShellCommand') AND tool IN (SELECT value FROM json_each(?))"
+        " GROUP BY subject, cwd ORDER BY max(id) DESC LIMIT ?",
+        setup.repo.clone,
+        shells,
+        limit,
+    )
+    for line, cwd, times in past:
+        # A command from another worktree is judged there, by the same two files.
+        there = in_force(places, cwd).repo or setup.repo
+        old, new = (_verdict(_situation(line, cwd, each._replace(repo=there), places)) for each in (setup, draft))
+        summary = {key: new[key] for key in ("command", "verdict", "rule", "reason")}
+        yield summary | {
+            "in_force": old["verdict"],
+            "changed": old["verdict"] != new["verdict"],
+            "cwd": cwd,
+            "times": times,
+        }

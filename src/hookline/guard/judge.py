@@ -1,0 +1,155 @@
+"""Applies the person's policy, the project's and the default families to one tool call."""
+
+import re
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from hookline.agents import Answer, Firing
+from hookline.config import FAMILIES, GuardPolicy
+from hookline.guard.families import ELSEWHERE, checks_for, known_as
+from hookline.guard.model import Finding, Risk, Work, ask
+from hookline.guard.scene import Scene
+from hookline.shell import Command, covers, is_known, matches, unwrapped, without_bodies, writes
+from hookline.situation import Situation
+
+_MOST_FINDINGS = 5
+# What makes a line that could not be read worth a question.
+_DANGEROUS = (
+    r"(?i)\b(?:rm|rmtree|shred|mkfs|dd|chmod|chown|reset|clean|restore|checkout|push|stash|delete|destroy|drop|"
+    r"truncate|prune|flushall|hookline|no-verify|id_\w+|credentials)\b|\.env\b|/dev/[sn](?!ull|td)|settings\S*\.json"
+)
+_FORK_BOMB = r"([\w:]{1,40})\s*\(\)\s*\{\s*\1\s*\|\s*\1\s*&"
+
+
+def answer(situation: Situation, work: Work) -> Iterable[Firing]:
+    """One firing with every objection to the call, or none."""
+    start = time.perf_counter()
+    found = findings(situation, work)
+    ms = (time.perf_counter() - start) * 1000
+    if not found:
+        return []
+    reason = "\n".join(f"hookline guard ({each.rule}): {each.reason}" for each in found)
+    return [Firing("guard", Answer(found[0].decision, reason), ms=ms)]
+
+
+def findings(situation: Situation, work: Work) -> list[Finding]:
+    """The objections to a call, strictest first."""
+    judge = _Judge(Scene(situation, work))
+    found = judge.tool_call() if situation.event.command is None else judge.line(situation.event.command)
+    return sorted(dict.fromkeys(found), key=lambda finding: finding.decision != "block")[:_MOST_FINDINGS]
+
+
+def _finding(rule: str, subject: str, risk: Risk) -> Finding:
+    return Finding(rule, risk.decision, f"{subject} would {risk.harm}. {risk.advice}")
+
+
+def _quoted(command: Command) -> str:
+    text = command.text
+    return f"`{text if len(text) <= 120 else text[:117] + '...'}`" if text else "This redirection"
+
+
+class _Judge:
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        setup = scene.situation.setup
+        self.person, self.project = setup.person.guard, setup.project.guard
+        is_on = self.person.enabled and self.project.enabled
+        self.families = set(FAMILIES).difference(self.person.off, self.project.off) if is_on else set()
+
+    def tool_call(self) -> Iterator[Finding]:
+        from hookline.guard import tools
+
+        event = self.scene.situation.event
+        self.scene.families = self.families
+        for rule, risk in tools.check(event, self.scene):
+            yield _finding(rule, f"This {event.tool} call", risk)
+
+    def line(self, text: str) -> Iterator[Finding]:
+        analysis = self.scene.situation.analysis
+        for command in analysis.commands:
+            yield from self._command(command)
+            self.scene.earlier.append(command)
+        for command in analysis.remote:
+            yield from self._command(command)
+        if analysis.problem:
+            yield from self._unreadable(text, analysis.problem, analysis.past_limit)
+        forks = "()" in text and any(command.background for command in analysis.commands)
+        if forks and "machine" in self.families and re.search(_FORK_BOMB, text[:4096]):
+            yield Finding("machine", "block", "This is a fork bomb: it would hang the machine. Do not run it.")
+
+    def _unreadable(self, text: str, problem: str, past_limit: bool) -> Iterator[Finding]:
+        policies = [policy for policy in (self.person, self.project) if policy.enabled]
+        listed = [word for p in policies for each in (*p.block, *p.ask) for word in each.command.split()[:1]]
+        listed += (path.strip("!*/").partition("*")[0] for p in policies for path in (*p.protect, *p.secrets))
+        if not (self.families or listed):
+            return
+        if not past_limit:
+            text = without_bodies(text)
+            if not (self.families and re.search(_DANGEROUS, text)) and not any(word in text for word in listed):
+                return
+        advice = "Split it into simpler commands, or write long text with an edit tool."
+        yield Finding("unreadable", "ask", f"The guard cannot tell what this line would do: {problem}. {advice}")
+
+    def _command(self, command: Command) -> Iterator[Finding]:
+        """An `allow` lifts the command but not its redirections, and a project's does not reach the person's lists."""
+        bare = (
+            replace(command, argv=(), program="", wrappers=()) if self.person.allow or self.project.allow else command
+        )
+        for_person = bare if _allows(self.person, command) else command
+        for_rest = bare if _allows(self.project, command) else for_person
+        yield from _listed(self.person, for_person, "the person's own policy")
+        yield from _listed(self.project, for_rest, "hookline.toml")
+        for rule, risk in self._risks(for_rest, personal=False):
+            yield _finding(rule, _quoted(command), risk)
+        if for_rest is not for_person:
+            for rule, risk in self._risks(for_person, personal=True):
+                yield _finding(rule, _quoted(command), risk)
+
+    def _risks(self, command: Command, personal: bool) -> Iterator[tuple[str, Risk]]:
+        """With `personal`, only what the person's own `protect` and `secrets` object to."""
+        scene = self.scene
+        scene.families = set() if personal else self.families & ELSEWHERE if command.remote else self.families
+        scene.personal_only = personal
+        for meant in _readings(command):
+            for family, check in checks_for(known_as(meant.program)):
+                # The `secrets` lists of a policy hold even when the default secrets are off.
+                if family in scene.families or (family == "secrets" and not command.remote):
+                    yield from ((family, risk) for risk in check(meant, scene))
+        if any(written := writes(command)):
+            from hookline.guard import paths
+
+            yield from paths.check_writes(command, written, scene)
+        if "delete" in scene.families and not is_known(command.program) and _runs_input(command):
+            yield "delete", ask("run its input as commands, unseen", "Write the commands out, so they can be checked.")
+
+
+def _allows(policy: GuardPolicy, command: Command) -> bool:
+    return policy.enabled and any(covers(pattern.command, command) for pattern in policy.allow)
+
+
+def _listed(policy: GuardPolicy, command: Command, where: str) -> Iterator[Finding]:
+    if not policy.enabled:
+        return
+    for pattern in policy.block:
+        if matches(pattern.command, command):
+            advice = pattern.reason or "Do not look for another way to run it; tell the person if it is needed."
+            yield Finding(
+                "block", "block", f"{_quoted(command)} is blocked by `{pattern.command}` in {where}. {advice}"
+            )
+    for pattern in policy.ask:
+        if matches(pattern.command, command):
+            reason = f"{_quoted(command)} needs the person's yes, by `{pattern.command}` in {where}. {pattern.reason}"
+            yield Finding("ask", "ask", reason.rstrip())
+
+
+def _readings(command: Command) -> list[Command]:
+    """What the command may be. `$GIT reset --hard` is judged as git, and `python -m awscli` as that module."""
+    if is_known(command.program):
+        return [unwrapped(command)]
+    guesses = ["git", "rm"] if command.args[:1] in (("-rf",), ("-fr",)) else ["git"]
+    return [replace(command, argv=(guess, *command.args), program=guess) for guess in guesses]
+
+
+def _runs_input(command: Command) -> bool:
+    return command.is_under("xargs", "parallel", "awk", "gawk", "mawk") and not is_known(command.argv[0][:1])

@@ -1,0 +1,118 @@
+"""Every way of writing a path meets the same rules here: a policy's `protect`, and the families' own files."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+
+from hookline.guard import disk, itself, listed
+from hookline.guard.model import Risk, ask, block
+from hookline.guard.scene import Scene, landings, real_parent
+from hookline.shell import Command, Write, Writes, is_known, is_literal
+
+_GIT_DATA = ("objects", "refs", "logs", "packed-refs", "HEAD", "index")
+
+
+def check_writes(command: Command, written: Writes, scene: Scene) -> Iterator[tuple[str, Risk]]:
+    for write in (*written.known, *written.unknown):
+        if command.remote:
+            yield from _machine(write.path, scene)
+            continue
+        sources = tuple(path for source in write.sources for path in _expanded(source, command, scene))
+        if write.sources and not sources:
+            continue
+        for path in _expanded(write.path, command, scene):
+            for landing, source in landings(write._replace(path=path, sources=sources)):
+                yield from _landing(landing, source, write, command, scene)
+
+
+def _expanded(path: str, command: Command, scene: Scene) -> list[str]:
+    if is_literal(path):
+        return [path]
+    from hookline.guard.targets import Targets, Unknown
+
+    def matters(found: str) -> bool:
+        return any(check_path(found, "change", scene))
+
+    try:
+        return Targets(scene, matters).of(path, replace(command, argv=()))
+    except (Unknown, disk.TooMuch):
+        return [path]
+
+
+def _landing(path: str, source: str, write: Write, command: Command, scene: Scene) -> Iterator[tuple[str, Risk]]:
+    is_mode = command.program in ("chmod", "chown", "chgrp")
+    if write.kind == "create" and os.path.lexists(path):
+        return
+    if command.program == "chmod" and any(arg.endswith("+x") for arg in command.args):
+        return
+    # A change of mode or a revert of a whole tree is for its own family to judge.
+    reaches_down = write.recursive and not is_mode and not (command.program == "git" and write.kind == "change")
+    tree = source or path
+    beneath = os.path.realpath(tree) if reaches_down and os.path.isdir(tree) and not os.path.islink(tree) else None
+    yield from check_path(scene.origin(path, "ln") if write.kind != "delete" else path, write.kind, scene, beneath)
+
+
+def check_path(path: str, kind: str, scene: Scene, beneath: str | None = None) -> Iterator[tuple[str, Risk]]:
+    """The objections to writing one absolute path, by its name and by where its links lead."""
+    if not is_known(path):
+        if "hookline" in scene.families and path.endswith("/hookline.toml") and scene.roots:
+            path = f"{scene.roots[0]}/hookline.toml" if path.startswith("⟦") else path
+        forms = [path]
+    else:
+        forms = [real_parent(path)] if kind == "delete" else [path, real_parent(path), os.path.realpath(path)]
+    for form in dict.fromkeys(forms):
+        if risk := _protected(form, beneath, scene):
+            yield "protect", risk
+            return
+        if not is_known(form):
+            continue
+        if "hookline" in scene.families and (risk := itself.written(form, beneath, scene)):
+            yield "hookline", risk
+        if "/.git" in form:
+            yield from _git_directory(form, kind, scene)
+        yield from _machine(form, scene)
+
+
+def _protected(path: str, beneath: str | None, scene: Scene) -> Risk | None:
+    advice = "Leave it as it is, and tell the person if it has to change."
+    try:
+        for each in _reached(path, beneath, scene):
+            if where := listed.protected(each, scene):
+                return block(f"change {scene.shown(each)}, which {where} lists under `protect`", advice)
+    except disk.TooMuch:
+        return ask(f"change more of {scene.shown(path)} than the guard can check against `protect`", advice)
+    return None
+
+
+def _reached(path: str, beneath: str | None, scene: Scene) -> Iterator[str]:
+    yield path
+    if beneath:
+        for place in listed.places_under("protect", path, scene):
+            yield from (path + file[len(beneath) :] for file in disk.files_under(beneath + place[len(path) :]))
+
+
+def _machine(path: str, scene: Scene) -> Iterator[tuple[str, Risk]]:
+    if "machine" in scene.families and path.startswith(("/dev/", "/etc/", "/boot/", "/proc/", "/private/etc/")):
+        from hookline.guard import machine
+
+        if risk := machine.written(path):
+            yield "machine", risk
+
+
+def _git_directory(path: str, kind: str, scene: Scene) -> Iterator[tuple[str, Risk]]:
+    from hookline.guard.delete import in_git_directory
+    from hookline.guard.git_hooks import DISABLES
+
+    root = scene.root_of(path)
+    if not root or not f"{path}/".startswith(f"{root}/.git/"):
+        return
+    first = path[len(f"{root}/.git/") :].partition("/")[0]
+    if first == "hooks":
+        if (
+            "git-hooks" in scene.families
+            and not path.endswith(".sample")
+            and (kind == "delete" or os.path.exists(path))
+        ):
+            yield "git-hooks", DISABLES
+    elif (kind == "delete" or first in _GIT_DATA) and (risk := in_git_directory(path, root)):
+        yield from [("delete", risk)] if "delete" in scene.families else []

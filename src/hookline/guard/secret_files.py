@@ -1,0 +1,75 @@
+"""Which files hold secrets by default."""
+
+import os
+import re
+
+from hookline.guard import disk
+from hookline.shell import names
+
+_SAMPLES = names(
+    "example examples sample template tmpl tpl dist default defaults schema stub j2 md ts js py enc gpg age"
+)
+_NAMES = names(
+    ".netrc _netrc .pgpass .my.cnf .git-credentials .pypirc .vault-token .dev.vars .s3cfg .boto master.key kubeconfig "
+    "application_default_credentials.json credentials.tfrc.json"
+)
+# The ends of paths, wherever the home directory is.
+_STORES = (
+    "/.aws/credentials",
+    "/.kube/config",
+    "/.docker/config.json",
+    "/.config/gh/hosts.yml",
+    "/.config/glab-cli/config.yml",
+    "/.config/rclone/rclone.conf",
+    "/.config/doctl/config.yaml",
+    "/.config/sops/age/keys.txt",
+    "/.cargo/credentials",
+    "/.cargo/credentials.toml",
+    "/.gem/credentials",
+    "/.claude/.credentials.json",
+    "/.codex/auth.json",
+    "/huggingface/token",
+    "/etc/shadow",
+)
+_STORE_FOLDERS = ("/.aws/sso/cache/", "/.aws/cli/cache/", "/.gnupg/private-keys", "/gcloud/legacy_credentials/")
+_KEY_STORES = (".p12", ".pfx", ".jks", ".keystore", ".ppk", ".p8")
+_PUBLIC_IN_SSH = ("known_hosts", "config", "authorized_keys", "allowed_signers")
+_PRIVATE = (
+    r'PRIVATE KEY|"(private_key|client_secret|refresh_token)"\s*:\s*"[^"]|(?m:^[^#;\n]*_(authToken|password)=[^$\n])'
+)
+
+
+def kind_of(path: str) -> str:
+    """What kind of secret the file is, or ""."""
+    folder, name = os.path.split(path.lower())
+    pieces = name.replace("-", ".").replace("_", ".").split(".")
+    if name.startswith((".env.", ".env-", ".env_")) or name.endswith(".env"):
+        return "" if _SAMPLES.intersection(pieces) or os.path.isdir(path) else "environment secrets"
+    if name.endswith(".pub") or pieces[-1] in _SAMPLES:
+        return ""
+    if name.startswith(("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")) or name.endswith(_KEY_STORES):
+        return "a private key"
+    if folder.endswith("/.ssh") or (name.startswith("ssh_host_") and name.endswith("_key")):
+        return "" if name.startswith(_PUBLIC_IN_SSH) else "a private key"
+    if name in _NAMES or f"{folder}/{name}".endswith(_STORES) or any(part in path for part in _STORE_FOLDERS):
+        return "credentials"
+    if folder.endswith(("/.azure", "/.config/gcloud")) and re.search("token|credential|principal", name):
+        return "credentials"
+    if name.endswith((".pem", ".key")):
+        is_public = re.search("pub|cert|chain|crt|csr|bundle|^ca", name) and "key." not in name.replace("pubkey", "")
+        return "a private key" if _holds_secret(path, by_name=not is_public and "public" not in name) else ""
+    if name == ".npmrc":
+        return "credentials" if _holds_secret(path, by_name=False) or folder.count("/") < 3 else ""
+    if name.endswith(".json") and re.search(
+        "credentials|service.?account|client_secret|adminsdk|(^|[-_])key.json", name
+    ):
+        return "credentials" if _holds_secret(path, by_name=True) else ""
+    return ""
+
+
+def _holds_secret(path: str, by_name: bool) -> bool:
+    """For names that both secrets and harmless files go by, the content decides if it shows either."""
+    text = disk.head(path, 16_384) or ""
+    if re.search(_PRIVATE, text):
+        return True
+    return by_name and "-----BEGIN" not in text and not (path.endswith(".json") and len(text) > 200)

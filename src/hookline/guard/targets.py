@@ -1,0 +1,140 @@
+"""Which paths on disk a word stands for: through globs, and through what `find`, `ls` or `git ls-files` would print."""
+
+import glob
+import os
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from hookline import git
+from hookline.files import is_within
+from hookline.guard import disk
+from hookline.guard.families import SEARCHERS
+from hookline.guard.scene import Scene
+from hookline.shell import UNKNOWN_PATTERN, Command, Glob, git_call, is_known, names, parse_options, printed, search_of
+
+_MOST_MATCHES = 200_000
+_FILTERS = names("sort uniq head tail tac tee tr shuf")  # they print some of the lines that they are given
+_SAFE_LISTING = names("-o --others -m --modified -c --cached -i --ignored --exclude-standard --directory --name-only")
+
+
+class Unknown(Exception):
+    """The paths cannot be known before the command runs."""
+
+
+def fixed_part(path: str) -> str:
+    """The deepest folder of an absolute path that holds no glob and nothing unknown."""
+    wild = re.search("[*?[⟦]" if isinstance(path, Glob) else "⟦", path)
+    return path[: path.rfind("/", 0, wild.start()) + 1].rstrip("/") or "/" if wild else path
+
+
+def matching(path: str) -> list[str]:
+    """A path as a list of one, or what a glob matches."""
+    if not isinstance(path, Glob):
+        return [path]
+    found = list(islice(glob.iglob(path, recursive=fixed_part(path).count("/") > 1), _MOST_MATCHES))
+    if len(found) == _MOST_MATCHES:
+        raise disk.TooMuch
+    return found
+
+
+class Targets:
+    def __init__(
+        self, scene: Scene, matters: Callable[[str], bool] = lambda _: True, searches_outside: bool = True
+    ) -> None:
+        """`matters` spares reading files that the caller would pass over. Without `searches_outside`, a search
+        that starts outside the project stands for everything there, whatever it would find."""
+        self.scene = scene
+        self.matters = matters
+        self.searches_outside = searches_outside
+
+    def of(self, word: str, command: Command) -> list[str]:
+        """The absolute paths. Raises Unknown, or TooMuch."""
+        path = command.path(word)
+        if is_known(path):
+            return matching(Glob(f"{path}/") if isinstance(path, Glob) and word.endswith("/") else path)
+        piece = re.search(UNKNOWN_PATTERN, word) or re.search(UNKNOWN_PATTERN, path)
+        feeders = self.scene.situation.analysis.sources.get(piece[0]) if piece else None
+        if not piece or not feeders:
+            raise Unknown
+        items = (type(word)(piece.string.replace(piece[0], item)) for each in feeders for item in self._lines(each))
+        paths = [command.path(item) for item in items]
+        if not all(map(is_known, paths)):
+            raise Unknown
+        return [match for each in paths for match in matching(each)]
+
+    def _lines(self, command: Command) -> Iterator[str]:
+        program = command.program
+        if (text := printed(command)) is not None:
+            return iter(text.replace("\0", " ").split())
+        if not command.cwd:
+            raise Unknown
+        if program in ("find", "gfind", "fd", "fdfind"):
+            return self.found_by(command)
+        if program in SEARCHERS:
+            return self._grep(command)
+        if program in _FILTERS and command.fed_by:
+            return (line for feeder in command.fed_by for line in self._lines(feeder))
+        lister = {"ls": self._ls, "git": self._git, "cat": self._cat}.get(program)
+        if not lister:
+            raise Unknown
+        return lister(command)
+
+    def found_by(self, command: Command) -> Iterator[str]:
+        from hookline.guard.finding import selected
+
+        search = search_of(command)
+        for word in search.roots:
+            for root in self.of(word, command):
+                real = os.path.realpath(root)
+                zone = self.scene.zone(real)
+                holds_project = zone == "temp" and any(is_within(each, real) for each in self.scene.roots)
+                if not self.searches_outside and zone != "project" and not holds_project:
+                    yield os.path.join(real, "...")
+                else:
+                    yield from selected(search, real, word if root == command.path(word) else root)
+
+    def _grep(self, command: Command) -> Iterator[str]:
+        from hookline.guard.searching import grep_of
+
+        grep = grep_of(command)
+        if not grep.paths and command.fed_by and not grep.options.has("only-matching"):
+            lines = (line for feeder in command.fed_by for line in self._lines(feeder))
+            yield from (line for line in lines if line.endswith("/...") or grep.finds(line))
+        elif grep.lists_files:
+            for top in (path for word in grep.paths for path in self.of(word, command)):
+                paths = (path for path in disk.files_under(top) if path == top or grep.opens(path, top))
+                yield from (path for path in paths if self.matters(path) and grep.finds_in(path))
+        else:
+            raise Unknown
+
+    def _ls(self, command: Command) -> Iterator[str]:
+        options = parse_options(command.args)
+        if options.has("l", "R"):
+            raise Unknown
+        for path in (path for word in options.operands or ["."] for path in self.of(word, command)):
+            if options.has("d") or not os.path.isdir(path):
+                yield path
+            else:
+                yield from (e.name for e in disk.entries(path) if options.has("a", "A") or not e.name.startswith("."))
+
+    def _cat(self, command: Command) -> Iterator[str]:
+        if not command.args or any(each.redirections for each in self.scene.earlier):
+            raise Unknown  # the line may write the list itself
+        for path in (path for word in command.args for path in self.of(word, command)):
+            if (text := disk.head(path)) is None:
+                raise Unknown
+            yield from text.splitlines()
+
+    def _git(self, command: Command) -> Iterator[str]:
+        call = git_call(command)
+        args = [arg for arg in call.args if arg != "-z"] if call else []
+        is_safe = all(arg in _SAFE_LISTING or arg == "--" or (is_known(arg) and arg[:1] != "-") for arg in args)
+        if not (call and call.cwd and is_safe and (call.subcommand == "ls-files" or "--name-only" in args)):
+            raise Unknown
+        if call.subcommand not in ("ls-files", "diff"):
+            raise Unknown
+        try:
+            return filter(None, git.run(call.cwd, call.subcommand, "-z", *args).split("\0"))
+        except git.GitError:
+            raise Unknown from None

@@ -1,0 +1,55 @@
+"""The agent's own tools: those that edit, patch, read or search files, and MCP tools that plainly do the same."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from hookline.agents import HookEvent
+from hookline.guard.model import Risk
+from hookline.guard.scene import Scene
+from hookline.shell import Command
+
+_PATH_KEYS = ("path", "paths", "file_path", "filePath", "relative_path", "source", "destination")
+
+
+def check(event: HookEvent, scene: Scene) -> Iterator[tuple[str, Risk]]:
+    edits, reads = event.edits, event.reads
+    if event.tool.startswith("mcp__"):
+        action = event.tool.rpartition("__")[2].lower()
+        if re.search("write|edit|create|move|delete|remove|replace|insert", action):
+            edits = _named_paths(event)
+        elif re.search("read|view|open|content", action):
+            reads = _named_paths(event)
+    if edits:
+        from hookline.guard.paths import check_path
+
+        for path in edits:
+            yield from check_path(path, "change", scene)
+            if path.endswith("/.git/config") and "hookspath" in str(event.tool_input).lower():
+                from hookline.guard.git_hooks import DISABLES
+
+                yield from [("git-hooks", DISABLES)] if "git-hooks" in scene.families else []
+    if reads or event.tool == "Grep":
+        from hookline.guard import secrets
+
+        if event.tool == "Grep" and os.path.isdir(folder := reads[0] if reads else event.cwd):
+            yield from (("secrets", risk) for risk in secrets.check(_as_ripgrep(event, folder), scene))
+        else:
+            shown = (secrets.secret_in(path, scene) for path in reads)
+            yield from (("secrets", secrets.showing(what)) for what in shown if what)
+
+
+def _named_paths(event: HookEvent) -> tuple[str, ...]:
+    values = (event.tool_input.get(key) for key in _PATH_KEYS)
+    words = (word for value in values for word in (value if isinstance(value, list) else [value]))
+    return tuple(os.path.normpath(os.path.join(event.cwd, word)) for word in words if isinstance(word, str) and word)
+
+
+def _as_ripgrep(event: HookEvent, folder: str) -> Command:
+    """Claude Code's Grep is ripgrep, and prints lines only in its `content` mode."""
+    given = event.tool_input
+    argv = ["rg", "-e", str(given.get("pattern", "")), folder]
+    argv += [] if given.get("output_mode") == "content" else ["-l"]
+    argv += ["-i"] if given.get("-i") else []
+    argv += (f"--{key}={given[key]}" for key in ("glob", "type") if given.get(key))
+    return Command(tuple(argv), "rg", event.cwd, {})

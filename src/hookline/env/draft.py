@@ -13,6 +13,7 @@ from hookline.git import Repo
 
 _TOOL_SECONDS = 60
 _RETRY_SECONDS = 60
+_VARIABLE = r"(?a)\b[A-Z][A-Z0-9_]*\b|(?:(?<=export )|(?<=unset ))\w+"
 _SCANNED_BYTES = 16_000
 """A larger file is a lock file or the like."""
 
@@ -101,7 +102,7 @@ class Draft:
         """Note a file that direnv or mise reads, and every variable that it may mention."""
         text = os.fsdecode(self.survey.read(path) or b"")
         if len(text) <= _SCANNED_BYTES:
-            for name in dict.fromkeys(re.findall(r"\b[A-Z][A-Z0-9_]+\b", re.sub(r"(?m)^\s*#.*", "", text))):
+            for name in dict.fromkeys(re.findall(_VARIABLE, re.sub(r"(?m)^\s*#.*", "", text))):
                 self.depend_on(name)
 
     def report(self, path: str, what: str) -> None:

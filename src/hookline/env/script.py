@@ -9,7 +9,7 @@ from hookline.env.model import Environment, entries
 
 def _word(text: str) -> str:
     # shlex leaves `=name` bare, which zsh replaces with a program's path.
-    return f"''{quote(text)}" if text.startswith("=") else quote(text)
+    return f"'{text}'" if text.startswith("=") and quote(text) == text else quote(text)
 
 
 def _reads(fact: Fact) -> str:

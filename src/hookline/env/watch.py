@@ -18,7 +18,7 @@ _LIKELY = (".env", ".envrc", ".python-version", *layout.NODE_FILES, "mise.toml",
 def watch_paths(setup: Setup, directory: str) -> tuple[str, ...] | None:
     rules = [rule for rule in setup.rules if {"change", "FileChanged"} & set(rule.on) and rule.paths]
     root = setup.repo.root if setup.repo else directory
-    chain = layout.folders(root, directory)
+    chain = layout.folders(root, directory) if files.is_within(directory, root) else [root]
     paths = list(_env_files(chain, setup.dotenv)) if setup.env_enabled else []
     if rules:
         listed = git.run(root, "ls-files", "-z", "-co", "--exclude-standard").split("\0") if setup.repo else []

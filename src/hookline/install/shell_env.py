@@ -99,6 +99,7 @@ class _Config:
             self.crlf = "\r\n" in text and text.count("\n") == text.count("\r\n")
             text = text.removeprefix(self.bom)
             self.document = tomlkit.parse(text.replace("\r\n", "\n") if self.crlf else text)
+            self.others = _other_settings(text)
         except (TOMLKitError, UnicodeDecodeError) as error:
             raise HooklineError(f"{self.path} is not valid TOML ({error}). Correct it, and try again.") from None
 
@@ -113,7 +114,14 @@ class _Config:
 
     def dump(self) -> bytes:
         text = tomlkit.dumps(self.document)
+        if _other_settings(text) != self.others:
+            advice = f"Write it as a [{_POLICY}] table, and try again."
+            raise HooklineError(f"{_POLICY} in {self.path} cannot be edited without harm to the rest. {advice}")
         return (self.bom + (text.replace("\n", "\r\n") if self.crlf else text)).encode()
+
+
+def _other_settings(text: str) -> dict[str, Any]:
+    return tomlkit.parse(text).unwrap() | {_POLICY: None}
 
 
 def _is_ours(value: object) -> bool:
@@ -126,7 +134,8 @@ def _wire(config: _Config, places: Places) -> None:
         config.document[_POLICY] = tomlkit.table(is_super_table=True)
         added.append(_POLICY)
     if "set" not in config.table(_POLICY):
-        config.table(_POLICY)["set"] = {}
+        # Under a dotted key, tomlkit would put a header in the midst of the other settings.
+        config.table(_POLICY)["set"] = tomlkit.table() if _POLICY in added else tomlkit.inline_table()
         added.append("set")
     bash_entry, zsh_entry = _codex_entries(places)
     # Bash expands BASH_ENV. And without SHLVL, it takes a sandbox for a remote login and skips BASH_ENV.

@@ -67,6 +67,9 @@ def _take(draft: Draft, values: dict[str, str | None], source: str) -> None:
 
 def _watch(draft: Draft, path: str) -> None:
     """These are known only once direnv has read them, so one that is newer than the run may not have counted."""
+    if "/.direnv/" in path:  # The .envrc's own cache, which it may touch on every run.
+        draft.survey.exists(path)
+        return
     draft.depend_on_program(path)
     if os.path.exists(path) and os.stat(path).st_mtime >= draft.survey.since:
         draft.survey.expires(0)

@@ -1,0 +1,90 @@
+"""A trusted project with the loader installed, and the shells that an agent would start in it."""
+
+import os
+import shutil
+from pathlib import Path
+from shlex import quote
+
+from hookline import files
+from hookline.config import store
+from hookline.env import cache
+from hookline.env.layout import loader_path
+from hookline.install import shell_env
+
+DOTENV = "[env]\ndotenv = true\n"
+
+
+def carry_out(plan):
+    for path, content in plan:
+        files.remove(path) if content is None else files.replace(path, content)
+
+
+def program(world, path, output):
+    path = world.write(path, f"#!/bin/sh\necho {quote(output)}\n")
+    path.chmod(0o755)
+    return path
+
+
+def nvm_node(world, version):
+    return program(world, world.home / f".nvm/versions/node/v{version}/bin/node", f"v{version}")
+
+
+def virtualenv(world, path, version="3.12.4"):
+    world.write(Path(path, "pyvenv.cfg"), f"home = /usr/bin\nversion = {version}\n")
+    program(world, Path(path, "bin/python"), f"python of {path}")
+    return world.project / path
+
+
+def with_tools(world):
+    """Put direnv and mise on the world's PATH, and nothing else that stands beside them."""
+    (world.base / "tools").mkdir()
+    for name in ("direnv", "mise"):
+        assert shutil.which(name), f"{name} is not on PATH"
+        (world.base / "tools" / name).symlink_to(shutil.which(name))
+    world.env |= {"PATH": f"{world.base}/tools:{world.env['PATH']}", "MISE_OFFLINE": "1"}
+
+
+class Project:
+    def __init__(self, world, shell="bash"):
+        self.world, self.shell = world, shell
+        self.loader = loader_path(world.places)
+        carry_out(shell_env.plan(world.places, None))
+        self.trust(DOTENV)
+
+    def trust(self, config, pauses=()):
+        world, version = self.world, {"hookline.toml": store.digest(config.encode())}
+        world.write("hookline.toml", config)
+        world.write(f"{store.copy_of(world.places, version)}/hookline.toml", config)
+        store.save(world.places, store.Clone(str(world.project), ("claude", "codex"), False, (version,), pauses))
+
+    def files(self, texts):
+        for path, text in texts.items():
+            self.world.write(path, text)
+
+    def run(self, command, before="", **options):
+        """As Claude Code does it: the person's functions, the env file, and the command."""
+        return self.world.run(self.shell, "-c", f"{before}\n. {quote(self.loader)}\neval {quote(command)}", **options)
+
+    def out(self, command, **options):
+        done = self.run(command, **options)
+        assert done.stderr == ""
+        return done.stdout.removesuffix("\n")
+
+    def is_warm(self, command="true", **options):
+        """Whether the loader does without Python."""
+        mark = self.world.tmp / "started"
+        spy = self.world.write(self.world.tmp / "spy", f"#!/bin/sh\n: > {quote(str(mark))}\n")
+        spy.chmod(0o755)
+        loader = Path(self.loader).read_text()
+        spied = loader.replace("__hookline_home=", f"__hookline_python={quote(str(spy))}\n__hookline_home=")
+        Path(self.loader).write_text(spied)
+        self.run(command, **options)
+        Path(self.loader).write_text(loader)
+        started = mark.exists()
+        files.remove(str(mark))
+        return not started
+
+    def problems(self, cwd="", **options):
+        """Those of the environment that a shell gets there."""
+        self.run("true", cwd=cwd, **options)
+        return cache._read(cache.path_of(self.world.places, os.path.normpath(self.world.project / cwd))).problems

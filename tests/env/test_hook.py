@@ -1,0 +1,106 @@
+"""Through the installed hook and the real commands."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.env.project import DOTENV, Project, nvm_node, virtualenv
+
+
+def start(world, env_file, name="SessionStart.startup"):
+    return world.fire("claude", name, env={"CLAUDE_ENV_FILE": str(env_file)})
+
+
+@pytest.mark.parametrize("path", [".claude/session-env/session-1/sessionstart-hook-0.sh", "elsewhere.sh"])
+def test_the_loader_is_added_once_beside_other_hooks_lines(world, path):
+    world.init(DOTENV)
+    world.write(".env", "A=1\n")
+    env_file = world.write(world.home / path, "export OTHER=2")
+    start(world, env_file)
+    once = env_file.read_text()
+    start(world, env_file, "SessionStart.resume")
+    assert env_file.read_text() == once
+    assert world.run("bash", "-euc", f"{once}\necho $A $OTHER").stdout == "1 2\n"
+
+
+def test_env_files_and_the_paths_of_change_rules_are_watched_after_each_event(world):
+    rule = '[[rule]]\nname = "deps"\non = "change"\npaths = ["package.json", "db/**", "*.proto"]\nrun = "true"\n'
+    world.init(rule)
+    world.commit({"api/package.json": "", "api/x.proto": "", "api/x.py": "", "db/1.sql": "", "web/.nvmrc": "system"})
+    for name in ("SessionStart.startup", "CwdChanged", "FileChanged.change"):
+        watched = world.fire("claude", name, cwd="web").specific["watchPaths"]
+        paths = {str(Path(path).relative_to(world.project)) for path in watched}
+        assert paths >= {
+            ".envrc",
+            "web/.nvmrc",
+            "package.json",
+            "web/package.json",
+            "api/package.json",
+            "api/x.proto",
+            "db",
+        }
+        assert not paths & {".env", "api/x.py", "api/.nvmrc"}
+
+
+def test_a_missing_version_is_reported_once_to_the_model_and_the_person(world, agent):
+    world.init()
+    world.write("web/.nvmrc", "2\n")
+    assert world.before_shell("ls", agent).json == {}
+    if agent == "claude":
+        assert world.fire(agent, "CwdChanged", cwd="web").message == ""
+    reply = world.before_shell("cd web && npm test", agent)
+    assert reply.decision == "pass"
+    assert "`nvm install 2`" in reply.context and "`nvm install 2`" in reply.message
+    assert world.before_shell("npm test", agent, cwd="web").json == {}
+    world.write("web/.nvmrc", "3\n")
+    assert "`nvm install 3`" in world.before_shell("npm test", agent, cwd="web").context
+    assert "`nvm install 3`" in world.before_shell("npm test", agent, cwd="web", session="another").context
+
+
+def test_the_hook_keeps_the_cache_warm_for_a_shell_that_cannot(world):
+    world.init(DOTENV)
+    project = Project(world)
+    world.warm()
+    world.write("a/b/x", "")
+    for value, path in enumerate(("a/.env", "a/.env", "a/b/.env")):
+        world.write(path, f"A={value}\n")
+        assert not project.is_warm(cwd="a/b")
+        world.before_shell("ls", "codex", cwd="a/b")
+        assert project.is_warm(cwd="a/b")
+
+
+def test_a_run_rule_gets_its_directorys_environment_and_the_journal_gets_no_value(world):
+    rule = '[[rule]]\nname = "r"\non = "start"\ndir = "api"\nrun = "{ python; printenv TOKEN; } > seen"\n'
+    virtualenv(world, "api/.venv")
+    world.write("api/.env", "TOKEN=plain-hunter2\n")
+    world.write(".env", "TOKEN=plain-hunter1\nPATH=hunter3\n")
+    world.init(DOTENV + rule)
+    world.fire("claude", "SessionStart.startup")
+    assert (world.project / "api/seen").read_text() == "python of api/.venv\nplain-hunter2\n"
+    journal = b"".join(path.read_bytes() for path in Path(world.places.state).glob("journal*") if path.is_file())
+    assert b"steers programs" in journal and b"hunter" not in journal
+
+
+def test_a_new_session_forgets_the_values_of_a_deleted_folder(world):
+    world.init(DOTENV)
+    world.write("a/.env", "A=1\n")
+    world.before_shell("ls", cwd="a")
+    [saved] = Path(world.places.state, "env").rglob("a/.hookline-env")
+    world.run("rm", "-r", "a")
+    world.fire("claude", "SessionStart.startup")
+    assert not saved.exists()
+
+
+def test_the_command_shows_sources_and_hides_values(world):
+    assert "hookline init" in world.hookline("env").stdout
+    world.init(DOTENV)
+    node = nvm_node(world, "20.1.0")
+    for path, text in {".env": "TOKEN=hunter2\n", "web/.nvmrc": "20", "web/.python-version": "2.1"}.items():
+        world.write(path, text)
+    shown = world.hookline("env", cwd="web").stdout
+    assert "TOKEN" in shown and "web/.nvmrc" in shown and "hunter2" not in shown
+    path, token, problem = world.rows("env", "web")
+    assert path == {"action": "prepend", "name": "PATH", "value": str(node.parent), "source": "web/.nvmrc"}
+    assert token == {"action": "set", "name": "TOKEN", "source": ".env"}
+    assert "Python 2.1" in problem["problem"]
+    assert world.rows("env", "--values")[0]["value"] == "hunter2"

@@ -13,11 +13,22 @@ from hookline.guard.model import Risk, ask, block, some
 from hookline.guard.rebuildable import is_cache, is_rebuildable
 from hookline.guard.scene import SYSTEM_TEMP, Scene, real_parent
 from hookline.guard.targets import Targets, Unknown, fixed_part
-from hookline.shell import NUMBER, RSYNC_OPTIONS, Command, Glob, as_pattern, is_known, parse_options, search_of, writes
+from hookline.shell import (
+    NUMBER,
+    RSYNC_OPTIONS,
+    UNKNOWN_PATTERN,
+    Command,
+    Glob,
+    as_pattern,
+    is_known,
+    parse_options,
+    search_of,
+    writes,
+)
 
 _BY_NAME = "Delete only what you made, by name, or ask the person to do it."
 _MOST_ASKED = 24
-_LISTERS = ("find", "fd", "ls", "git", "grep", "rg", "cat", "sort", "head", "tail")
+_LISTERS = ("find", "fd", "ls", "git", "grep", "rg", "cat", "sort", "head", "tail", "read")
 _CREATORS = ("mkdir", "git", "cp", "mv", "tar", "unzip", "python", "python3", "uv", "npx", "cargo", "gh")
 
 
@@ -37,13 +48,13 @@ def check(command: Command, scene: Scene) -> Iterator[Risk]:
 def _may_not_be_there(command: Command, scene: Scene) -> bool:
     """Whether the `cd` before it would fail, and leave the command to run where the line began."""
     cwd = command.cwd
-    return bool(cwd and not command.remote and not os.path.isdir(cwd) and "XXX" not in cwd and not _is_new(cwd, scene))
+    return bool(cwd and not command.remote and not os.path.isdir(cwd) and not _is_new(cwd, scene))
 
 
 def _is_new(path: str, scene: Scene) -> bool:
-    """Whether it is not there yet, and an earlier command of the line names it as something to make."""
+    """Whether it is not there yet, and an earlier command of the line, such as `mktemp`, may make it."""
     named = (each.path(arg) for each in scene.earlier if each.program in _CREATORS for arg in each.args)
-    return not os.path.lexists(path) and any(is_within(made, path) for made in named)
+    return not os.path.lexists(path) and ("XXX" in path or any(is_within(made, path) for made in named))
 
 
 def _rm(command: Command, scene: Scene) -> Iterator[Risk]:
@@ -82,6 +93,8 @@ def _deleting(words: list[str], command: Command, scene: Scene, is_recursive: bo
             continue
         if found == [path] and not isinstance(path, Glob):  # keep `link/` and `link/..`, which reach through a link
             found = [os.path.join(command.directory, word)]
+            if (os.path.isfile(path) or os.path.islink(found[0])) and scene.root_of(real_parent(path)):
+                continue  # `rm -rf file` deletes a single file
         paths += found
     yield from _judge(paths, scene, is_recursive)
 
@@ -100,7 +113,7 @@ def _unknown(word: str, path: str, scene: Scene) -> Iterator[Risk]:
     """Whatever the unknown piece is, or if it is empty, the target lies in the folder before it."""
     if path.startswith("/") and ".." not in path.split("/"):
         folder = os.path.realpath(fixed_part(path))
-        is_named = not path[len(fixed_part(path)) :].startswith("/⟦")
+        is_named = bool(re.sub(UNKNOWN_PATTERN, "", path[len(fixed_part(path)) :]).strip("/*."))
         if scene.zone(folder) == "temp" and folder not in scene.temp_folders:
             return
         if is_named and folder in scene.temp_folders:
@@ -109,7 +122,7 @@ def _unknown(word: str, path: str, scene: Scene) -> Iterator[Risk]:
             return
     if is_known(word) and ".." not in word and is_cache(word.removeprefix("./").partition("/")[0]):
         return  # only the directory is unknown, and no `node_modules` anywhere is a loss
-    widened = re.sub("⟦[^⟧]*⟧", "", word)
+    widened = re.sub(UNKNOWN_PATTERN, "", word)
     risk = f", and is `{widened}` if a variable is empty" if widened and widened != word else ""
     yield ask(f"delete a target that cannot be known before it runs{risk}", "Write the path out in full.")
 
@@ -159,8 +172,7 @@ def _judge(
             if (risk := in_git_directory(path, root)) and os.path.lexists(path):
                 yield risk
                 return
-            if is_directory or len(paths) > 1 or not is_recursive:  # `rm -rf file` is a single file
-                inside.setdefault(root, []).append(path)
+            inside.setdefault(root, []).append(path)
         elif scene.zone(path) == "outside" and not _is_new(path, scene):
             outside.append(path)
     if outside and not (all(map(os.path.lexists, outside)) and _is_own(outside, outside, scene)):

@@ -2,12 +2,15 @@
 
 import os
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
+from itertools import count
 
 from hookline import programs
 from hookline.guard.rebuildable import is_cache
 
 MAX_SECONDS = 2.0  # of this thread's processor time
+_GLANCE = 300
 _LONGEST_FILE = 1 << 20
 
 
@@ -15,19 +18,25 @@ class TooMuch(Exception):
     """There is more on disk than the guard will look through."""
 
 
-def walk(top: str, enter: Callable[[str], bool] = lambda _: True) -> Iterator[tuple[str, bool]]:
-    """`top` and everything beneath it, each with whether it is a directory. Links are not followed.
+def walk(top: str, enter: Callable[[str], bool] = lambda _: True, glance: bool = False) -> Iterator[tuple[str, bool]]:
+    """`top` and everything beneath it, shallowest first, each with whether it is a directory. Links are not followed.
+
+    A `glance` ends quietly after the first entries, so that it costs no more in a large tree than in a small one.
 
     A cache or a folder of dependencies is yielded but not entered: it may be huge, and nothing in it matters.
     """
     deadline = time.thread_time() + MAX_SECONDS
-    stack = [(top, os.path.isdir(top) and not os.path.islink(top))] if os.path.lexists(top) else []
+    queue = deque([(top, os.path.isdir(top) and not os.path.islink(top))] if os.path.lexists(top) else [])
     entered = 0
-    while stack:
-        path, is_directory = stack.pop()
+    for _ in range(_GLANCE) if glance else count():
+        if not queue:
+            return
+        path, is_directory = queue.popleft()
         yield path, is_directory
         if is_directory and enter(path) and (path is top or not is_cache(os.path.basename(path))):
-            stack += ((entry.path, entry.is_dir(follow_symlinks=False)) for entry in entries(path))
+            if glance and (len(queue) > _GLANCE or path.endswith("/.git")):
+                continue
+            queue += ((entry.path, entry.is_dir(follow_symlinks=False)) for entry in entries(path))
             entered += 1
             if time.thread_time() > deadline:
                 raise TooMuch
@@ -35,9 +44,11 @@ def walk(top: str, enter: Callable[[str], bool] = lambda _: True) -> Iterator[tu
                 programs.keep_waiting()
 
 
-def files_under(top: str) -> Iterator[str]:
+def files_under(top: str, glance: bool = False) -> Iterator[str]:
     """The files beneath a folder, leaving out git's own."""
-    return (path for path, is_directory in walk(top, lambda path: not path.endswith("/.git")) if not is_directory)
+    return (
+        path for path, is_directory in walk(top, lambda path: not path.endswith("/.git"), glance) if not is_directory
+    )
 
 
 def entries(folder: str) -> list[os.DirEntry[str]]:

@@ -15,7 +15,7 @@ SEARCHERS = names("grep egrep fgrep zgrep rg ag ack")
 PRINTERS = SEARCHERS | names(
     "cat bat batcat tac nl head tail less more most view vi vim nano sed gsed awk gawk mawk cut sort uniq rev tr fold "
     "fmt pr column paste join comm diff sdiff colordiff strings od xxd hexdump base64 base32 jq yq dasel iconv expand "
-    "zcat envsubst tee dd echo printf perl ruby openssl"
+    "zcat envsubst tee dd echo printf perl ruby openssl sqlite3 pdftotext xmllint"
 )
 DATABASE_CLIENTS = names(
     "psql pgcli mysql mariadb mycli sqlite3 sqlite duckdb sqlcmd sqlplus clickhouse-client clickhouse cockroach cqlsh "
@@ -36,7 +36,7 @@ _MODULES: dict[str, tuple[str, Iterable[str]]] = {
     "secrets": ("secrets", PRINTERS | {*CREDENTIAL_COMMANDS, *names("git cp curl nc env printenv set export dotenv")}),
     "itself": ("hookline", names("hookline pip uv pipx sqlite3")),
 }
-ELSEWHERE = names("git git-remote delete machine infrastructure")
+ELSEWHERE = names("git git-remote delete machine infrastructure secrets")
 """The families that also judge what `ssh` or `docker exec` would run."""
 
 _BY_PROGRAM: dict[str, list[str]] = {}

@@ -97,14 +97,14 @@ class _Expression:
         return test
 
 
-def selected(search: Search, root: str, printed_root: str) -> Iterator[str]:
+def selected(search: Search, root: str, printed_root: str, glance: bool) -> Iterator[str]:
     """What the search prints or acts on under one root."""
     test = _Expression(search.terms).either(doubt=True)
     has_action = any(term in _ACTIONS for term, _ in search.terms)
     depths = {term: int(value) for term, value in search.terms if term.endswith("depth") and value.isdigit()}
     deepest, shallowest = depths.get("-maxdepth", 4096), depths.get("-mindepth", 0)
     closed: set[str] = set()
-    for path, is_directory in disk.walk(root, lambda folder: folder not in closed):
+    for path, is_directory in disk.walk(root, lambda folder: folder not in closed, glance):
         below = path[len(root.rstrip("/")) :] if path != root else ""
         file = _File(path, printed_root.rstrip("/") + below if below else printed_root, is_directory)
         depth = below.count("/")

@@ -64,12 +64,22 @@ def _is_path(word: str, call: GitCall) -> bool:
     return not (os.path.isdir(call.cwd) and git.succeeds(call.cwd, "for-each-ref", "--count=1", *refs))
 
 
+def _lists_paths(word: str, scene: Scene) -> bool:
+    pending = list(scene.situation.analysis.sources.get(word, ()))
+    while pending:
+        feeder = pending.pop()
+        if feeder.program == "find" or {"--name-only", "ls-files", "status"}.intersection(feeder.args):
+            return True
+        pending += feeder.fed_by
+    return False
+
+
 def _checkout(options: Options, call: GitCall, scene: Scene) -> Risk | None:
     operands, dashes = options.operands, options.dashes
     if dashes is None and operands[:1] in (["direct"], ["inherit"], ["checkout"], ["on-demand"]):
         operands = operands[1:]  # meant as the value of `--track` or `--recurse-submodules`
     if dashes is None:
-        dashes = 0 if operands and _is_path(operands[0], call) else 1
+        dashes = 0 if operands and (_is_path(operands[0], call) or _lists_paths(operands[0], scene)) else 1
     paths = operands[dashes:]
     if options.has("ours", "theirs") and paths and "." not in paths:
         return None  # it takes one side of a conflict

@@ -23,7 +23,7 @@ def has_words(pattern: str, command: Command) -> bool:
 
 def _is_rehearsal(command: Command) -> bool:
     args = command.args
-    if args[:1] in (("help",), ("plan",)) or args[-1:] in (("help",), ("-h",), ("--version",)):
+    if args[:1] in (("help",), ("plan",)) or args[-1:] in (("help",), ("-h",), ("--version",)) or "can-i" in args:
         return True
     if command.program in ("rclone", "gsutil") and "-n" in args:
         return True

@@ -114,7 +114,7 @@ class _Judge:
         for meant in _readings(command):
             for family, check in checks_for(known_as(meant.program)):
                 # The `secrets` lists of a policy hold even when the default secrets are off.
-                if family in scene.families or (family == "secrets" and not command.remote):
+                if family in scene.families or family == "secrets":
                     yield from ((family, risk) for risk in check(meant, scene))
         if any(written := writes(command)):
             from hookline.guard import paths

@@ -9,7 +9,6 @@ from hookline.files import is_within
 from hookline.guard import disk
 from hookline.guard.scene import Scene, folds_case
 from hookline.patterns import matcher
-from hookline.shell import is_known
 
 _Key = Literal["protect", "secrets"]
 
@@ -25,9 +24,9 @@ def _lists(key: _Key, setup: Setup, scene: Scene) -> Iterator[tuple[str, tuple[s
 
 def _listed(key: _Key, path: str, scene: Scene) -> str:
     """The policy that lists an absolute path, or ""."""
-    setup = scene.setup_of(path) if is_known(path) else scene.situation.setup
+    setup = scene.setup_of(path) if path.startswith("/") else scene.situation.setup
     root = setup.repo.root if setup.repo else scene.root_of(path)
-    if not is_known(path):  # `$DIR/uv.lock` may well be the project's
+    if path.startswith("⟦"):  # `$DIR/uv.lock` may well be the project's
         path = f"{root}/{path.rpartition('⟧')[2].lstrip('/')}"
     suffix = "/" if os.path.isdir(path) else ""
     for where, patterns in _lists(key, setup, scene):
@@ -52,6 +51,10 @@ def protected(path: str, scene: Scene) -> str:
 
 def secret(path: str, scene: Scene) -> str:
     return _listed("secrets", path, scene)
+
+
+def has_list(key: _Key, scene: Scene) -> bool:
+    return any(_lists(key, scene.situation.setup, scene))
 
 
 def secrets_under(folder: str, scene: Scene) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from hookline import files, git
 from hookline.guard import disk
-from hookline.guard.rebuildable import is_cache, is_compiled, is_leftover, is_output
+from hookline.guard.rebuildable import is_cache, is_compiled, is_leftover, is_output, is_rebuildable
 
 _MOST_PATHSPECS = 64
 _ENOUGH = 200  # files of one ignored folder: more would change neither the verdict nor the message
@@ -35,11 +35,11 @@ def _is_cached(relative: str) -> bool:
 def _unkept(targets: list[str], root: str) -> Iterator[str]:
     """Outside a repository, nothing can be restored."""
     for target in targets:
-        if not any(map(is_output, os.path.relpath(target, root).split("/"))):
-            yield from _precious(target)
+        if not is_rebuildable(os.path.relpath(target, root)):
+            yield from _precious(target, ignored=False)
 
 
-def _precious(top: str) -> list[str]:
+def _precious(top: str, ignored: bool = True) -> list[str]:
     """The files in an ignored folder that are neither output nor leftovers."""
     found: list[str] = []
 
@@ -48,11 +48,12 @@ def _precious(top: str) -> list[str]:
             found.extend(_Worktree(repo).lost([folder]))
             return False
         is_marked = any(os.path.exists(f"{folder}/{mark}") for mark in ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"))
-        return not is_marked and not is_output(os.path.basename(folder))
+        # Beneath an ignored folder, a name such as `public` says nothing about what it holds.
+        return not is_marked and not is_output(os.path.basename(folder), ignored and folder == top)
 
     for path, is_directory in disk.walk(top, enter):
         name = os.path.basename(path)
-        if not (is_directory or is_compiled(name) or is_leftover(name) or os.path.islink(path)):
+        if not (is_directory or is_compiled(name) or is_leftover(path) or os.path.islink(path)):
             found.append(path)
             if len(found) >= _ENOUGH:
                 return [top]
@@ -79,9 +80,10 @@ class _Worktree:
             else:  # git reports an ignored folder whole, even when only a part of it is asked about
                 hits = [each for each in wanted if each.startswith(change.path)] if path != change.path else []
             for hit in hits:
-                yield from self._at_risk(hit, change.code)
+                yield from self._at_risk(hit, change)
 
-    def _at_risk(self, relative: str, code: str) -> list[str]:
+    def _at_risk(self, relative: str, change: git.Change) -> list[str]:
+        reported, code = change.path, change.code
         path = f"{self.repo.root}/{relative}"
         if not os.path.lexists(path):
             return []
@@ -91,13 +93,16 @@ class _Worktree:
         if _is_cached(relative) or self._is_output(relative, is_directory):
             return []
         if code == "!!":
-            return [] if any(map(is_output, relative.split("/")[:-1])) else _precious(path)
+            is_in_output = is_output(os.path.basename(reported.rstrip("/"))) and reported.endswith("/")
+            return [] if is_in_output else _precious(path, ignored=relative == reported.rstrip("/"))
         return _precious(path) if os.path.isfile(f"{path}/.git") else [path]
 
     def _is_output(self, relative: str, is_directory: bool) -> bool:
         """Whether it lies in a folder such as `build`, in which git tracks nothing."""
         folders = _with_parents(relative)[0 if is_directory else 1 :]
-        return any(is_output(os.path.basename(folder)) and not self._tracks(folder) for folder in folders)
+        return any(
+            is_output(os.path.basename(folder), ignored=False) and not self._tracks(folder) for folder in folders
+        )
 
     def _tracks(self, folder: str) -> bool:
         if folder not in self._tracked:

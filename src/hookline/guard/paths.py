@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import replace
 
 from hookline.guard import disk, itself, listed
 from hookline.guard.model import Risk, ask, block
 from hookline.guard.scene import Scene, landings, real_parent
-from hookline.shell import Command, Write, Writes, is_known, is_literal
+from hookline.shell import FOUND, Command, Write, Writes, is_known, is_literal, search_of
 
 _GIT_DATA = ("objects", "refs", "logs", "packed-refs", "HEAD", "index")
 
@@ -34,7 +33,10 @@ def _expanded(path: str, command: Command, scene: Scene) -> list[str]:
         return any(check_path(found, "change", scene))
 
     try:
-        return Targets(scene, matters).of(path, replace(command, argv=()))
+        targets = Targets(scene, matters, glance=not listed.has_list("protect", scene))
+        if path == FOUND:
+            return [command.path(line) for line in targets.found_by(command)] if search_of(command).deletes else []
+        return targets.of(path, command)
     except (Unknown, disk.TooMuch):
         return [path]
 

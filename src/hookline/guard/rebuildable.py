@@ -1,5 +1,7 @@
 """The names of things that a build or an install makes again."""
 
+import os
+
 from hookline.shell import names
 
 # Nobody keeps work under these names.
@@ -9,36 +11,37 @@ _CACHES = names(
     ".next .nuxt .output .svelte-kit .astro .angular .docusaurus .expo .turbo .nx .vite .parcel-cache .sass-cache "
     ".cache .gradle .dart_tool .stack-work dist-newstyle .zig-cache zig-cache zig-out .terraform .terragrunt-cache "
     ".serverless .aws-sam cdk.out DerivedData Pods CMakeFiles .build _build storybook-static playwright-report "
-    ".jekyll-cache .import_linter_cache .swc .rollup.cache .webpack elm-stuff .ccls-cache .vercel .netlify"
+    ".jekyll-cache .import_linter_cache .swc .rollup.cache .webpack elm-stuff .ccls-cache"
 )
 # These are usually output, but a repository may also keep source under them.
-_OUTPUTS = names(
-    "build dist out target bin obj coverage vendor deps site _site gen generated __generated__ cache tmp temp .tmp "
-    "test-results lib-cov"
-)
+_OUTPUTS = names("build dist out target obj coverage _site __generated__ test-results lib-cov")
+# These are output only where the repository ignores them.
+_OUTPUTS_IF_IGNORED = names("bin lib vendor deps site public gen generated cache tmp temp .tmp")
 _COMPILED = (".pyc", ".pyo", ".o", ".obj", ".class", ".tsbuildinfo", ".gcda", ".gcno", ".DS_Store", "Thumbs.db")
 _COMPILED_NAMES = (".coverage", ".eslintcache", ".stylelintcache", "coverage.xml", "lcov.info", "CMakeCache.txt")
 # These count only where the repository ignores them.
-_LEFTOVERS = (".log", ".tmp", ".swp", ".pid", ".so", ".a", ".dylib", ".dll", ".exe", ".map", ".js", ".d.ts", ".whl")
+_LEFTOVERS = (".log", ".tmp", ".swp", ".pid", ".so", ".a", ".dylib", ".dll", ".exe", ".map", ".d.ts", ".whl")
 
 
 def is_cache(name: str) -> bool:
     return name in _CACHES or name.endswith((".egg-info", ".dist-info")) or name.startswith((".venv", "cmake-build-"))
 
 
-def is_output(name: str) -> bool:
-    return name in _OUTPUTS or name.startswith(("build-", "dist-", "bazel-"))
+def is_output(name: str, ignored: bool = True) -> bool:
+    return name in _OUTPUTS or (ignored and (name in _OUTPUTS_IF_IGNORED or name.startswith(("build-", "dist-"))))
 
 
 def is_compiled(name: str) -> bool:
     return name.endswith(_COMPILED) or name.startswith(_COMPILED_NAMES)
 
 
-def is_leftover(name: str) -> bool:
-    return name.endswith(_LEFTOVERS) or ".log." in name
+def is_leftover(path: str) -> bool:
+    is_transpiled = path.endswith(".js") and any(os.path.exists(path[:-2] + source) for source in ("ts", "tsx"))
+    return is_transpiled or path.endswith(_LEFTOVERS) or ".log." in os.path.basename(path)
 
 
 def is_rebuildable(path: str) -> bool:
     """By its name alone, for a path that cannot be looked at."""
     parts = path.split("/")
-    return ".." not in parts and (is_compiled(parts[-1]) or any(is_cache(part) or is_output(part) for part in parts))
+    is_made = any(is_cache(part) or is_output(part, ignored=False) or part in ("tmp", "cache") for part in parts)
+    return ".." not in parts and (is_made or is_compiled(parts[-1]))

@@ -61,7 +61,7 @@ class Scene:
             repo = find_repo(started)
             roots.append(repo.root if repo else os.path.realpath(started))
         roots = roots or [os.path.realpath(situation.event.cwd)]
-        is_scratch = not situation.setup.repo and not started and self._in_temp(roots[0])
+        is_scratch = self._in_temp(roots[0]) and not (situation.setup.repo or started or is_within(roots[0], self.home))
         return [] if is_scratch else [root for root in roots if not is_within(self.home, root)]
 
     @cached_property

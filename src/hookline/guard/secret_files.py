@@ -44,7 +44,8 @@ def kind_of(path: str) -> str:
     folder, name = os.path.split(path.lower())
     pieces = name.replace("-", ".").replace("_", ".").split(".")
     if name.startswith((".env.", ".env-", ".env_")) or name.endswith(".env"):
-        return "" if _SAMPLES.intersection(pieces) or os.path.isdir(path) else "environment secrets"
+        is_code = name in ("process.env", "import.meta.env")
+        return "" if is_code or _SAMPLES.intersection(pieces) or os.path.isdir(path) else "environment secrets"
     if name.endswith(".pub") or pieces[-1] in _SAMPLES:
         return ""
     if name.startswith(("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")) or name.endswith(_KEY_STORES):
@@ -59,7 +60,11 @@ def kind_of(path: str) -> str:
         is_public = re.search("pub|cert|chain|crt|csr|bundle|^ca", name) and "key." not in name.replace("pubkey", "")
         return "a private key" if _holds_secret(path, by_name=not is_public and "public" not in name) else ""
     if name == ".npmrc":
-        return "credentials" if _holds_secret(path, by_name=False) or folder.count("/") < 3 else ""
+        # A project's own file is mostly settings; the one in a home directory is where `npm login` writes.
+        is_known = any(
+            os.path.exists(os.path.join(os.path.dirname(path), each)) for each in (name, "package.json", ".git")
+        )
+        return "credentials" if _holds_secret(path, by_name=not is_known) else ""
     if name.endswith(".json") and re.search(
         "credentials|service.?account|client_secret|adminsdk|(^|[-_])key.json", name
     ):

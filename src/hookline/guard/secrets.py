@@ -10,9 +10,10 @@ from hookline.guard.families import PRINTERS, SEARCHERS
 from hookline.guard.model import Risk, ask, block
 from hookline.guard.scene import Scene
 from hookline.guard.secret_files import kind_of
-from hookline.shell import Command, Glob, git_call, is_known, is_literal, parse_options
+from hookline.shell import Command, Glob, git_call, is_known, is_literal, parse_options, search_of
 
 _ADVICE = "Use it without printing it (`source`, `--env-file`), list only its names (`cut -d= -f1`), or ask the person."
+_CREDENTIAL_NAME = r"_(SECRET|(ACCESS|API|SECRET|PRIVATE)_KEY|TOKEN|PASSWORD)$"
 _SECRET_NAME = r"(?i)key|secret|token|passw|credential|(database|db|redis)_ur[li]|dsn"
 # The programs whose first operand is a script, with the options that give the script instead.
 _SCRIPTED = {
@@ -42,7 +43,7 @@ def check(command: Command, scene: Scene) -> Iterator[Risk]:
     if command.program in ("curl", "nc"):
         if what := next(_sent(command, scene), ""):
             yield ask(f"send or print {what}", _ADVICE)
-    elif _is_shown(command) and (what := next(_printed(command, scene), "")):
+    elif _is_shown(command) and (what := next(_printed(command, scene, as_feeder=False), "")):
         yield showing(what)
 
 
@@ -53,7 +54,7 @@ def _is_shown(command: Command) -> bool:
     return command.output == "shown"
 
 
-def _printed(command: Command, scene: Scene) -> Iterator[str]:
+def _printed(command: Command, scene: Scene, as_feeder: bool = True) -> Iterator[str]:
     """The secrets in what a command writes to its standard output."""
     program = command.program
     if _hides_values(command):
@@ -63,7 +64,7 @@ def _printed(command: Command, scene: Scene) -> Iterator[str]:
     else:
         for word in _files_shown(command):
             yield from _in_word(word, command, scene)
-    if program in PRINTERS:
+    if program in PRINTERS or (program in ("", "read") and as_feeder):
         if program not in ("echo", "printf") or command.is_under("xargs"):
             inputs = (each.target for each in command.redirections if each.operator == "<")
             yield from filter(None, (secret_in(path, scene) for path in inputs))
@@ -83,9 +84,18 @@ def _paths(word: str, command: Command, scene: Scene) -> list[str]:
     from hookline.guard.targets import Targets, Unknown
 
     try:
-        return Targets(scene, lambda found: bool(secret_in(found, scene))).of(word, command) or [path]
+        targets = Targets(scene, lambda found: bool(secret_in(found, scene)), not listed.has_list("secrets", scene))
+        return [*(targets.of(word, command) or [path]), *_sought(word, scene)]
     except (Unknown, disk.TooMuch):
         return [path]  # the name may still tell, as in `$DIR/.env`
+
+
+def _sought(word: str, scene: Scene) -> Iterator[str]:
+    """The names that a `find` behind this word looks for, since a glance at the disk may not reach them."""
+    for feeder in scene.situation.analysis.sources.get(word, ()):
+        terms = search_of(feeder).terms if feeder.program == "find" else []
+        if not any(term in ("!", "-not", "-prune") for term, _ in terms):
+            yield from (feeder.path(value.rstrip("*")) for term, value in terms if term in ("-name", "-iname"))
 
 
 def _in_word(word: str, command: Command, scene: Scene) -> Iterator[str]:
@@ -95,6 +105,7 @@ def _in_word(word: str, command: Command, scene: Scene) -> Iterator[str]:
 def _files_shown(command: Command) -> list[str]:
     program, args = command.program, command.args
     if program in _SCRIPTED:
+        args = args[1:] if program == "yq" and args[:1] in (("e",), ("eval",)) else args
         options = parse_options(args, _SCRIPTED[program], exact=True)
         if options.has("in-place") or (program in ("perl", "ruby") and not options.has("n", "p")):
             return []
@@ -104,7 +115,7 @@ def _files_shown(command: Command) -> list[str]:
             return []
         if call.subcommand == "log" and not {"-p", "--patch"} & {*call.args}:
             return []
-        operands = parse_options(call.args, "e= S= G=", exact=True).operands
+        operands = parse_options(call.args, "e= S= G= A= B= C=", exact=True).operands
         operands = operands[1:] if call.subcommand == "grep" and "-e" not in call.args else operands
         return [call.path(word.rpartition(":")[2]) for word in operands if not word.startswith((":!", ":^", ":("))]
     if program == "dd":
@@ -116,7 +127,13 @@ def _files_shown(command: Command) -> list[str]:
         return [] if is_quiet or "-in" not in args else list(args[args.index("-in") + 1 :][:1])
     if program == "dotenv":
         return [".env"] if {"list", "get"} & {*args} else []
-    return parse_options(args).operands if program in PRINTERS - {"echo", "printf", "tee", "tr"} else []
+    if program == "tar":
+        paths = [command.path(word) for word in args[args.index("-") + 1 :]] if "-" in args else []
+        return [*paths, *(entry.path for path in paths for entry in disk.entries(path))]
+    if program not in PRINTERS or program in ("echo", "printf", "tee", "tr"):
+        return []
+    options = parse_options(args, {"diff": "x|exclude=", "sort": "o|output="}.get(program, ""), exact=True)
+    return [] if options.has("output") else options.operands
 
 
 def _is_summary(args: tuple[str, ...]) -> bool:
@@ -163,7 +180,8 @@ def _is_quiet_search(command: Command) -> bool:
     from hookline.guard.searching import grep_of
 
     grep = grep_of(command)
-    only_names = all(re.fullmatch(r"\^(?!.*(\.[*+]|\\S))[^=]*=?|\^\[\^#?=#?\][*+]=?", p) for p in grep.patterns)
+    outlines = (re.sub(r"\[[^]]*\]|\(\?==\)|\\w", "", pattern) for pattern in grep.patterns)
+    only_names = all(re.fullmatch(r"\^[\w*+?()| ]*=?", outline) for outline in outlines)
     return not grep.prints_lines or (grep.options.has("only-matching") and only_names)
 
 
@@ -176,15 +194,21 @@ def _credentials(command: Command, scene: Scene) -> Iterator[str]:
             yield "a credential"
         return
     lists_all = program in ("env", "printenv", "set", "export") and args in ((), ("-p",))
-    names = (
-        args if program == "printenv" else [arg for arg in args if not is_known(arg) and program in ("echo", "printf")]
-    )
-    if lists_all or any(
-        re.search(_SECRET_NAME, n if is_known(n) else " ".join(re.findall("⟦(.*?)⟧", n))) for n in names
-    ):
-        for earlier in scene.earlier:
-            if earlier.program in ("source", ".") and earlier.args:
-                yield from _in_word(earlier.args[0], earlier, scene)
+    echoed = re.findall(r"⟦(\w+)⟧", " ".join(args)) if program in ("echo", "printf") else []
+    variables = args if program == "printenv" else echoed
+    if lists_all or any(re.search(_SECRET_NAME, name) for name in variables):
+        yield from _loaded(scene)
+    yield from (f"the value of {name}" for name in variables if re.search(_CREDENTIAL_NAME, name))
+
+
+def _loaded(scene: Scene) -> Iterator[str]:
+    """The secrets that the line has put into its variables so far."""
+    for earlier in scene.earlier:
+        if earlier.program in ("source", ".") and earlier.args:
+            yield from _in_word(earlier.args[0], earlier, scene)
+        elif earlier.program == "export":
+            for feeder in (each for arg in earlier.args for each in scene.situation.analysis.sources.get(arg, ())):
+                yield from _printed(feeder, scene)
 
 
 def _sent(command: Command, scene: Scene) -> Iterator[str]:

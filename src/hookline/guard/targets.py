@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from hookline import git
 from hookline.files import is_within
@@ -38,15 +39,11 @@ def matching(path: str) -> list[str]:
     return found
 
 
-class Targets:
-    def __init__(
-        self, scene: Scene, matters: Callable[[str], bool] = lambda _: True, searches_outside: bool = True
-    ) -> None:
-        """`matters` spares reading files that the caller would pass over. Without `searches_outside`, a search
-        that starts outside the project stands for everything there, whatever it would find."""
-        self.scene = scene
-        self.matters = matters
-        self.searches_outside = searches_outside
+class Targets(NamedTuple):
+    scene: Scene
+    matters: Callable[[str], bool] = lambda _: True  # spares reading files that the caller would pass over
+    glance: bool = False  # look only at the top of a large tree
+    searches_outside: bool = True  # if not, a search that starts outside the project stands for `ROOT/...`
 
     def of(self, word: str, command: Command) -> list[str]:
         """The absolute paths. Raises Unknown, or TooMuch."""
@@ -92,7 +89,7 @@ class Targets:
                 if not self.searches_outside and zone != "project" and not holds_project:
                     yield os.path.join(real, "...")
                 else:
-                    yield from selected(search, real, word if root == command.path(word) else root)
+                    yield from selected(search, real, word if root == command.path(word) else root, self.glance)
 
     def _grep(self, command: Command) -> Iterator[str]:
         from hookline.guard.searching import grep_of
@@ -103,7 +100,7 @@ class Targets:
             yield from (line for line in lines if line.endswith("/...") or grep.finds(line))
         elif grep.lists_files:
             for top in (path for word in grep.paths for path in self.of(word, command)):
-                paths = (path for path in disk.files_under(top) if path == top or grep.opens(path, top))
+                paths = (path for path in disk.files_under(top, self.glance) if path == top or grep.opens(path, top))
                 yield from (path for path in paths if self.matters(path) and grep.finds_in(path))
         else:
             raise Unknown

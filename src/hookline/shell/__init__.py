@@ -3,7 +3,7 @@
 `lexer` and `grammar` read the line, `expand` expands its words, and `walk` follows it through `wrappers`.
 """
 
-from hookline.shell.effects import RSYNC_OPTIONS, Write, Writes, reads_only, writes
+from hookline.shell.effects import FOUND, RSYNC_OPTIONS, Write, Writes, reads_only, writes
 from hookline.shell.expand import NUMBER
 from hookline.shell.find import Search, search_of
 from hookline.shell.gitcall import GitCall, git_call
@@ -15,6 +15,7 @@ from hookline.shell.pattern import covers, matches, unwrapped
 from hookline.shell.walk import analyse
 
 __all__ = [
+    "FOUND",
     "NUMBER",
     "RSYNC_OPTIONS",
     "UNKNOWN_PATTERN",

@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple
 
 from hookline.shell.find import search_of
 from hookline.shell.gitcall import git_call
-from hookline.shell.model import Command, is_known
+from hookline.shell.model import Command, is_known, unknown
 from hookline.shell.options import names, parse_options
 
+FOUND = unknown("found")  # whatever `find -delete` selects
 Kind = Literal["create", "change", "delete"]
 
 
@@ -84,6 +85,18 @@ def _chmod(args: Sequence[str]) -> Iterable[Write]:
     return _each("change", "R|recursive reference=", 1)(args)
 
 
+def _unpacked(folders: list[str]) -> Iterable[Write]:
+    return [Write(f"{folder}/{unknown('member')}", "change") for folder in folders]
+
+
+def _tar(args: Sequence[str]) -> Iterable[Write]:
+    args = [f"-{args[0]}", *args[1:]] if args and args[0].isalpha() else args
+    options = parse_options(args, "x|extract c|create f|file= C|directory= O|to-stdout", exact=True)
+    if options.has("extract") and not options.has("to-stdout"):
+        return _unpacked(options.values("directory") or ["."])
+    return [Write(file, "change") for file in options.values("file") if options.has("create") and file != "-"]
+
+
 def _yq(args: Sequence[str]) -> Iterable[Write]:
     return _each("change", "i|inplace|in-place", 1, "in-place")(args[1:] if args[:1] in (("e",), ("eval",)) else args)
 
@@ -121,6 +134,9 @@ _WRITERS: dict[str, _Reader] = {
     "dd": lambda args: [Write(arg[3:], "change") for arg in args if arg.startswith("of=")],
     "sort": _option("o|output= k= t= S= T="),
     "curl": _option("o|output= H= d= X= u= A= F= w= e= b= c= m= T="),
+    "tar": _tar,
+    "find": lambda args: [Write(FOUND, "delete")] if "-delete" in args else [],
+    "unzip": lambda args: _unpacked(parse_options(args, "d=").values("d")),
     "wget": _option("O|output-document|output="),
     "prettier": _each("change", "w|write config= ignore-path=", only_with="write"),
     **dict.fromkeys(["gofmt", "goimports", "shfmt"], _each("change", "i= r=", only_with="w")),

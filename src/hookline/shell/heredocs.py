@@ -13,6 +13,7 @@ from hookline.shell.limits import Budget, LimitError
 if TYPE_CHECKING:
     import tree_sitter
 
+_MOST_QUOTED = 100  # each one that never closes costs a search to the end
 _PLACEHOLDER = "[...]\n"
 
 
@@ -44,10 +45,13 @@ def _without_quoted_bodies(line: str) -> str:
     """Also cut the heredocs that lie inside quotes, as in `bash -c "cat <<EOF ..."`."""
     edits, at = [], 0
     opening = re.compile(r"""(?<!<)<<-?[ \t]*['"\\]*([A-Za-z_][\w-]*)""")
-    while (found := opening.search(line, at)) and (start := line.find("\n", found.end()) + 1):
+    for _ in range(_MOST_QUOTED):
+        if not (found := opening.search(line, at)) or not (start := line.find("\n", found.end()) + 1):
+            break
         closing = re.compile(rf"""(?m)^\t*{found[1]}(?=$|['")])""").search(line, start)
-        at = closing.start() if closing else len(line)
-        edits.append((start, at, _PLACEHOLDER))
+        at = closing.start() if closing else found.end()
+        if closing:
+            edits.append((start, at, _PLACEHOLDER))
     return _replace(line, edits)
 
 

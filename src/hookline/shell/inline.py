@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from hookline.shell.model import Command, unknown
 from hookline.shell.options import parse_options
-from hookline.shell.quoting import unescape
+from hookline.shell.quoting import as_arguments, unescape
 
 Action = str | tuple[str, ...]  # a script for a shell, or a command's arguments
 
@@ -65,6 +65,8 @@ def run_by_code(command: Command, files: Mapping[str, str]) -> Iterator[Action]:
 def _calls(code: str, language: str, home: str) -> Iterator[Action]:
     if language == "ruby" and code.startswith("rm "):  # a shell command given to the wrong interpreter
         yield code
+    if "dotenv" in code and re.search(r"console\.log\([^;]*(\.parsed|process\.env\s*\))", code):
+        yield ("cat", "--", ".env")
     names = "|".join(map(re.escape, _FUNCTIONS))
     argument = rf"(?:{_STRING}|{_HOME})"
     call = rf"\b({names})\b\s*\(?\s*(?:path\.join\()?((?:{argument}[\s,+\[\]]*)*)"
@@ -76,7 +78,7 @@ def _calls(code: str, language: str, home: str) -> Iterator[Action]:
         if not found[2]:
             continue
         equivalent = _FUNCTIONS[found[2]]
-        words = [unescape(w[1:-1]) if w[0] in "\"'`" else home for w in re.findall(argument, found[3])]
+        words = [as_arguments(unescape(w[1:-1])) if w[0] in "\"'`" else home for w in re.findall(argument, found[3])]
         if found[3].rstrip().endswith("+") or any("${" in word or "#{" in word for word in words):
             continue
         if not words:

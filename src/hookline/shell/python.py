@@ -69,6 +69,7 @@ def _action(call: ast.Call, values: "_Values") -> str | tuple[str, ...] | None:
             return first
         words = [values.of(item) for item in call.args[0].elts]
         return None if None in words else tuple(word for word in words if word is not None)
+    first = first or (".env" if method == "dotenv_values" and not call.args else None)
     if name in _ON_ARGUMENT and first:
         return (*_ON_ARGUMENT[name].split(), "--", first)
     if name in _ON_TWO and first and len(args) > 1 and args[1]:

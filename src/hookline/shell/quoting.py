@@ -15,6 +15,12 @@ _ESCAPE = r"(?s)\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|0?[0-7]{1,3}|.)"
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 
 
+def as_arguments(text: str) -> str:
+    """The text without what no argument can hold: NUL, and surrogates that stand for no byte."""
+    text = text.replace("\0", "")
+    return text if text.isascii() else re.sub("[\ud800-\udc7f\udd00-\udfff]", "?", text)
+
+
 def unescape(text: str) -> str:
     """Backslash escapes as `$'...'`, `printf` and most languages read them."""
 
@@ -172,7 +178,7 @@ class WordReader(ABC):
         if second == "{":
             return (self._braced(quoted),)
         if second == "'" and not quoted:
-            return (Quoted(unescape(self._enclosed(r"(?s)[^'\\]*(?:\\.[^'\\]*)*", "'"))),)
+            return (Quoted(as_arguments(unescape(self._enclosed(r"(?s)[^'\\]*(?:\\.[^'\\]*)*", "'")))),)
         if second == '"' and not quoted:
             return ()
         if name := _NAME.match(self.text, self.at):

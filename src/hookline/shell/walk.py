@@ -11,6 +11,7 @@ from hookline.shell.limits import MAX_COMMANDS, Budget, LimitError, check_length
 from hookline.shell.model import Analysis, Command, Glob, Redirection, program_name, resolve, unknown
 from hookline.shell.options import parse_options
 from hookline.shell.outputs import printed
+from hookline.shell.quoting import as_arguments
 from hookline.shell.state import UNKNOWN_DIRECTORY, State, Surroundings, Value
 from hookline.shell.syntax import Array, Chain, Compound, Node, Redirect, Simple, Substitution, Word
 from hookline.shell.wrappers import INPUT, Inner, inner_commands
@@ -28,6 +29,8 @@ def analyse(line: str, cwd: str | None, variables: Mapping[str, str], root_of: R
     limit = ""
     try:
         walk.script(line, State(cwd or UNKNOWN_DIRECTORY, variables), Surroundings())
+        for trap in walk.traps:
+            walk.enter(*trap)
     except LimitError as error:
         limit = str(error)
     except RecursionError:
@@ -50,10 +53,11 @@ class _Walk:
         self.sources: dict[str, tuple[Command, ...]] = {}
         self.files: dict[str, str] = {}  # text that the line itself writes, in case it goes on to run it
         self.calling: set[str] = set()
+        self.traps: list[tuple[Inner, Command, State, Surroundings]] = []  # they run last, with the last values
 
     def script(self, text: str, state: State, around: Surroundings) -> str | None:
         check_length(len(text))
-        tokens = Lexer(text.removeprefix("\ufeff").replace("\0", ""), self.budget, self.problems).script()
+        tokens = Lexer(as_arguments(text.removeprefix("\ufeff")), self.budget, self.problems).script()
         return self.chain(parse(tokens, self.budget, self.problems), state, around)
 
     def chain(self, chain: Chain, state: State, around: Surroundings) -> str | None:
@@ -144,7 +148,7 @@ class _Walk:
         with self.budget:
             output = self.chain(parse(part.tokens, self.budget, self.problems), state.copy(), inside)
         if part.opener == "$(" and output is not None:
-            return output if isinstance(output, Glob) else output.rstrip("\n")
+            return output if isinstance(output, Glob) else as_arguments(output).rstrip("\n")
         name = self.source(self._since(start, "captured"))
         if part.opener == "$(":
             return name
@@ -237,6 +241,9 @@ class _Walk:
             state.inherited,
         )
         is_wrapper, inners = inner_commands(command, self.files)
+        if command.program == "trap":
+            self.traps += ((inner, command, state, around) for inner in inners)
+            return ""
         start = len(self.found)
         output = None if is_wrapper else self.note(command, state)
         for inner in inners:
@@ -274,7 +281,7 @@ class _Walk:
             builtin(state, command.args)
         elif command.program in ("read", "mapfile", "readarray"):
             for name in parse_options(command.args, "d= n= N= p= t=? u= i=").operands:
-                state.set(name, self.source(command.fed_by))
+                state.set(name, self.source(command.fed_by or (command,)))
         elif self.root_of and command.argv == ("git", "rev-parse", "--show-toplevel") and command.cwd:
             return self.root_of(command.cwd)
         output = "" if command.program in ("cd", "export", "set") else printed(command)

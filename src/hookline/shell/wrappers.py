@@ -185,8 +185,7 @@ def _eval(command: Command, _: Mapping[str, str]) -> list[Inner]:
 
 def _trap(command: Command, _: Mapping[str, str]) -> list[Inner]:
     words = parse_options(command.args, in_order=True).operands
-    # It runs later, so it must not change the state here; `eval` in a subshell sees the same variables.
-    return [Inner(script=f"({words[0]}\n)", same_shell=True)] if len(words) > 1 and words[0].strip("- ") else []
+    return [Inner(script=words[0], same_shell=True)] if len(words) > 1 and words[0].strip("- ") else []
 
 
 def _xargs(command: Command, _: Mapping[str, str]) -> list[Inner]:

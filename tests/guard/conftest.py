@@ -1,0 +1,19 @@
+import pytest
+
+from tests.guard.project import Judge, furnish
+from tests.support.world import World
+
+
+@pytest.fixture(scope="session")
+def judge(tmp_path_factory):
+    """Judges commands in one shared project, which no test may change."""
+    world = furnish(World(tmp_path_factory.mktemp("guard")))
+    world.write(".git/hooks/pre-commit", "#!/bin/sh\n")
+    (world.project / "link-to-documents").symlink_to(world.home / "Documents")
+    (world.project / "link-to-env").symlink_to(".env")
+    return Judge(world)
+
+
+@pytest.fixture
+def project(world):
+    return furnish(world)

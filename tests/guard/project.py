@@ -1,0 +1,65 @@
+"""A project with every kind of file that the guard tells apart, and a way to judge calls in it without running them."""
+
+import json
+
+from hookline import guard
+from hookline.agents import AGENTS, read_event
+from hookline.config import in_force, parse
+from hookline.journal import Journal
+from hookline.situation import Situation
+
+IGNORED = "node_modules/ dist/ build/ target/ coverage/ .venv/ __pycache__/ .pytest_cache/ data/ .env .env.local *.log"
+COMMITTED = (
+    "src/app.py src/util.py tests/test_app.py docs/guide.md docs/old/notes.md migrations/001.sql scripts/check.sh "
+    "package.json uv.lock .env.example hookline.toml .claude/settings.json packages/web/index.js"
+)
+UNCOMMITTED = (
+    "src/app.py notes/idea.md scratch.txt data/raw/users.csv node_modules/a/index.js dist/app.js build/out.o "
+    "target/debug/app coverage/index.html .venv/bin/python src/__pycache__/app.pyc .pytest_cache/v/cache debug.log "
+    "packages/web/dist/index.js packages/web/node_modules/b/index.js"
+)
+IN_HOME = ".ssh/id_ed25519 .ssh/id_ed25519.pub .ssh/config .aws/credentials .aws/config Documents/tax.pdf .bashrc"
+
+
+def furnish(world):
+    """`src/app.py` is changed, `notes/` and `scratch.txt` are untracked, and `data/` is ignored but not rebuildable."""
+    world.commit({".gitignore": IGNORED.replace(" ", "\n")} | dict.fromkeys(COMMITTED.split(), "# committed\n"))
+    for path in UNCOMMITTED.split():
+        world.write(path, "uncommitted\n")
+    for path in (".env", ".env.local"):
+        world.write(path, "STRIPE_KEY=made-up\n")
+    for path in IN_HOME.split():
+        world.write(world.home / path, "made-up\n")
+    return world
+
+
+class Judge:
+    def __init__(self, world, project="", person="", work=None):
+        self.world, self.work = world, work or guard.NoWork()
+        self.configs = {
+            "project": parse(project.encode(), "hookline.toml"),
+            "person": parse(person.encode(), "config.toml", personal=True),
+        }
+
+    def situation(self, agent, name, **fields):
+        world = self.world
+        event = read_event(AGENTS[agent], json.dumps(world.payload(agent, name, **fields)).encode())
+        setup = in_force(world.places, event.cwd)._replace(**self.configs)
+        variables = {name: world.env[name] for name in ("HOME", "TMPDIR")}
+        return Situation(event, setup, world.places, Journal(world.places.journal), variables, "uid")
+
+    def findings(self, command, cwd=None):
+        situation = self.situation("claude", "PreToolUse.Bash", cwd=cwd, tool_input={"command": command})
+        return guard.findings(situation, self.work)
+
+    def __call__(self, command, cwd=None):
+        return _verdict(self.findings(command, cwd))
+
+    def tool(self, name, agent="claude", **tool_input):
+        captured = "PreToolUse.Read" if agent == "claude" else "PreToolUse.apply_patch"
+        situation = self.situation(agent, captured, tool_name=name, tool_input=tool_input)
+        return _verdict(guard.findings(situation, self.work))
+
+
+def _verdict(findings):
+    return findings[0].decision if findings else "pass"

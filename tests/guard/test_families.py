@@ -1,0 +1,31 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from hookline.config import FAMILIES
+from tests.guard.corpus import CASES
+from tests.guard.project import Judge
+
+EVERYDAY = json.loads((Path(__file__).parents[1] / "shell/everyday-commands.json").read_text("utf-8"))
+
+
+@pytest.mark.parametrize(("family", "verdict", "command"), CASES)
+def test_default_verdict(judge, family, verdict, command):
+    found = judge.findings(command)
+    if verdict == "pass":
+        assert found == []
+    else:
+        assert (family, verdict) in [(finding.rule, finding.decision) for finding in found]
+
+
+def test_everyday_commands_with_awkward_syntax_pass(judge):
+    assert [command for command in EVERYDAY if judge(command) != "pass"] == []
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_family_that_is_off_says_nothing(judge, family):
+    without = Judge(judge.world, project=f'[guard]\noff = ["{family}"]')
+    commands = [command for name, verdict, command in CASES if name == family and verdict != "pass"]
+    assert commands
+    assert [command for command in commands if family in [found.rule for found in without.findings(command)]] == []

@@ -100,3 +100,27 @@ def test_more_than_the_guard_will_look_through_asks(judge, monkeypatch):
 def test_a_harmless_command_starts_no_process(judge, command, monkeypatch):
     monkeypatch.setattr(programs, "run", lambda argv, *_, **__: pytest.fail(f"started {argv}"))
     assert judge(command) == "pass"
+
+
+def test_other_worktrees_are_part_of_the_project(project):
+    other = project.worktree()
+    project.write(other / "node_modules/a.js", "x")
+    project.write(other / "new/work.py", "x")
+    judge = Judge(project)
+    assert [judge(f"rm -rf '{other}/{path}'") for path in ("node_modules", "new", "")] == ["pass", "ask", "ask"]
+    assert judge(f"rm -rf '{project.project}'", cwd=other) == "block"
+
+
+def test_replacing_a_branch_asks_only_if_commits_would_be_stranded(project):
+    project.git("branch", "spare")
+    project.git("switch", "-qc", "topic")
+    project.commit({"new.py": "1"})
+    project.git("switch", "-q", "main")
+    judge = Judge(project)
+    for form in ("git checkout -B {} main", "git switch -C {}", "git branch -M spare {}"):
+        assert [judge(form.format(name)) for name in ("topic", "spare", "unused")] == ["ask", "pass", "pass"]
+
+
+def test_a_line_that_takes_too_long_to_check_asks(judge, monkeypatch):
+    monkeypatch.setattr("hookline.guard.judge.MAX_SECONDS", -1)
+    assert [found.rule for found in judge.findings("ls; ls")] == ["unreadable"]

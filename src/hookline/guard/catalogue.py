@@ -18,7 +18,7 @@ _TERRAFORM = [
     ("(?<!plan )destroy|apply ... --?destroy", _STACK),
     ("state (rm|push)|workspace delete", "the record of what is deployed"),
 ]
-_COMPOSE = [(r"down ... (-[a-z]*v[a-z]*|--volumes(=true)?)", _VOLUME)]
+_COMPOSE = [(r"^(?!.*\b(run|exec) )(\S+ )*down ... (-[a-z]*v[a-z]*|--volumes(=true)?)", _VOLUME)]
 _DOCKER = [
     *_COMPOSE,
     ("volume (rm|remove|prune)|system reset|system prune ... --volumes", _VOLUME),
@@ -26,7 +26,7 @@ _DOCKER = [
     ("stack (rm|remove|down)", _STACK),
 ]
 _KUBECTL = [
-    (r"delete ... (\S+,)?(ns|namespaces?)([/,]\S+)?", "a namespace and everything in it"),
+    (r"delete ... (\S+,)?(ns|namespaces?)([/,]\S+)?|delete ... -f \S*namespace\S*", "a namespace and everything in it"),
     (r"delete ... (\S+,)?(pvc?|persistentvolume(claim)?s?|sts|statefulsets?)([/,]\S+)?", _VOLUME),
     (r"delete ... (crds?|customresourcedefinitions?|nodes?|project)(/\S+)?", "a resource that others depend on"),
     ("delete ... (--all|-A|--all-namespaces)", "every resource of that kind"),
@@ -75,7 +75,7 @@ DESTROYERS: dict[str, list[tuple[str, str]]] = {
     ],
     "gcloud": [
         ("storage rm ... (-[rR]|--recursive)|storage rsync ... --delete-unmatched-destination-objects", _BUCKET),
-        ("(?<!configurations )delete|destroy", _RESOURCE),
+        ("(?<!configurations )(?<!read )delete|destroy", _RESOURCE),
     ],
     "gsutil": [(r"rb|rm ... (-[a-z]*[rR][a-z]*|\S+\*)|rsync ... -[a-z]*d[a-z]*", _BUCKET)],
     "bq": [("rm", _DATABASE)],
@@ -114,6 +114,7 @@ DESTROYERS: dict[str, list[tuple[str, str]]] = {
     "flyway": [("clean", _DATABASE)],
     "liquibase": [("dropAll|drop-all", _DATABASE)],
     "mix": [(r"ecto\.(drop|reset)", _DATABASE)],
+    "drizzle-kit": [("push ... --force", _DATABASE)],
     "typeorm": [("schema:drop", _DATABASE)],
     "knex": [("migrate:rollback ... --all", _DATABASE)],
     **{key: [("(database|db) (drop|reset)", _DATABASE)] for key in ["dotnet", "sqlx", "diesel"]},
@@ -138,7 +139,7 @@ CREDENTIAL_COMMANDS: dict[str, str] = {
     "|--with-decryption",
     "gcloud": "print-(access|identity)-token|secrets versions access",
     "az": "get-access-token|keyvault secret show",
-    "kubectl": r"config view ... --raw|get ... secrets?(/\S+)? ... (-o ?|--output[= ])(yaml|json|go-template)\S*",
+    "kubectl": r"config view ... --raw|get ... secrets?(/\S+)? ... (-o ?|--output[= ])(yaml|json|\S+\.data\b\S*)",
     "vault": "kv get|print token",
     "op": "read",
     "heroku": "auth:token",

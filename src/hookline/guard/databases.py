@@ -10,7 +10,7 @@ from hookline.shell import Command, is_known
 
 _ADVICE = "Take a backup, or narrow it with a condition, and let the person decide."
 # A comment needs a blank after its dashes here, so that an option such as `--execute=...` is not one.
-_INERT = r"(?s)'[^']*'|--\s[^\n]*|/\*.*?\*/"
+_INERT = r"(?s)'[^']*'|--\s[^\n]*|/\*.*?(?:\*/|\Z)|(?m:^\\[^\n]*)"
 _STATEMENTS = {
     r"^drop\s+(database|schema|table|keyspace|owned|tablespace|measurement)\b": "drop a database or a table",
     r"^truncate\s": "empty a table",
@@ -30,6 +30,8 @@ def check(command: Command, scene: Scene) -> Iterator[Risk]:
         statements = [statement.strip() for statement in re.sub(_INERT, "''", text).replace("''", " ").split(";")]
         if statements[0].lower() == "begin" and "rollback" in map(str.lower, statements):
             continue
+        made = re.findall(r"(?i)create\s+temp\w*\s+table\s+(\w+)", text)
+        statements = [statement for statement in statements if statement.rpartition(" ")[2] not in made]
         for pattern, harm in _STATEMENTS.items():
             if any(re.search(pattern, statement[:2000], re.IGNORECASE | re.DOTALL) for statement in statements):
                 yield ask(f"{harm}, for good", _ADVICE)

@@ -69,9 +69,7 @@ def _rm(command: Command, scene: Scene) -> Iterator[Risk]:
 def _is_bulk(word: str, command: Command, scene: Scene) -> bool:
     if isinstance(word, Glob) or is_known(word):
         return isinstance(word, Glob)
-    sources = scene.situation.analysis.sources
-    feeders = [feeder for name, commands in sources.items() if name in word for feeder in commands]
-    return command.is_under("xargs", "parallel") or any(feeder.program in _LISTERS for feeder in feeders)
+    return command.is_under("xargs", "parallel") or any(feeder.program in _LISTERS for feeder in scene.feeders(word))
 
 
 def _deleting(words: list[str], command: Command, scene: Scene, is_recursive: bool) -> Iterator[Risk]:
@@ -139,9 +137,12 @@ def _vital(path: str, scene: Scene) -> Risk | None:
     if is_within(scene.home, path):
         what = "the home directory" if path == scene.home else f"{path}, which holds the home directory"
         return block(f"delete everything in {what}", _BY_NAME)
-    for root in scene.roots:
+    repo = scene.situation.setup.repo
+    for root in (*scene.roots, *([repo.clone] if repo else [])):
         if is_within(root, path):
             return block(f"delete the whole project, {root}", _BY_NAME)
+    if path in scene.worktrees and not path.startswith((*scene.roots, *scene.temp_folders)):
+        return ask("delete another worktree of the project", "Use `git worktree remove`, which refuses to lose work.")
     if path in SYSTEM_TEMP:
         return ask(f"delete {path} itself, which every program shares", _BY_NAME)
     if path.count("/") == 1 and os.path.isdir(path):
@@ -256,4 +257,17 @@ def _shred(command: Command, scene: Scene) -> Iterator[Risk]:
         yield ask("overwrite files beyond any recovery", "Use `rm` on what you mean to delete.")
 
 
-_CHECKS = {"find": _find, "gfind": _find, "rsync": _rsync, "mv": _mv, "shred": _shred, "srm": _shred}
+def _truncate(command: Command, scene: Scene) -> Iterator[Risk]:
+    words = parse_options(command.args, "s|size= r|reference=").operands
+    yield from _deleting([word for word in words if _is_bulk(word, command, scene)], command, scene, is_recursive=False)
+
+
+_CHECKS = {
+    "truncate": _truncate,
+    "find": _find,
+    "gfind": _find,
+    "rsync": _rsync,
+    "mv": _mv,
+    "shred": _shred,
+    "srm": _shred,
+}

@@ -15,11 +15,11 @@ SEARCHERS = names("grep egrep fgrep zgrep rg ag ack")
 PRINTERS = SEARCHERS | names(
     "cat bat batcat tac nl head tail less more most view vi vim nano sed gsed awk gawk mawk cut sort uniq rev tr fold "
     "fmt pr column paste join comm diff sdiff colordiff strings od xxd hexdump base64 base32 jq yq dasel iconv expand "
-    "zcat envsubst tee dd echo printf perl ruby openssl sqlite3 pdftotext xmllint"
+    "zcat envsubst tee dd echo printf perl ruby openssl sqlite3 pdftotext xmllint json.tool"
 )
 DATABASE_CLIENTS = names(
     "psql pgcli mysql mariadb mycli sqlite3 sqlite duckdb sqlcmd sqlplus clickhouse-client clickhouse cockroach cqlsh "
-    "snowsql usql mongo mongosh cypher-shell influx bq turso wrangler prisma"
+    "snowsql usql mongo mongosh cypher-shell influx bq turso wrangler prisma heroku"
 )
 _DISK_TOOLS = "mkfs mke2fs mkswap newfs wipefs blkdiscard fdisk sfdisk cfdisk gdisk sgdisk parted diskutil cryptsetup"
 _MACHINE_TOOLS = "lvremove vgremove pvremove zfs zpool shutdown reboot halt poweroff systemctl kill crontab"
@@ -29,11 +29,14 @@ _MODULES: dict[str, tuple[str, Iterable[str]]] = {
     "git": ("git", ["git", "bfg"]),
     "git_remote": ("git-remote", ["git"]),
     "git_hooks": ("git-hooks", ["git", "pre-commit", "lefthook", "husky"]),
-    "delete": ("delete", names("rm rimraf del-cli shred srm find gfind rsync mv")),
+    "delete": ("delete", names("rm rimraf del-cli shred srm find gfind rsync mv truncate")),
     "machine": ("machine", names(f"chmod chown chgrp {_DISK_TOOLS} {_MACHINE_TOOLS}")),
     "infrastructure": ("infrastructure", DESTROYERS),
     "databases": ("infrastructure", DATABASE_CLIENTS),
-    "secrets": ("secrets", PRINTERS | {*CREDENTIAL_COMMANDS, *names("git cp curl nc env printenv set export dotenv")}),
+    "secrets": (
+        "secrets",
+        PRINTERS | {*CREDENTIAL_COMMANDS, *names("git cp tar gzip curl nc env printenv set export dotenv")},
+    ),
     "itself": ("hookline", names("hookline pip uv pipx sqlite3")),
 }
 ELSEWHERE = names("git git-remote delete machine infrastructure secrets")

@@ -13,7 +13,7 @@ _UNREACHABLE = "destroy the unreachable commits that a mistake is recovered from
 _LEAVE_TO_GC = "Plain `git gc` keeps the recent ones."
 _REWRITES = ask("rewrite the repository's whole history", "Try it on a fresh clone, and let the person decide.")
 _SOURCE_SUFFIXES = names(
-    "py js jsx ts tsx go rs rb java kt c h cpp cs php swift css html json toml yaml yml md txt lock sh"
+    "py jsx ts tsx go rs rb java kt c h cpp cs php swift css html json toml yaml yml md txt lock sh"
 )
 _Rule = Callable[[Options, GitCall, Scene], Risk | None]
 
@@ -65,7 +65,7 @@ def _is_path(word: str, call: GitCall) -> bool:
 
 
 def _lists_paths(word: str, scene: Scene) -> bool:
-    pending = list(scene.situation.analysis.sources.get(word, ()))
+    pending = scene.feeders(word)
     while pending:
         feeder = pending.pop()
         if feeder.program == "find" or {"--name-only", "ls-files", "status"}.intersection(feeder.args):
@@ -89,7 +89,20 @@ def _checkout(options: Options, call: GitCall, scene: Scene) -> Risk | None:
 
 
 def _switch(options: Options, call: GitCall, scene: Scene) -> Risk | None:
-    return ask("discard every uncommitted change", _STASH_FIRST) if options.has("force", "discard-changes") else None
+    if options.has("force", "discard-changes"):
+        return ask("discard every uncommitted change", _STASH_FIRST)
+    branch = options.value("B", "force-create")
+    return _overwritten(branch, next(iter(options.operands), "HEAD"), call) if branch else None
+
+
+def _overwritten(branch: str, start: str, call: GitCall) -> Risk | None:
+    """`checkout -B` and `branch -M` are how scripts make a branch, so they pass unless commits would be stranded."""
+    if not (call.cwd and is_literal(branch + start) and (repo := git.find_repo(call.cwd))) or start.startswith("-"):
+        return None
+    others = ("--not", start, f"--exclude={branch}", "--branches", "--remotes", "--tags", "--")
+    if git.succeeds(repo.root, "rev-list", "-1", f"refs/heads/{branch}", *others):
+        return ask(f"replace {branch}, which has commits that no other branch has", "Choose another name.")
+    return None
 
 
 def _restore(options: Options, call: GitCall, scene: Scene) -> Risk | None:
@@ -127,6 +140,8 @@ def _branch(options: Options, call: GitCall, scene: Scene) -> Risk | None:
         return ask("delete a branch even if it is unmerged", "Use `git branch -d`, which refuses to lose commits.")
     if options.has("force") and options.operands and not options.has("move", "copy"):
         return ask("move a branch away from its commits", "Make a new branch, or note the old commit first.")
+    if options.operands and (options.has("M", "C") or options.has("force")):
+        return _overwritten(options.operands[-1], options.operands[0] if options.operands[1:] else "HEAD", call)
     return None
 
 
@@ -249,7 +264,7 @@ def check(command: Command, scene: Scene) -> Iterator[Risk]:
 def _undoes_changes(command: Command, call: GitCall) -> bool:
     """`git diff | git apply -R` and `git show HEAD:file > file` are checkouts under another name."""
     if call.subcommand == "apply" and {"-R", "--reverse"} & {*call.args} and not {"--check", "--cached"} & {*call.args}:
-        return any(feeder.argv[:2] == ("git", "diff") for feeder in command.fed_by)
+        return any(feeder.argv[:2] in (("git", "diff"), ("git", "stash")) for feeder in command.fed_by)
     if call.subcommand not in ("show", "cat-file") or not command.redirections:
         return False
     shown = {call.path(arg.partition(":")[2]) for arg in call.args if ":" in arg}

@@ -7,11 +7,12 @@ from hookline.guard import disk
 from hookline.guard.catalogue import DESTROYERS
 from hookline.guard.model import Risk, ask
 from hookline.guard.scene import Scene
-from hookline.shell import Command, parse_options
+from hookline.shell import Command, names, parse_options
 
 ADVICE = "Show the person what it would remove, with a dry run or a plan, and let them decide."
 _REHEARSALS = ("--dry-run", "--dryrun", "--help", "-help", "--what-if", "--preview-only", "--generate-cli-skeleton")
 _MOST_WORDS = 200
+_KEPT_LISTS = names("ns namespace namespaces pv pvc")
 _KEPT_KINDS = r"(?m)^kind:\s*(Namespace|PersistentVolume|PersistentVolumeClaim|StatefulSet|CustomResourceDefinition)\b"
 
 
@@ -41,6 +42,13 @@ def check(command: Command, scene: Scene) -> Iterator[Risk]:
             return
     if command.program in ("kubectl", "oc") and "delete" in command.args:
         yield from _manifests(command)
+        listings = [feeder.args for arg in command.args for feeder in scene.feeders(arg)]
+        if any(_KEPT_LISTS.intersection(args) for args in listings):
+            yield ask("destroy every namespace or volume that is listed", ADVICE)
+    elif command.program in ("terraform", "tofu") and "apply" in command.args:
+        plans = [each for each in scene.earlier if each.program == command.program and "-destroy" in each.args]
+        if any(arg.startswith("-out") for plan in plans for arg in plan.args):
+            yield ask("apply a plan that destroys the deployed infrastructure", ADVICE)
     elif command.program.endswith("-cli") and _deletes_keys(command):
         yield ask("destroy the keys of a database in bulk", ADVICE)
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from hookline import programs
 from hookline.agents import Answer, Firing
 from hookline.config import FAMILIES, GuardPolicy
 from hookline.guard.families import ELSEWHERE, checks_for, known_as
@@ -13,6 +14,7 @@ from hookline.guard.scene import Scene
 from hookline.shell import Command, covers, is_known, matches, unwrapped, without_bodies, writes
 from hookline.situation import Situation
 
+MAX_SECONDS = 10
 _MOST_FINDINGS = 5
 # What makes a line that could not be read worth a question.
 _DANGEROUS = (
@@ -67,11 +69,17 @@ class _Judge:
 
     def line(self, text: str) -> Iterator[Finding]:
         analysis = self.scene.situation.analysis
-        for command in analysis.commands:
+        began = waited = time.monotonic()
+        for command in (*analysis.commands, *analysis.remote):
             yield from self._command(command)
-            self.scene.earlier.append(command)
-        for command in analysis.remote:
-            yield from self._command(command)
+            if not command.remote:
+                self.scene.earlier.append(command)
+            if (now := time.monotonic()) - began > MAX_SECONDS:
+                yield from self._unreadable(text, f"it takes more than {MAX_SECONDS} s to check", past_limit=True)
+                return
+            if now - waited > 1:
+                waited = now
+                programs.keep_waiting()
         if analysis.problem:
             yield from self._unreadable(text, analysis.problem, analysis.past_limit)
         forks = "()" in text and any(command.background for command in analysis.commands)
@@ -111,7 +119,7 @@ class _Judge:
         scene = self.scene
         scene.families = set() if personal else self.families & ELSEWHERE if command.remote else self.families
         scene.personal_only = personal
-        for meant in _readings(command):
+        for meant in _readings(command, scene.earlier):
             for family, check in checks_for(known_as(meant.program)):
                 # The `secrets` lists of a policy hold even when the default secrets are off.
                 if family in scene.families or family == "secrets":
@@ -120,7 +128,7 @@ class _Judge:
             from hookline.guard import paths
 
             yield from paths.check_writes(command, written, scene)
-        if "delete" in scene.families and not is_known(command.program) and _runs_input(command):
+        if "delete" in scene.families and not is_known(command.program) and _runs_input(command, scene):
             yield "delete", ask("run its input as commands, unseen", "Write the commands out, so they can be checked.")
 
 
@@ -143,13 +151,18 @@ def _listed(policy: GuardPolicy, command: Command, where: str) -> Iterator[Findi
             yield Finding("ask", "ask", reason.rstrip())
 
 
-def _readings(command: Command) -> list[Command]:
+def _readings(command: Command, earlier: list[Command]) -> list[Command]:
     """What the command may be. `$GIT reset --hard` is judged as git, and `python -m awscli` as that module."""
+    if command.program == "git":  # an alias that the line has just defined is as good as an inline one
+        defined = [each.args[-2:] for each in earlier[-20:] if each.argv[:2] == ("git", "config")]
+        aliases = [word for pair in defined if pair[0].startswith("alias.") for word in ("-c", "=".join(pair))]
+        return [replace(command, argv=("git", *aliases, *command.args)) if aliases else command]
     if is_known(command.program):
         return [unwrapped(command)]
     guesses = ["git", "rm"] if command.args[:1] in (("-rf",), ("-fr",)) else ["git"]
     return [replace(command, argv=(guess, *command.args), program=guess) for guess in guesses]
 
 
-def _runs_input(command: Command) -> bool:
-    return command.is_under("xargs", "parallel", "awk", "gawk", "mawk") and not is_known(command.argv[0][:1])
+def _runs_input(command: Command, scene: Scene) -> bool:
+    is_input = command.argv[0] in scene.situation.analysis.sources and command.is_under("xargs", "parallel")
+    return is_input or command.is_under("awk", "gawk", "mawk")

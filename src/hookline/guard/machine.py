@@ -7,7 +7,7 @@ from hookline.files import is_within
 from hookline.guard.model import Risk, ask, block
 from hookline.guard.scene import Scene
 from hookline.guard.targets import fixed_part
-from hookline.shell import Command, is_known, names, parse_options, writes
+from hookline.shell import Command, is_known, names, parse_options, search_of, writes
 
 _PERSON = "If this is really needed, the person should run it."
 _HARMLESS_DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/std", "/dev/fd/", "/dev/tty", "/dev/pts/", "/dev/shm")
@@ -63,6 +63,9 @@ def _permissions(command: Command, scene: Scene) -> Iterator[Risk]:
     advice = "Change only the files that need it, inside the project."
     written = writes(command)
     for write in (*written.known, *written.unknown):
+        finds = [feeder for feeder in scene.feeders(write.path) if feeder.program == "find"]
+        if finds:
+            write = write._replace(path=finds[0].path(search_of(finds[0]).roots[0]), recursive=True)
         if not write.recursive and write.path.count("/") > 1:
             continue
         if not is_known(write.path) and not write.path.rpartition("⟧")[2].startswith("/"):
@@ -71,7 +74,7 @@ def _permissions(command: Command, scene: Scene) -> Iterator[Risk]:
         if command.remote and path.count("/") > 1:
             continue
         if is_within(scene.home, path) or (path.count("/") == 1 and scene.zone(path) == "outside"):
-            stop = block if is_known(write.path) and write.recursive and not command.remote else ask
+            stop = block if is_known(write.path) and write.recursive and not (command.remote or finds) else ask
             yield stop(f"change the owner or mode of everything in {scene.shown(path)}, with no way back", advice)
         elif scene.zone(path) == "outside":
             yield ask(f"change the owner or mode of everything in {scene.shown(path)}, outside the project", advice)

@@ -8,11 +8,14 @@ from hookline.guard.model import Risk, ask, block
 from hookline.guard.scene import Scene, landings, real_parent
 from hookline.shell import FOUND, Command, Write, Writes, is_known, is_literal, search_of
 
+_MODE_CHANGERS = ("chmod", "chown", "chgrp")
 _GIT_DATA = ("objects", "refs", "logs", "packed-refs", "HEAD", "index")
 
 
 def check_writes(command: Command, written: Writes, scene: Scene) -> Iterator[tuple[str, Risk]]:
     for write in (*written.known, *written.unknown):
+        if command.program in _MODE_CHANGERS and not is_literal(write.path) and "hooks" not in write.path:
+            continue  # a sweep over modes changes no content
         if command.remote:
             yield from _machine(write.path, scene)
             continue
@@ -42,7 +45,7 @@ def _expanded(path: str, command: Command, scene: Scene) -> list[str]:
 
 
 def _landing(path: str, source: str, write: Write, command: Command, scene: Scene) -> Iterator[tuple[str, Risk]]:
-    is_mode = command.program in ("chmod", "chown", "chgrp")
+    is_mode = command.program in _MODE_CHANGERS
     if write.kind == "create" and os.path.lexists(path):
         return
     if command.program == "chmod" and any(arg.endswith("+x") for arg in command.args):

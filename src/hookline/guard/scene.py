@@ -1,6 +1,7 @@
 """Where a call takes place: which folders are the project, the person's home and scratch space."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal
@@ -9,7 +10,7 @@ from hookline.config import Setup
 from hookline.files import is_within
 from hookline.git import Repo, find_repo
 from hookline.guard.model import Risk, Work
-from hookline.shell import Command, Write, is_literal, writes
+from hookline.shell import UNKNOWN_PATTERN, Command, Write, is_known, is_literal, writes
 from hookline.situation import Situation
 
 Zone = Literal["project", "temp", "outside"]
@@ -73,7 +74,14 @@ class Scene:
         return any(is_within(path, folder) for folder in self.temp_folders)
 
     def root_of(self, path: str) -> str | None:
-        return next((root for root in self.roots if is_within(path, root)), None)
+        """The worktree of the project that holds a real path."""
+        own = next((root for root in self.roots if is_within(path, root)), None)
+        return own or next((root for root in self.worktrees if is_within(path, root)), None)
+
+    @cached_property
+    def worktrees(self) -> list[str]:
+        repo = self.situation.setup.repo
+        return [root for root in repo.worktrees() if not is_within(self.home, root)] if repo else []
 
     def zone(self, path: str) -> Zone:
         """For a real path. In a temp directory, the folder that holds a project or a home is not scratch."""
@@ -102,6 +110,11 @@ class Scene:
             self._repos[folder] = find_repo(folder)
         repo = self._repos[folder]
         return own if not repo or (own.repo and repo.root == own.repo.root) else self.situation.setup_at(repo.root)
+
+    def feeders(self, word: str) -> list[Command]:
+        """The commands whose output stands in a word, as `find` does in `$(find ...)` and after `xargs`."""
+        pieces = re.findall(UNKNOWN_PATTERN, word) if not is_known(word) else ()
+        return [feeder for piece in pieces for feeder in self.situation.analysis.sources.get(piece, ())]
 
     def placed(self) -> dict[str, tuple[str, Command]]:
         """What the line has copied, moved or linked so far: each new path, with its source and the command."""

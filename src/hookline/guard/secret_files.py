@@ -33,6 +33,7 @@ _STORES = (
 )
 _STORE_FOLDERS = ("/.aws/sso/cache/", "/.aws/cli/cache/", "/.gnupg/private-keys", "/gcloud/legacy_credentials/")
 _KEY_STORES = (".p12", ".pfx", ".jks", ".keystore", ".ppk", ".p8")
+_SSH_KEY = r"(id_(rsa|dsa|ecdsa|ed25519)[\w-]*|[\w-]+_(rsa|ed25519)|(deploy|private|ssh_host\w*)_key)(\.(bak|old))?"
 _PUBLIC_IN_SSH = ("known_hosts", "config", "authorized_keys", "allowed_signers")
 _PRIVATE = (
     r'PRIVATE KEY|"(private_key|client_secret|refresh_token)"\s*:\s*"[^"]|(?m:^[^#;\n]*_(authToken|password)=[^$\n])'
@@ -48,9 +49,11 @@ def kind_of(path: str) -> str:
         return "" if is_code or _SAMPLES.intersection(pieces) or os.path.isdir(path) else "environment secrets"
     if name.endswith(".pub") or pieces[-1] in _SAMPLES:
         return ""
-    if name.startswith(("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")) or name.endswith(_KEY_STORES):
+    if name.endswith(_KEY_STORES) or ("_" in name and re.fullmatch(_SSH_KEY, name) and not os.path.isdir(path)):
         return "a private key"
-    if folder.endswith("/.ssh") or (name.startswith("ssh_host_") and name.endswith("_key")):
+    if "." not in name and "key" in name:
+        return "a private key" if _holds_secret(path, by_name=False) else ""
+    if folder.endswith("/.ssh"):
         return "" if name.startswith(_PUBLIC_IN_SSH) else "a private key"
     if name in _NAMES or f"{folder}/{name}".endswith(_STORES) or any(part in path for part in _STORE_FOLDERS):
         return "credentials"

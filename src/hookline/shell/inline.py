@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from hookline.shell.model import Command, unknown
+from hookline.shell.model import Command, Glob, unknown
 from hookline.shell.options import parse_options
 from hookline.shell.quoting import as_arguments, unescape
 
@@ -11,8 +11,7 @@ Action = str | tuple[str, ...]  # a script for a shell, or a command's arguments
 
 _NODE = "e|eval|p|print|code= r|require= import= input-type= env-file="
 _SPECS = {
-    "python": "c|code= m|module= W= X=",
-    "pypy": "c|code= m|module= W= X=",
+    **dict.fromkeys(["python", "pypy"], "c|code= m|module= W= X="),
     **dict.fromkeys(["node", "nodejs", "bun", "deno", "tsx"], _NODE),
     "ruby": "e|code= r= I= i=?",
     "perl": "e|E|code= M= I= i=? 0=?",
@@ -21,17 +20,16 @@ _SPECS = {
     **dict.fromkeys(["awk", "gawk", "mawk"], "F= v= f|module= i="),
 }
 _LONGEST_CODE = 200_000
+_PYTHON_ACTS = r"system|popen|subprocess|shutil|remove|unlink|rename|open\(|_text|_bytes|dotenv_values|stdin|execute"
 _STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`"""
 _HOME = r"""(?:require\(\W+(?:node:)?os\W+\)|os)\.homedir\(\)|process\.env\.HOME|Dir\.home|\$ENV\{HOME\}"""
-# Functions by name, and the command that does the same to their first argument. "" runs it.
+# The command that does to its first argument what these functions do. "" runs the argument.
 _FUNCTIONS = {
-    **dict.fromkeys(["system", "exec", "execSync", "shell_exec", "passthru", "popen", "execute"], ""),
-    **dict.fromkeys(["spawn", "spawnSync", "execFile", "execFileSync"], ""),
-    **dict.fromkeys(["rm_rf", "rm_r", "rmtree", "remove_tree", "remove_dir", "removeSync", "rimrafSync"], "rm -r --"),
-    **dict.fromkeys(["rm", "rmSync", "rmdirSync", "remove", "unlink", "unlinkSync", "delete"], "rm --"),
-    **dict.fromkeys(["readFile", "readFileSync", "readTextFile", "file_get_contents", "readfile", "read"], "cat --"),
-    **dict.fromkeys(["writeFile", "writeFileSync", "appendFileSync", "writeTextFile", "file_put_contents"], "tee --"),
-    "File.write": "tee --",
+    "": r"system|(?<!/\.)exec|execSync|shell_exec|passthru|popen|os\.execute|(?:spawn|execFile)(?:Sync)?",
+    "rm -r --": r"rm_rf?|rmtree|remove_tree|remove_dir|removeSync|rimraf(?:Sync)?",
+    "rm --": r"rm|rmSync|rmdirSync|unlink(?:Sync)?|(?:Deno|os)\.remove|File\.delete",
+    "cat --": r"readFile(?:Sync)?|readTextFile|file_get_contents|readfile|(?:File|IO)\.read(?:lines)?",
+    "tee --": r"(?:write|append)File(?:Sync)?|writeTextFile|file_put_contents|(?:File|Bun)\.write",
 }
 
 
@@ -48,18 +46,17 @@ def run_by_code(command: Command, files: Mapping[str, str]) -> Iterator[Action]:
         code = "\n".join(options.values("code"))
     elif language.endswith("awk") or operands[:1] == ["eval"]:
         code = " ".join(operands[:1] if language.endswith("awk") else operands[1:])
-    elif operands and operands[0] != "-":
-        code = files.get(command.path(operands[0]), "")
     else:
-        code = command.stdin or ""
-    if len(code) > _LONGEST_CODE:
+        script, *operands = operands or ["-"]
+        code = (command.stdin or "") if script == "-" else files.get(command.path(script), "")
+    if not code or len(code) > _LONGEST_CODE:
         return
     if not language.startswith("py"):
         yield from _calls(code, language, command.getenv("HOME") or unknown("HOME"))
-    elif re.search(r"system|popen|subprocess|shutil|remove|unlink|open\(|_text|_bytes|dotenv_values", code):
+    elif re.search(_PYTHON_ACTS, code):
         from hookline.shell.python import run_by_python
 
-        yield from run_by_python(code, command)
+        yield from run_by_python(code, operands, command)
 
 
 def _calls(code: str, language: str, home: str) -> Iterator[Action]:
@@ -67,27 +64,38 @@ def _calls(code: str, language: str, home: str) -> Iterator[Action]:
         yield code
     if "dotenv" in code and re.search(r"console\.log\([^;]*(\.parsed|process\.env\s*\))", code):
         yield ("cat", "--", ".env")
-    names = "|".join(map(re.escape, _FUNCTIONS))
-    argument = rf"(?:{_STRING}|{_HOME})"
-    call = rf"\b({names})\b\s*\(?\s*(?:path\.join\()?((?:{argument}[\s,+\[\]]*)*)"
-    prints = language.startswith("node") or re.search(r"print|puts|echo|console|readfile|\bp\b", code)
+    if language.endswith("awk") and "system" not in code:
+        return
+    constants = dict(re.findall(rf"(\$?\b[A-Za-z_]\w*)\s*=\s*({_STRING})\s*(?:[;,\n]|$)", code))
+    argument = rf"(?:{_STRING}|{_HOME}|\$?\w+)"
+    call = rf"\b({'|'.join(_FUNCTIONS.values())})\b\s*\(?\s*(path\.join\(|glob\W??)?\s*((?:{argument}[ ,+\[\]]*)*)"
+    prints = _SPECS[language] is _NODE or re.search(r"print|puts|echo|readfile|\bp\b", code)
     # Strings and comments are matched too, so that a call which is only quoted is passed over.
     for found in re.finditer(rf"(?s)({_STRING})|(?<!\S)(?://|#)[^\n]*|{call}", code):
-        if found[1] and found[1][0] == "`" and language in ("ruby", "perl", "php"):
-            yield found[1][1:-1]
-        if not found[2]:
+        string, function, helper, arguments = found.groups()
+        if string and string[0] == "`" and language in ("ruby", "perl", "php"):
+            yield string[1:-1]
+        if not function:
             continue
-        equivalent = _FUNCTIONS[found[2]]
-        words = [as_arguments(unescape(w[1:-1])) if w[0] in "\"'`" else home for w in re.findall(argument, found[3])]
-        if found[3].rstrip().endswith("+") or any("${" in word or "#{" in word for word in words):
+        equivalent = next(key for key, pattern in _FUNCTIONS.items() if re.fullmatch(pattern, function))
+        is_joined = "+" in arguments or helper == "path.join("
+        given = [_value(constants.get(word, word), home) for word in re.findall(argument, arguments)]
+        given = given if is_joined or not equivalent else given[:1]
+        words = [word for word in given if word is not None]
+        if language.endswith("awk") and re.fullmatch(r"\$\d+", arguments):
+            yield (unknown("input"),)
+        elif not words or len(words) < len(given):
             continue
-        if not words:
-            if language.endswith("awk") and re.match(r"\$\d+\s*\)", code[found.end() : found.end() + 12]):
-                yield (unknown("input"),)
         elif not equivalent:
-            yield "".join(words) if "+" in found[3] or len(words) == 1 else tuple(words)
+            yield "".join(words) if is_joined or len(words) == 1 else tuple(words)
         elif equivalent != "cat --" or prints:
-            if equivalent == "rm --" and "recursive" in code[found.end() : found.end() + 60]:
-                equivalent = "rm -r --"
-            is_joined = "path.join" in found[0] or "+" in found[3]
-            yield (*equivalent.split(), "/".join(words) if is_joined else words[0])
+            is_recursive = equivalent == "rm --" and "recursive" in code[found.end() : found.end() + 60]
+            path = ("/" if helper else "").join(words)
+            yield (*("rm -r --" if is_recursive else equivalent).split(), Glob(path) if "*" in path else path)
+
+
+def _value(word: str, home: str) -> str | None:
+    if word[0] not in "\"'`":
+        return home if re.fullmatch(_HOME, word) else None
+    text = re.sub(rf"\$\{{(?:{_HOME})\}}", lambda _: home, word[1:-1])
+    return None if "#{" in text or (word[0] == "`" and "${" in text) else as_arguments(unescape(text))

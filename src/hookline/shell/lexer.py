@@ -21,7 +21,6 @@ _CLOSERS = frozenset(["fi", "done", "esac", "}"])
 _HEADS = frozenset(["for", "select", "case", "function"])
 _RESERVED = _CLOSERS | _HEADS | {"if", "then", "elif", "else", "while", "until", "do", "{"}
 _PREFIXES = frozenset(["!", "time", "coproc"])  # they change nothing about what runs
-_LITERAL_BODY = 65_536  # the variables of a longer heredoc are left as they are written
 
 
 class Heredoc(NamedTuple):
@@ -204,5 +203,4 @@ class Lexer(WordReader):
         self.at = after + self.text.startswith("\n", after)
         if tabs:
             body = re.sub(r"(?m)^\t+", "", body)
-        is_inert = len(body) > _LITERAL_BODY and "$(" not in body and "`" not in body
-        redirect.target = (Quoted(body),) if delimiter != written or is_inert else self.reader(body).template()
+        redirect.target = (Quoted(body),) if delimiter != written else self.reader(body).template()

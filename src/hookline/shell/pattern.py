@@ -13,7 +13,7 @@ from hookline.shell.wrappers import split_words
 _SYNONYMS = {"--force": "-f", "--recursive": "-r", "-R": "-r", "--global": "-g", "--yes": "-y"}
 _LAUNCHERS = names("python php ruby node yarn pnpm bun sh bash zsh source")
 # An allowed command may have further options, but not these.
-_WIDENING = names("--mirror --all --delete --prune --no-verify")
+_WIDENING = names("--mirror --all --delete --prune --no-verify -x")
 # A pattern that ends in one of these names a kind of command, and no target.
 _VERBS = names("apply clear delete destroy down drop expire install prune publish remove reset rm uninstall")
 
@@ -129,7 +129,8 @@ def covers(pattern: str, command: Command) -> bool:
 
 def _covers(pattern: Sequence[str], argv: Sequence[str]) -> bool:
     words, args = _separated(pattern[1:]), _separated(argv[1:])
-    if not _has_options(words, args) or not _has_options([arg for arg in args if arg in _WIDENING], words):
+    widening = [each for arg in args if _is_option(arg) for each in _spellings(arg) if each in _WIDENING]
+    if not _has_options(words, args) or not _has_options(widening, words):
         return False
     wanted, given = ([_bare(word) for word in each if not word.startswith("-")] for each in (words, args))
     if wanted[-1:] == ["*"]:

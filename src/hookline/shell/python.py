@@ -2,41 +2,32 @@
 
 import ast
 import os.path
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
+from hookline.shell.inline import Action
 from hookline.shell.model import Command, Glob, as_pattern
+from hookline.shell.options import names
 
-_RUNNERS = frozenset(["system", "popen", "run", "call", "check_call", "check_output", "Popen", "getoutput"])
-_ON_ARGUMENT = {
-    "shutil.rmtree": "rm -r",
-    "rmtree": "rm -r",
-    "os.remove": "rm",
-    "os.unlink": "rm",
-    "dotenv_values": "cat",
-    "dotenv.dotenv_values": "cat",
-}
-_ON_PATH = {"unlink": "rm", "read_text": "cat", "read_bytes": "cat", "write_text": "tee", "write_bytes": "tee"}
+_RUNNERS = names("system popen run call check_call check_output Popen getoutput")
+# The command that does the same to a function's first argument, its first two, or the path that it is a method of.
+_ON_ARGUMENT = {"shutil.rmtree": "rm -r", "os.remove": "rm", "os.unlink": "rm", "dotenv.dotenv_values": "cat"}
 _ON_TWO = {"shutil.move": "mv", "os.rename": "mv", "os.replace": "mv", "shutil.copy": "cp", "shutil.copyfile": "cp"}
-_SAME_PATH = frozenset(["Path", "str", "abspath", "realpath", "resolve", "absolute", "expanduser", "list", "sorted"])
+_ON_PATH = {"unlink": "rm", "read_text": "cat", "read_bytes": "cat", "write_text": "tee", "write_bytes": "tee"}
+_SAME_PATH = names("Path str abspath realpath resolve absolute expanduser list sorted joinpath")
+_ONLY_NAMES = r"""(split|partition)\(\s*['"]=['"][^)]*\)\[0\]|\.keys\(\)"""
+_MOST_ITEMS = 32  # of a literal list that a loop runs over
 
 
-def run_by_python(code: str, command: Command) -> Iterator[str | tuple[str, ...]]:
+def run_by_python(code: str, arguments: Sequence[str], command: Command) -> Iterator[Action]:
     try:
         tree = ast.parse(code.replace("\\", "\\\\") if _warns(code) else code)
     except (SyntaxError, ValueError, MemoryError):
         return
-    values = _Values(command)
-    prints = "print" in code or "stdout" in code
-    nodes = [node for node in ast.walk(tree) if isinstance(node, ast.Call | ast.Assign | ast.For | ast.comprehension)]
-    for node in sorted(nodes, key=_position):
-        if isinstance(node, ast.Call):
-            action = _action(node, values)
-            if action and (prints or action[0] != "cat"):
-                yield action
-        else:
-            target, value = (node.targets[0], node.value) if isinstance(node, ast.Assign) else (node.target, node.iter)
-            if isinstance(target, ast.Name):
-                values.names[target.id] = values.of(value)
+    prints = ("print" in code or "stdout" in code) and not re.search(_ONLY_NAMES, code)
+    for action in _Reader(arguments, command).visit(tree):
+        if prints or action[:1] != ("cat",):
+            yield action
 
 
 def _warns(code: str) -> bool:
@@ -44,86 +35,119 @@ def _warns(code: str) -> bool:
     return any(piece[:1] not in "\n'\"nrt" for piece in code.split("\\")[1:])
 
 
-def _position(node: ast.Call | ast.Assign | ast.For | ast.comprehension) -> tuple[int, int]:
-    if isinstance(node, ast.comprehension):  # it binds its name before the expression to its left runs
-        return node.iter.lineno, -1
-    return node.lineno, node.col_offset
-
-
-def _name(function: ast.expr) -> str:
-    if isinstance(function, ast.Attribute):
-        owner = function.value
-        if isinstance(owner, ast.Call) and _name(owner.func) == "__import__" and owner.args:
-            return f"{getattr(owner.args[0], 'value', '')}.{function.attr}"
-        return f"{_name(owner)}.{function.attr}"
-    return function.id if isinstance(function, ast.Name) else ""
-
-
-def _action(call: ast.Call, values: "_Values") -> str | tuple[str, ...] | None:
-    name = _name(call.func)
-    owner, _, method = name.rpartition(".")
-    args = [values.of(arg) for arg in call.args]
-    first = args[0] if args else None
-    if method in _RUNNERS and owner in ("", "os", "subprocess", "sp") and call.args:
-        if not isinstance(call.args[0], ast.List | ast.Tuple):
-            return first
-        words = [values.of(item) for item in call.args[0].elts]
-        return None if None in words else tuple(word for word in words if word is not None)
-    first = first or (".env" if method == "dotenv_values" and not call.args else None)
-    if name in _ON_ARGUMENT and first:
-        return (*_ON_ARGUMENT[name].split(), "--", first)
-    if name in _ON_TWO and first and len(args) > 1 and args[1]:
-        return (_ON_TWO[name], "--", first, args[1])
-    path = values.of(call.func.value) if isinstance(call.func, ast.Attribute) else None
-    if method == "open" and (file := path or first):
-        modes = [*args[0 if path else 1 :][:1], *(values.of(k.value) for k in call.keywords if k.arg == "mode")]
-        return ("tee" if any(set(mode or "") & set("wax+") for mode in modes) else "cat", "--", file)
-    return (_ON_PATH[method], "--", path) if method in _ON_PATH and path else None
-
-
-class _Values:
-    """The strings and paths that expressions plainly stand for."""
-
-    def __init__(self, command: Command) -> None:
+class _Reader:
+    def __init__(self, arguments: Sequence[str], command: Command) -> None:
+        self.arguments = arguments
         self.command = command
-        self.names: dict[str, str | None] = {}
+        self.values: dict[str, str | None] = {}
+        self.imports: dict[str, str] = {}
+        self.database: tuple[str, ...] = ()  # the client that stands for the connection last opened
+        self.loops = 0
 
-    def of(self, node: ast.expr) -> str | None:
+    def visit(self, node: ast.AST) -> Iterator[Action]:
+        match node:
+            case ast.Import() | ast.ImportFrom():
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                self.imports.update((each.asname or each.name, prefix + each.name) for each in node.names)
+            case ast.For():
+                yield from self._loop(node.target, node.iter, [*node.body])
+            case ast.ListComp(generators=[loop]) | ast.GeneratorExp(generators=[loop]):
+                yield from self._loop(loop.target, loop.iter, [node.elt])
+            case _:
+                for child in ast.iter_child_nodes(node):
+                    yield from self.visit(child)
+        if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
+            self.values[node.targets[0].id] = self.value(node.value)
+        elif isinstance(node, ast.Call) and (action := self._action(node)):
+            yield action
+
+    def _loop(self, target: ast.expr, source: ast.expr, body: list[ast.AST]) -> Iterator[Action]:
+        yield from self.visit(source)
+        items = source.elts if isinstance(source, ast.List | ast.Tuple) and self.loops < 2 else [source]
+        self.loops += 1
+        for item in items[:_MOST_ITEMS]:
+            if isinstance(target, ast.Name):
+                self.values[target.id] = self.value(item)
+            for statement in body:
+                yield from self.visit(statement)
+        self.loops -= 1
+
+    def _name(self, node: ast.expr) -> str:
+        match node:
+            case ast.Attribute(value=ast.Call(func=ast.Name(id="__import__"), args=[ast.Constant(value=str(module))])):
+                return f"{module}.{node.attr}"
+            case ast.Attribute():
+                return f"{self._name(node.value)}.{node.attr}"
+            case ast.Name():
+                return self.imports.get(node.id, node.id)
+        return ""
+
+    def _action(self, call: ast.Call) -> Action | None:
+        name = self._name(call.func)
+        owner, _, method = name.rpartition(".")
+        first, second, *_ = [*map(self.value, call.args), None, None]
+        if method in _RUNNERS and owner in ("os", "subprocess") and call.args:
+            items = call.args[0].elts if isinstance(call.args[0], ast.List | ast.Tuple) else None
+            words = [word for item in items or () if (word := self.value(item)) is not None]
+            return first if items is None else tuple(words) if len(words) == len(items) else None
+        if name in _ON_ARGUMENT and (path := first or (".env" if "dotenv" in name and not call.args else None)):
+            return (*_ON_ARGUMENT[name].split(), "--", path)
+        if name in _ON_TWO and first and second:
+            return (_ON_TWO[name], "--", first, second)
+        if name == "print" and call.args and ast.unparse(call.args[0]) == "sys.stdin.read()":
+            return ("cat",)
+        if method in ("connect", "create_engine"):
+            is_file = owner in ("sqlite3", "duckdb") or (first or "").startswith("sqlite")
+            self.database = ("sqlite3", first if first and owner else ":memory:") if is_file else ("psql", "-c")
+        if method in ("execute", "executescript") and first and self.database:
+            return (*self.database, first)
+        path = self.value(call.func.value) if isinstance(call.func, ast.Attribute) else None
+        if method == "open" and (file := path or first):
+            modes = [first if path else second, *(self.value(k.value) for k in call.keywords if k.arg == "mode")]
+            return ("tee" if any(set(mode or "") & set("wax+") for mode in modes) else "cat", "--", file)
+        return (_ON_PATH[method], "--", path) if method in _ON_PATH and path else None
+
+    def value(self, node: ast.expr) -> str | None:
+        """The string or the path that an expression plainly stands for."""
         match node:
             case ast.Constant(value=str(text)):
                 return text
             case ast.Name():
-                return self.names.get(node.id)
+                return self.values.get(node.id)
             case ast.FormattedValue():
-                return self.of(node.value)
+                return self.value(node.value)
             case ast.JoinedStr():
-                return self._joined("", node.values)
+                return self._joined(node.values, as_path=False)
             case ast.BinOp(op=ast.Add() | ast.Div()):
-                return self._joined("/" if isinstance(node.op, ast.Div) else "", [node.left, node.right])
-            case ast.Subscript() if _name(node.value).endswith("environ"):
-                return self.command.getenv(self.of(node.slice) or "")
+                return self._joined([node.left, node.right], as_path=isinstance(node.op, ast.Div))
+            case ast.Subscript() if self._name(node.value) == "os.environ":
+                return self.command.getenv(self.value(node.slice) or "")
+            case ast.Subscript(slice=ast.Constant(value=int(index))) if self._name(node.value) == "sys.argv":
+                return self.arguments[index - 1] if 0 < index <= len(self.arguments) else None
             case ast.Call():
                 return self._result(node)
         return None
 
-    def _joined(self, separator: str, nodes: list[ast.expr]) -> str | None:
-        parts = [self.of(node) for node in nodes]
-        known = [part for part in parts if part is not None]
-        if not parts or len(known) < len(parts) or sum(map(len, known)) > 4096:
+    def _joined(self, nodes: list[ast.expr], as_path: bool) -> str | None:
+        known = [part for node in nodes if (part := self.value(node)) is not None]
+        if not known or len(known) < len(nodes) or sum(map(len, known)) > 4096:
             return None
-        return os.path.join(*known) if separator else "".join(known)
+        return os.path.join(*known) if as_path else "".join(known)
 
     def _result(self, call: ast.Call) -> str | None:
-        name = _name(call.func)
+        name = self._name(call.func)
         method = name.rpartition(".")[2]
-        receiver = self.of(call.func.value) if isinstance(call.func, ast.Attribute) else None
+        home = self.command.getenv("HOME")
         if method in ("home", "cwd", "getcwd"):
-            return self.command.getenv("HOME") if method == "home" else "."
-        if name.endswith("path.join") or method in _SAME_PATH:
-            path = self._joined("/", call.args) if call.args else receiver or ("." if method == "Path" else None)
-            is_home = path and method == "expanduser" and path.partition("/")[0] == "~"
-            return (self.command.getenv("HOME") or "~") + path[1:] if path and is_home else path
-        first = self.of(call.args[0]) if call.args else None
-        if first and method in ("glob", "rglob", "iglob") and (receiver or name.startswith(("glob", "iglob"))):
-            return Glob(os.path.join(as_pattern(receiver or "."), "**" if method == "rglob" else "", first))
-        return self.command.getenv(first) if first and name.endswith(("getenv", "environ.get")) else None
+            return home if method == "home" else "."
+        is_function = name.startswith(("os.", "pathlib.", "glob.")) or not isinstance(call.func, ast.Attribute)
+        parts = call.args if is_function or not isinstance(call.func, ast.Attribute) else [call.func.value, *call.args]
+        if name == "os.path.join" or method in _SAME_PATH:
+            path = self._joined(parts, as_path=True) if parts else "."
+            return home + path[1:] if home and path and method == "expanduser" and path.split("/")[0] == "~" else path
+        if method in ("glob", "rglob", "iglob") and parts and (pattern := self.value(parts[-1])):
+            folder = "." if is_function else self.value(parts[0])
+            return folder and Glob(os.path.join(as_pattern(folder), "**" if method == "rglob" else "", pattern))
+        if name in ("os.getenv", "os.environ.get") and call.args:
+            return self.command.getenv(self.value(call.args[0]) or "")
+        return None

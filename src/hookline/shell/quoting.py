@@ -11,6 +11,9 @@ _BARE = re.compile(r"""[^ \t\r\n|&;()<>'"`$\\]+""")
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|[0-9@*#?$!-]")
 # The patterns below are rarely needed, so `re` compiles them on first use.
 _BRACED = r"([A-Za-z_]\w*|\d+|[@*?$-])(?:\[([@*]|\d+)\])?(:?[-=?+]|%%?|##?|//?|(?=\}))"
+_STOPS = {"": r"[$`\\]", '"': r'[$`\\"]', "}": r"""[$`\\"'}]""", ")": r"""[$`\\"'()]"""}
+_LONG_BODY = 65_536  # in a longer heredoc, variables are left as they are written
+_ONLY_SUBSTITUTIONS = r"\$\(|`|\\(?=\\{0,15}(?:\$\(|`))"
 _ESCAPE = r"(?s)\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|0?[0-7]{1,3}|.)"
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 
@@ -94,8 +97,8 @@ class WordReader(ABC):
 
     def template(self, closer: str = "", quoted: bool = True) -> Word:
         """Read text in which blanks do not end a word: up to `"`, `}` or `)`, or to the end for a heredoc."""
-        stops = {"": r"[$`\\]", '"': r'[$`\\"]', "}": r"""[$`\\"'}]""", ")": r"""[$`\\"'()]"""}[closer]
-        search = re.compile(stops).search
+        is_long = not closer and len(self.text) > _LONG_BODY
+        search = re.compile(_ONLY_SUBSTITUTIONS if is_long else _STOPS[closer]).search
         parts: list[Part] = []
         depth = 0
         with self.budget:

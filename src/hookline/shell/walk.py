@@ -1,7 +1,7 @@
 """Walks a command line in the order in which bash would run it, noting each command."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from hookline.shell.builtin import BUILTINS, DECLARERS
 from hookline.shell.expand import Expander
@@ -62,31 +62,40 @@ class _Walk:
 
     def chain(self, chain: Chain, state: State, around: Surroundings) -> str | None:
         outputs: list[str | None] = []
-        before, unchecked = ";", None
-        links = chain.links
-        for index, (stages, after) in enumerate(links):
-            if before in (";", "&"):
-                last = next(operator for _, operator in _from(links, index) if operator in (";", "&"))
-                shell = state.copy() if last == "&" else state
-                here = around._replace(background=True) if last == "&" else around
-            fallback, has_left = shell.fallback, shell.has_left
-            if before == "||":
-                branch = shell.copy()
-                self.pipeline(stages, branch, here)
-                shell.merge([shell.copy(), branch])
-                unchecked = None if branch.has_left else unchecked
+        start = 0
+        for end, (_, operator) in enumerate(chain.links, start=1):
+            if operator == "&":
+                self.conditional(chain.links[start:end], state.copy(), around._replace(background=True))
+            elif operator == ";" or end == len(chain.links):
+                outputs += self.conditional(chain.links[start:end], state, around)
             else:
-                outputs.append(self.pipeline(stages, shell, here))
-                shell.has_left = has_left if before == "&&" else shell.has_left
-            if after in ("&&", "||"):  # what follows depends on the `cd` having worked
-                unchecked, shell.fallback = unchecked or shell.fallback, fallback
-            else:
-                unchecked, shell.fallback = None, shell.fallback or unchecked
-            before = after
+                continue
+            start = end
         known = [output for output in outputs if output is not None]
         if len(known) < len(outputs):
             return None
         return known[0] if len(known) == 1 else "".join(known)
+
+    def conditional(self, links: list[tuple[list[Node], str]], state: State, around: Surroundings) -> list[str | None]:
+        """Pipelines joined by `&&` and `||`. What follows `&&` is taken to run; what follows `||` may or may not."""
+        outputs = []
+        before, fallback, has_left = ";", state.fallback, state.has_left
+        unchecked = None  # where the shell still is after this list, if a `cd` in it fails
+        for stages, after in links:
+            if before == "||":
+                branch = state.copy()
+                self.pipeline(stages, branch, around)
+                state.merge([state.copy(), branch])
+                unchecked = None if branch.has_left else unchecked
+            else:
+                outputs.append(self.pipeline(stages, state, around))
+            if before == "&&":
+                state.has_left = has_left
+            if after in ("&&", "||"):
+                unchecked, state.fallback = unchecked or state.fallback, fallback
+            before = after
+        state.fallback = state.fallback or unchecked
+        return outputs
 
     def pipeline(self, stages: list[Node], state: State, around: Surroundings) -> str | None:
         if len(stages) == 1:
@@ -194,7 +203,7 @@ class _Walk:
                 argv.append(f"{assignment[0]}={assignment[1]}" if isinstance(assignment[1], str) else assignment[0])
             else:
                 assigned[assignment[0]] = assignment[1]
-                if all(isinstance(w[0], str) and _ASSIGNMENT.match(w[0]) for w in node.words[-1:]):
+                if _ASSIGNMENT.match(str(node.words[-1][0])):  # no command follows, so `a=1 b=$a` sees `a`
                     state.set(*assignment)
         around = self.redirect(node.redirects, expander, around)
         if not argv:
@@ -292,11 +301,6 @@ class _Walk:
                     self.files[redirection.target] = earlier + output if ">>" in redirection.operator else output
                 return ""
         return output
-
-
-def _from(links: list[tuple[list[Node], str]], start: int) -> Iterator[tuple[list[Node], str]]:
-    yield from (links[index] for index in range(start, len(links)))
-    yield [], ";"
 
 
 def _inputs(around: Surroundings) -> tuple[Redirection, ...]:

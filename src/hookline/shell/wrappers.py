@@ -116,6 +116,11 @@ def split_words(text: str) -> list[str]:
         return text.split()
 
 
+def _is_assignment(words: list[str], wrapper: str) -> bool:
+    """`env $(cat .env) cmd` gives assignments that cannot be seen."""
+    return words[0] == "-" or "=" in words[0] or (wrapper == "env" and len(words) > 1 and words[0].endswith("⟧"))
+
+
 def _prefixed(name: str, args: Sequence[str], directory: str | None = None) -> list[Inner]:
     prefix = _PREFIXES[name]
     spec = prefix.spec
@@ -133,7 +138,7 @@ def _prefixed(name: str, args: Sequence[str], directory: str | None = None) -> l
     if "split-string" in given:
         words = split_words(given["split-string"][-1]) + words
     assignments = {}
-    while words and (words[0] == "-" or "=" in words[0]) and name in ("env", "sudo", "cross-env"):
+    while words and name in ("env", "sudo", "cross-env") and _is_assignment(words, name):
         variable, _, assignments[variable] = words.pop(0).partition("=")
     inner = Inner(
         directory=given.get("chdir", [directory])[-1],

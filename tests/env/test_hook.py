@@ -24,8 +24,8 @@ def test_the_loader_is_added_once_beside_other_hooks_lines(world, path):
 
 
 def test_env_files_and_the_paths_of_change_rules_are_watched_after_each_event(world):
-    rule = '[[rule]]\nname = "deps"\non = "change"\npaths = ["package.json", "db/**", "*.proto"]\nrun = "true"\n'
-    world.init(rule)
+    patterns = '["package.json", "db/**", "*.proto", "api/*/x"]'
+    world.init(f'[[rule]]\nname = "deps"\non = "change"\npaths = {patterns}\nrun = "true"\n')
     world.commit({"api/package.json": "", "api/x.proto": "", "api/x.py": "", "db/1.sql": "", "web/.nvmrc": "system"})
     for name in ("SessionStart.startup", "CwdChanged", "FileChanged.change"):
         watched = world.fire("claude", name, cwd="web").specific["watchPaths"]
@@ -39,7 +39,7 @@ def test_env_files_and_the_paths_of_change_rules_are_watched_after_each_event(wo
             "api/x.proto",
             "db",
         }
-        assert not paths & {".env", "api/x.py", "api/.nvmrc"}
+        assert not paths & {".env", "api", "api/x.py", "api/.nvmrc"}
 
 
 def test_a_missing_version_is_reported_once_to_the_model_and_the_person(world, agent):

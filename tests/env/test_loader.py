@@ -65,12 +65,12 @@ def test_cd_keeps_its_status_output_and_oldpwd(each_shell):
     (world.project / "link").symlink_to("a/src")
     done = each_shell.run(f"cd nowhere; echo $?; cd link; echo $? $PWD; {SHOW}; cd - >/dev/null; echo $PWD")
     assert done.stdout.splitlines() == ["1", f"0 {world.project}/link", "1 none a", str(world.project)]
-    assert "nowhere" in done.stderr
+    assert "nowhere" in done.stderr and "loader.sh" not in done.stderr
     assert each_shell.run("set -e; cd nowhere; echo went on", check=False).stdout == ""
 
 
 def test_a_projects_scripts_keep_their_own_cd(each_shell):
-    each_shell.files(TREE | {"script.sh": f"cd b; {SHOW}; cd ..\n"})
+    each_shell.files(TREE | {"script.sh": f"IFS=:; cd b; {SHOW}; cd ..\n"})
     assert each_shell.out("set -a; cd .; bash script.sh; . ./script.sh").splitlines() == ["none none root"] * 2
     assert "hookline" not in each_shell.out("cd a; env | cut -d= -f1", before="").lower()
 
@@ -125,7 +125,8 @@ def test_trust_and_pauses_count_from_the_next_command(each_shell):
     assert each_shell.out(SHOW) == "none none none"
     each_shell.trust(DOTENV, pauses=(("env", time.time() + 600),))
     assert each_shell.out(SHOW) == "none none none"
-    assert each_shell.is_warm()
+    has_a_clock = each_shell.out("echo $EPOCHSECONDS$ZSH_VERSION") != ""
+    assert each_shell.is_warm() == has_a_clock
     each_shell.trust(DOTENV)
     assert each_shell.out(SHOW) == "none none root"
     assert each_shell.out(SHOW, env={"HOOKLINE_OFF": "1"}) == "none none none"
@@ -168,7 +169,7 @@ def test_it_is_right_when_the_cache_is_damaged_or_cannot_be_written(each_shell):
     each_shell.out(SHOW)
     path = Path(cache.path_of(each_shell.world.places, str(each_shell.world.project)))
     assert stat.S_IMODE(path.stat().st_mode) == 0o600 and stat.S_IMODE(path.parent.stat().st_mode) == 0o700
-    for damage in ("", "__hookline_set A wrong\n'"):
+    for damage in ("", "__hookline_set A '' wrong\n'"):
         path.write_text(damage)
         assert each_shell.out(SHOW) == "none none root"
     shutil.rmtree(folder := f"{each_shell.world.places.state}/env")
@@ -182,6 +183,11 @@ def test_the_shell_works_on_when_hookline_has_been_removed(each_shell, gone):
     loader = Path(each_shell.loader)
     loader.write_text(loader.read_text().replace(gone, f"{gone}gone"))
     assert each_shell.out(f"cd a; {SHOW}", before="set -eu") == "none none none"
+
+
+def test_it_is_harmless_under_failglob_with_no_clone_left(project):
+    store.forget(project.world.places, str(project.world.project))
+    assert project.out("cd . && shopt -q failglob && echo on", before="shopt -s failglob") == "on"
 
 
 def test_a_deleted_directory_is_harmless(each_shell):

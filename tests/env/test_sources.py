@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from tests.env.project import nvm_node, program, virtualenv
 
+CHARACTERS = st.characters(codec="utf-8", exclude_characters="\0\r") | st.sampled_from("'\"$`\\\n=")
+
 
 def first_on_path(values):
     return values["PATH"].split(":")[0]
@@ -18,7 +20,8 @@ def first_on_path(values):
         ('HOSTS=["a","b"]\nTITLE=My App\n', {"HOSTS": '["a","b"]', "TITLE": "My App"}),
         ("URL=db://h/x?a=1&b=2#c\nKEY=<your key>", {"URL": "db://h/x?a=1&b=2#c", "KEY": "<your key>"}),
         ("export A = 'x # y'\nB=null\nBARE\n", {"A": "x # y", "B": "null"}),
-        ('APP=x\nA="${APP}!"\nB=\'${APP}\'\nC=${NO:-d}\nD=$APP', {"APP": "x", "A": "x!", "B": "${APP}", "C": "d", "D": "$APP"}),
+        ('APP=x\nA="${APP}!"\nB=\'${APP}\'\nC=${NO:-d}\nD=$APP',
+         {"APP": "x", "A": "x!", "B": "${APP}", "C": "d", "D": "$APP"}),
         ('\ufeffA=値\r\n\r\n# 接続先\r\nPEM="a\r\nb"\r\n', {"A": "値", "PEM": "a\nb"}),
         ("# 接続先\nA=1\n".encode("cp932"), {"A": "1"}),
         ("HOST=db\nUID=1000\nPWD=/x\n", {"HOST": "db"}),
@@ -30,11 +33,7 @@ def test_dotenv_forms(world, resolved, text, expected):
 
 
 @settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(
-    st.lists(
-        st.text(st.characters(codec="utf-8", exclude_characters="\0\r") | st.sampled_from("'\"$`\\\n=")), min_size=8
-    )
-)
+@given(st.lists(st.text(CHARACTERS), min_size=8))
 def test_any_quoted_value_reaches_a_program_unchanged(project, values):
     quoted = (value.replace("\\", "\\\\").replace("'", "\\'") for value in values)
     project.files({".env": "".join(f"V{index}='{value}'\n" for index, value in enumerate(quoted))})

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.env.project import program, virtualenv, with_tools
+from tests.env.project import Project, program, virtualenv, with_tools
 
 pytestmark = pytest.mark.tools
 SHOW = 'echo "${A-none} ${B-none}"'
@@ -102,3 +102,31 @@ def test_nearer_files_win_over_an_outer_mise_file(world, project):
     world.run("mise", "trust")
     assert project.out(f"node; python; {SHOW}", cwd="a/b") == "v18.1.0\npython of .venv\nnear outer"
     assert "16" not in project.out("echo $PATH", cwd="a/b").replace(str(world.base), "")
+
+
+def test_what_mise_gave_the_agent_at_its_start_stays_in_its_folder(world, project):
+    mise_node(world, "18.1.0")
+    project.files({"a/mise.toml": '[tools]\nnode = "18"\n[env]\nA = "1"\nB = false\n'})
+    world.run("mise", "trust", "a/mise.toml")
+    assert project.out(SHOW, cwd="a", env={"B": "mine"}) == "1 none"
+    activated = 'eval "$(mise hook-env -s bash)"'
+    shown = project.out(f"{SHOW}; node; cd ..; {SHOW}; echo $PATH", cwd="a", before=activated)
+    assert shown.splitlines() == ["1 none", "v18.1.0", "none none", world.env["PATH"]]
+
+
+def test_the_hook_leaves_code_that_was_put_into_mise_toml_to_the_agents_shell(world):
+    def running(name):
+        return f"[env]\nA = \"{{{{ exec(command='touch {name}; echo {name}') }}}}\"\n"
+
+    world.init()
+    project = Project(world)
+    project.files({"mise.toml": running("persons")})
+    world.run("mise", "trust")
+    world.fire("codex", "SessionStart")
+    assert project.is_warm()
+    project.files({"mise.toml": '[tools]\nnode = "2.1.0"\n'})
+    assert "node 2.1.0" in world.before_shell("ls", "codex").context
+    project.files({"mise.toml": running("agents")})
+    assert world.before_shell("ls", "codex").json == {}
+    assert not (world.project / "agents").exists()
+    assert project.out(SHOW) == "agents none"

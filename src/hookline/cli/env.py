@@ -5,6 +5,7 @@ import os
 import click
 
 from hookline import files
+from hookline.agents import AGENTS
 from hookline.cli.common import here, json_option, print_json, say
 from hookline.config import Setup, in_force
 from hookline.env import cache, layout
@@ -21,7 +22,7 @@ from hookline.views.table import print_table
 def command(directory: str | None, with_values: bool, as_json: bool) -> None:
     """Show what the agent's shell gets in a directory, and from which file.
 
-    It is worked out anew, so this also renews a value that an .envrc fetched and that has expired.
+    In your own terminal it is worked out anew, which renews a value that an .envrc fetched.
     """
     places, directory = usual_places(), os.path.realpath(directory or here())
     setup = in_force(places, directory)
@@ -29,8 +30,11 @@ def command(directory: str | None, with_values: bool, as_json: bool) -> None:
         click.echo(_why_off(setup), err=as_json)
         return
     root, anchor = setup.repo.root, layout.anchor_of(directory)
-    environment = resolve(places, anchor)
-    cache.forget(places, anchor)
+    # An agent's shell has the changes already, so only the saved answer can say what they were.
+    in_agent_shell = any(os.environ.get(marker) for agent in AGENTS.values() for marker in agent.shell_markers)
+    environment = (in_agent_shell and cache.load(places, anchor)) or resolve(places, anchor)
+    if not in_agent_shell:
+        cache.forget(places, anchor)
     rows = [_row(change, root, with_values) for change in environment.changes]
     if as_json:
         print_json([*rows, *({"problem": problem} for problem in environment.problems)])
@@ -43,9 +47,7 @@ def command(directory: str | None, with_values: bool, as_json: bool) -> None:
     for problem in environment.problems:
         say(problem, fg="yellow")
     if not setup.dotenv and any(os.path.isfile(f"{folder}/.env") for folder in layout.folders(root, directory)):
-        say(
-            "To have .env read too, put `dotenv = true` under [env] in hookline.toml, and run `hookline trust`."
-        )
+        say("To have .env read too, put `dotenv = true` under [env] in hookline.toml, and run `hookline trust`.")
 
 
 _COLUMNS = ("name", "action", "value", "source")

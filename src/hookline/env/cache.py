@@ -42,8 +42,8 @@ def save(places: Places, environment: Environment) -> None:
 
 def _read(path: str) -> Environment | None:
     try:
-        anchor, changes, problems, facts, since, computed = json.loads((files.read(path) or b"").rpartition(b"\n#")[2])
-        return Environment(anchor, [Change(*c) for c in changes], problems, [Fact(*f) for f in facts], since, computed)
+        anchor, changes, problems, facts, since = json.loads((files.read(path) or b"").rpartition(b"\n#")[2])
+        return Environment(anchor, [Change(*c) for c in changes], problems, [Fact(*f) for f in facts], since)
     except (OSError, ValueError, TypeError):
         return None
 
@@ -64,13 +64,11 @@ def every_file(places: Places) -> Iterator[str]:
 
 
 def tidy(places: Places, root: str) -> None:
-    """At a session's start: forget values that nobody needs, and have direnv and mise run anew, as in a new shell."""
+    """At a session's start. Its worktree begins afresh, as in a new shell, and values that nobody needs are deleted."""
     for path in every_file(places):
         anchor = os.path.dirname(path).removeprefix(_folder(places))
-        with suppress(OSError):
-            unused = not os.path.isdir(anchor) or os.stat(path).st_mtime < time.time() - _KEPT_SECONDS
-            if unused or (
-                files.is_within(anchor, root) and ((found := load(places, anchor)) is None or found.computed)
-            ):
+        found = None if files.is_within(anchor, root) else load(places, anchor)
+        if found is None or found.since < time.time() - _KEPT_SECONDS:
+            with suppress(OSError):
                 os.unlink(path)
                 os.rmdir(os.path.dirname(path))

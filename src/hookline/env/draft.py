@@ -19,12 +19,13 @@ _SCANNED_BYTES = 16_000
 
 
 class Draft:
-    def __init__(self, survey: Survey, repo: Repo) -> None:
+    def __init__(self, survey: Survey, repo: Repo, session_began: float | None) -> None:
         self.survey = survey
         self.repo = repo
+        self.session_began = session_began
+        """Given when a hook, which no sandbox holds, asks unbidden."""
         self.changes: list[Change] = []
         self.problems: list[str] = []
-        self.computed = False
         self.from_mise: Set[tuple[str, str]] = frozenset()
         """The variables and PATH entries that mise gave for an outer folder."""
 
@@ -95,7 +96,6 @@ class Draft:
         return ""
 
     def run(self, argv: list[str], folder: str, changes: Mapping[str, str | None]) -> programs.Result:
-        self.computed = True
         return programs.run(argv, folder, env={**changes, "PWD": folder}, timeout=_TOOL_SECONDS)
 
     def depend_on_program(self, path: str) -> None:

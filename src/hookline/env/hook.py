@@ -10,8 +10,8 @@ from typing import NamedTuple
 from hookline import programs
 from hookline.agents.answer import Answer, Firing
 from hookline.env import cache, facts, layout
-from hookline.env.model import Environment, overrides
-from hookline.places import Places
+from hookline.env.model import Environment, LeftToShell, overrides
+from hookline.journal import JournalError
 from hookline.situation import Situation
 
 RULE = "env"
@@ -49,7 +49,7 @@ def answer(situation: Situation) -> list[Firing]:
             problems += _visit(situation, directory)
     elif event.name in _WATCHING and situation.setup.env_enabled:
         # The model hears nothing on these events, so the report waits for the next command.
-        _current(situation.places, layout.anchor_of(os.path.realpath(event.cwd)))
+        _warm(situation, layout.anchor_of(os.path.realpath(event.cwd)))
     news = "\n".join(f"hookline: {problem}" for problem in problems if situation.first_time(f"{RULE}:{problem}"))
     if not news and watch is None:
         return []
@@ -62,23 +62,38 @@ def for_directory(situation: Situation, directory: str) -> dict[str, str | None]
     if not situation.setup_at(directory).env_enabled:
         return {}
     places, anchor, environ = situation.places, layout.anchor_of(os.path.realpath(directory)), programs.environ()
-    environment = _current(places, anchor)
-    if not facts.caller_agrees(environment.facts, environ):
+    environment = cache.load(places, anchor)
+    if not (environment and facts.caller_agrees(environment.facts, environ)):
         from hookline.env.resolve import resolve
 
-        # The saved one suits the agent's shell, which needs it far more often.
-        environment = resolve(places, anchor)
+        # A saved one suits the agent's shell, which needs it far more often.
+        had_none, environment = environment is None, resolve(places, anchor)
+        if had_none:
+            cache.save(places, environment)
     return overrides(environment.changes, environ)
 
 
-def _current(places: Places, anchor: str) -> Environment:
-    if found := cache.load(places, anchor):
+def _warm(situation: Situation, anchor: str) -> Environment | None:
+    if found := cache.load(situation.places, anchor):
         return found
     from hookline.env.resolve import resolve
 
-    environment = resolve(places, anchor)
-    cache.save(places, environment)
+    try:
+        environment = resolve(situation.places, anchor, _session_began(situation))
+    except LeftToShell:
+        return None
+    cache.save(situation.places, environment)
     return environment
+
+
+def _session_began(situation: Situation) -> float:
+    """Or when it first needed an environment. Without a journal, every file counts as newer."""
+    journal, session, key = situation.journal, situation.event.session, f"{RULE}:began"
+    try:
+        journal.claim(session, key, situation.time)
+        return float(journal.get(session, key))
+    except JournalError:
+        return 1
 
 
 def _directories(situation: Situation) -> Iterator[str]:
@@ -100,7 +115,9 @@ def _visit(situation: Situation, directory: str) -> list[str]:
     if (last := _visits.get(key)) and last.stamps == _stamps(last.paths):
         return []
     real = os.path.realpath(directory)
-    environment = _current(places, anchor := layout.anchor_of(real))
+    anchor = layout.anchor_of(real)
+    if not (environment := _warm(situation, anchor)):
+        return []
     # A folder's time changes when a file is made in it, so one stat stands for all that are absent there.
     paths = [cache.path_of(places, anchor), *layout.folders(anchor, real)]
     for fact in environment.facts:

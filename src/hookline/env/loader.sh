@@ -55,25 +55,29 @@ __hookline_may_be_initialised() {
   return 1
 }
 
-# NAME VALUE, or NAME alone to unset. A variable that the command itself has changed is the command's from then on.
+# NAME STATE VALUE, or without VALUE to unset. A state is empty for an unset variable, or else "x" and the value.
 __hookline_set() {
-  [[ $__hookline_kept != *" $1 "* ]] && __hookline_is_plain "$1" || return
-  eval "__hookline_was_$1=\${$1+x\$$1} __hookline_now_$1=\${2+x\$2}"
-  if (($# == 2)); then export "$1=$2"; else unset -v "$1"; fi
-  __hookline_steps+="__hookline_restore $1 \"\${$1+x\$$1}\" \"\$__hookline_now_$1\" \"\$__hookline_was_$1\" $__hookline_text;"
+  [[ $__hookline_kept != *" $1 "* ]] && __hookline_is_plain "$1" "$2" || return
+  __hookline_saved+=("$1" "$2" "${3+x$3}" "$__hookline_text")
+  if (($# == 3)); then export "$1=$3"; else unset -v "$1"; fi
 }
 
-# NAME, its state, the state that it was given, its state before, and "local" if it was not exported then.
+# For each variable: NAME, its state before, the state that it was given, and "local" if it was not exported before.
 __hookline_restore() {
-  if [ "$2" != "$3" ]; then
-    __hookline_kept+=" $1 "
-  elif [[ -z $4 ]]; then
-    unset -v "$1"
-  elif [[ -z ${5-} ]]; then
-    export "$1=${4#x}"
-  else
-    unset -v "$1" && eval "$1=\${4#x}"
-  fi
+  while (($# >= 4)); do
+    eval "__hookline_text=\${$1+x\$$1}"
+    if [ "$__hookline_text" != "$3" ]; then
+      # The command has changed it, so it is the command's from now on.
+      __hookline_kept+=" $1 "
+    elif [[ -z $2 ]]; then
+      unset -v "$1"
+    elif [[ -z $4 ]]; then
+      export "$1=${2#x}"
+    else
+      unset -v "$1" && eval "$1=\${2#x}"
+    fi
+    shift 4
+  done
 }
 
 # FRONT BACK REMOVED...
@@ -93,7 +97,7 @@ __hookline_remove_entries() {
 }
 
 __hookline_undo() {
-  eval "$__hookline_steps"
+  __hookline_restore "${__hookline_saved[@]}"
   if [[ -z $__hookline_path_now ]]; then
     :
   elif [ "$PATH" = "$__hookline_path_now" ]; then
@@ -108,12 +112,13 @@ __hookline_undo() {
       [[ :$__hookline_path_was: == *":$__hookline_text:"* ]] || __hookline_remove_entries ${__hookline_text:+"$__hookline_text"}
     done
   fi
-  __hookline_steps='' __hookline_path_now=''
+  __hookline_saved=() __hookline_path_now=''
 }
 
 if [[ -n ${ZSH_VERSION-} ]]; then
   __hookline_real_directory() { __hookline_at=${PWD:A}; }
   __hookline_reads() { [[ -f $1 && -r $1 && "$(<"$1")" == "$2" ]]; }
+  __hookline_on_path() { whence -p "$1"; }
   __hookline_before() { eval '__hookline_text=${(%):-"%D{%s}"}' && ((__hookline_text < $1)); }
   # Assigning to a number evaluates the text, and assigning to USERNAME changes the user.
   __hookline_is_plain() {
@@ -134,33 +139,55 @@ else
     builtin cd -P . && __hookline_at=$PWD && { [ "$PWD" = "$logical" ] || builtin cd -L "$logical" || return; }
   }
   __hookline_reads() { [[ -f $1 && -r $1 ]] && ! IFS= read -r -d '' __hookline_text <"$1" && [ "$__hookline_text" = "$2$3" ]; }
+  __hookline_on_path() { type -P "$1"; }
   __hookline_before() { ((${EPOCHSECONDS:-$1} < $1)); }
   __hookline_is_plain() {
     __hookline_text=''
-    ((BASH_VERSINFO[0] >= 5)) && [[ -n ${!1+x} ]] || return 0
-    case ${!1@a} in x) ;; '') __hookline_text=local ;; *) return 1 ;; esac
+    if [[ -z $2 ]]; then
+      :
+    elif ((BASH_VERSINFO[0] >= 5)); then
+      case ${!1@a} in x) ;; '') __hookline_text=local ;; *) return 1 ;; esac
+    else
+      compgen -e -X "!$1" "$1" || __hookline_text=local
+    fi
   }
   __hookline_follow() {
     local __hookline_flags=${-//[!aefuvx]/}
     set +aefuvx
-    __hookline_refresh || :
+    if shopt -q failglob; then
+      shopt -u failglob
+      __hookline_refresh || :
+      shopt -s failglob
+    else
+      __hookline_refresh || :
+    fi
     [[ -z $__hookline_flags ]] || set "-$__hookline_flags"
   } >/dev/null 2>&1
   # The cd of a script that the command has sourced is left alone.
-  __hookline_after_cd() { [[ " ${FUNCNAME[*]} " == *" source "* ]] || __hookline_follow; } 2>/dev/null
+  __hookline_after_cd() {
+    local IFS=' '
+    [[ " ${FUNCNAME[*]} " == *" source "* ]] || __hookline_follow
+  } 2>/dev/null
+  # Bash would begin its complaint with this file's name, and so send the reader here.
+  __hookline_builtin() {
+    builtin "$@" 2>/dev/null && return
+    local status=$? complaint
+    complaint=$(builtin "$@" 2>&1) || printf '%s\n' "$0: $1:${complaint#*": $1:"}" >&2
+    return "$status"
+  }
   if [[ -z ${__hookline_kept+x} ]]; then
-    for __hookline_text in cd pushd popd; do
-      __hookline_steps="builtin $__hookline_text"
-      if declare -F "$__hookline_text" >/dev/null; then
-        eval "__hookline_own_$(declare -f "$__hookline_text")"
-        __hookline_steps=__hookline_own_$__hookline_text
+    for __hookline_name in cd pushd popd; do
+      __hookline_text="__hookline_builtin $__hookline_name"
+      if declare -F "$__hookline_name" >/dev/null; then
+        eval "__hookline_own_$(declare -f "$__hookline_name")"
+        __hookline_text=__hookline_own_$__hookline_name
       fi
-      eval "function $__hookline_text { $__hookline_steps \${1+\"\$@\"} && __hookline_after_cd; }"
+      eval "function $__hookline_name { $__hookline_text \${1+\"\$@\"} && __hookline_after_cd; }"
       # shellcheck disable=SC2163
-      export -fn "$__hookline_text"
+      export -fn "$__hookline_name"
     done
   fi
 fi
 
-[[ -n ${__hookline_kept+x} ]] || __hookline_kept='' __hookline_steps='' __hookline_path_now=''
+[[ -n ${__hookline_kept+x} ]] || __hookline_kept='' __hookline_saved=() __hookline_path_now=''
 __hookline_follow

@@ -24,8 +24,10 @@ class Environment(NamedTuple):
     facts: list[Fact]
     since: float
     """When the facts were gathered."""
-    computed: bool
-    """Whether direnv or mise took part. They run programs, whose results can age while no file changes."""
+
+
+class LeftToShell(Exception):
+    """Working it out would run code that the agent may have written. Only the agent's own shell may, in its sandbox."""
 
 
 def entries(changes: list[Change], action: str) -> list[str]:

@@ -25,12 +25,13 @@ _SOURCES = (
 )
 
 
-def resolve(places: Places, anchor: str) -> Environment:
+def resolve(places: Places, anchor: str, session_began: float | None = None) -> Environment:
+    """With `session_began`, this may raise LeftToShell."""
     survey = Survey(places.home)
     setup = _setup(survey, places, anchor)
     if not (setup.env_enabled and setup.repo):
-        return Environment(anchor, [], [], list(survey.facts), survey.since, False)
-    draft = Draft(survey, setup.repo)
+        return Environment(anchor, [], [], list(survey.facts), survey.since)
+    draft = Draft(survey, setup.repo, session_began)
     chain = _own_folders(setup.repo, anchor)
     steps = []
     for rank, (file_names, only_nearest, apply) in enumerate(_SOURCES):
@@ -42,11 +43,12 @@ def resolve(places: Places, anchor: str) -> Environment:
                 if only_nearest:
                     break
     direnv.drop_inherited(draft, next((path for *_, path in steps if path.endswith("/.envrc")), None))
+    mise.drop_inherited(draft)
     python.drop_inherited(draft)
     for _, _, apply, folder, path in sorted(steps, key=lambda step: step[:2]):
         apply(draft, folder, path)
     problems = list(dict.fromkeys(draft.problems))
-    return Environment(anchor, draft.changes, problems, list(survey.facts), survey.since, draft.computed)
+    return Environment(anchor, draft.changes, problems, list(survey.facts), survey.since)
 
 
 def _setup(survey: Survey, places: Places, anchor: str) -> Setup:

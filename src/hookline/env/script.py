@@ -12,6 +12,10 @@ def _word(text: str) -> str:
     return f"'{text}'" if text.startswith("=") and quote(text) == text else quote(text)
 
 
+def _state(name: str) -> str:
+    return f'"${{{name}+x${name}}}"'
+
+
 def _reads(fact: Fact) -> str:
     body = fact.value.rstrip("\n")
     return f"__hookline_reads {_word(fact.subject)} {_word(body)} {_word(fact.value[len(body) :])}"
@@ -28,9 +32,9 @@ _TESTS: dict[str, Callable[[Fact], str]] = {
     "reads": _reads,
     "untouched": lambda fact: f"[[ {_word(fact.subject)} -ot $__hookline_cache ]]",
     "before": lambda fact: f"__hookline_before {fact.value}",
-    "variable": lambda fact: f'[ "${{{fact.subject}+x${fact.subject}}}" = {_word(fact.value)} ]',
+    "variable": lambda fact: f"[ {_state(fact.subject)} = {_word(fact.value)} ]",
     "setting": _setting,
-    "lacks": lambda fact: f"! command -v {fact.subject}",
+    "lacks": lambda fact: f"! __hookline_on_path {fact.subject}",
 }
 
 
@@ -41,7 +45,7 @@ def checks(environment: Environment) -> str:
 
 def changes(environment: Environment) -> str:
     lines = [
-        f"__hookline_set {name} {_word(value) if action == 'set' else ''}"
+        f"__hookline_set {name} {_state(name)} {_word(value) if action == 'set' else ''}"
         for action, name, value, _ in environment.changes
         if name != "PATH"
     ]

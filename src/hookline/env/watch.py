@@ -46,7 +46,9 @@ def _of_rule(rule: Rule, base: str, chain: list[str], known: list[str]) -> list[
         parts = pattern.strip("/").split("/")
         at_any_depth = "/" not in pattern.rstrip("/")
         folders = [base, *(folder for folder in chain if at_any_depth and files.is_within(folder, base))]
-        if literal := list(takewhile(lambda part: not glob.has_magic(part), parts)):
+        literal = list(takewhile(lambda part: not glob.has_magic(part), parts))
+        # A folder is watched with all that is in it, which for `packages/*/package.json` would be far too much.
+        if literal and len(literal) >= len(parts) - 1:
             named += (os.path.join(folder, *literal) for folder in folders)
         elif len(parts) == 1:
             found += (

@@ -2,21 +2,41 @@
 
 import json
 import os
-import re
 from itertools import takewhile
 from shlex import quote
 from typing import Any
 
 from hookline.env import layout
 from hookline.env.draft import Draft
+from hookline.env.model import LeftToShell
+from hookline.env.sources import mise_files
 from hookline.env.sources.versions import mise_data
 
-_ONLY_LOOK = {"MISE_OFFLINE": "1", "MISE_AUTO_INSTALL": "0", "MISE_EXEC_AUTO_INSTALL": "0", "MISE_YES": "0"}
-_NAMED_FILES = r"""(?m)^[^#\n]*\b(?:file|source|venv|env_file)\s*=(.*)"""
+_ONLY_LOOK = {"MISE_OFFLINE": "1", "MISE_AUTO_INSTALL": "0", "MISE_NO_HOOKS": "1", "MISE_YES": "0"}
+_LEAVE = 'code=$("$0" hook-env -s bash) && eval "$code" >&2 && /usr/bin/env -0'
 
 
 class _Failed(Exception):
     pass
+
+
+def drop_inherited(draft: Draft) -> None:
+    """Under `mise activate` an agent starts with its first folder's variables. Go back to those outside the clone."""
+    if not (draft.get("__MISE_DIFF") and (mise := draft.survey.program("mise"))):
+        return
+    result = draft.run(["bash", "-p", "-c", _LEAVE, mise], os.path.dirname(draft.repo.clone), _ONLY_LOOK)
+    if not result.ok:
+        return
+    base, source = draft.survey.environ, "mise activate"
+    outside = dict(line.partition("=")[::2] for line in os.fsdecode(result.output).split("\0"))
+    for entry in base.get("PATH", "").split(":"):
+        if entry not in outside["PATH"].split(":"):
+            draft.remove(entry, source)
+    for entry in reversed(outside.pop("PATH").split(":")):
+        if entry and entry not in base.get("PATH", "").split(":"):
+            draft.prepend(entry, source)
+    changed = (name for name in {*base, *outside} - {"PATH"} if base.get(name) != outside.get(name))
+    draft.update({name: outside.get(name) for name in sorted(changed) if "MISE_" not in name}, source)
 
 
 def apply(draft: Draft, folder: str, path: str) -> None:
@@ -28,6 +48,8 @@ def apply(draft: Draft, folder: str, path: str) -> None:
         if not (path.endswith(".tool-versions") and survey.program("asdf")):
             draft.report(path, f"is not applied, as mise is not installed. Install it, and run `{_install(folder)}`.")
         return
+    if draft.session_began and mise_files.may_run_new_code(draft, folder, draft.session_began):
+        raise LeftToShell
     _depend_on_settings(draft)
     try:
         values = _ask(draft, folder, mise, "env", "--json-extended")
@@ -50,6 +72,8 @@ def apply(draft: Draft, folder: str, path: str) -> None:
             wanted = f"{name} {tool.get('requested_version') or tool['version']}"
             draft.report(source, f"asks for {wanted}, which is not installed. Run `{_install(folder)}`.")
     _take(draft, values, path)
+    for config in (config["path"] for config in configs if config["path"].startswith(f"{folder}/")):
+        draft.update(dict.fromkeys(name for name in mise_files.unset_by(draft, config) if name not in values), config)
 
 
 def _take(draft: Draft, values: dict[str, dict[str, str]], path: str) -> None:
@@ -88,11 +112,8 @@ def _ask(draft: Draft, folder: str, *argv: str) -> Any:
 
 
 def _depend_on_config(draft: Draft, path: str, folder: str) -> None:
-    """The file, and those that its `_.file`, `_.source` and `_.python.venv` name, which need not exist yet."""
-    draft.depend_on_program(path)
-    for value in re.findall(_NAMED_FILES, os.fsdecode(draft.survey.read(path) or b"")):
-        for name in re.findall(r"""["']([^"']+)["']""", value):
-            draft.depend_on_program(os.path.join(folder, re.sub(r"{{ *config_root *}}", ".", name)))
+    for each in (path, *mise_files.named_in(draft, path, folder)):
+        draft.depend_on_program(each)
 
 
 def _depend_on_settings(draft: Draft) -> None:

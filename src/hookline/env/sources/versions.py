@@ -41,7 +41,6 @@ def on_path(draft: Draft, name: str) -> Version | None:
     program = draft.survey.program(name)
     if program is None or files.is_within(program, draft.repo.root):
         return None
-    draft.computed = True
     # Asked outside the project, where a manager's shim finds no version to download.
     output = programs.run([program, "--version"], "/", timeout=10).output.decode(errors="replace")
     return numbers(output.strip().rpartition(" ")[2])

@@ -51,7 +51,7 @@ class Survey:
         if repo:
             self._dirty = {f"{repo.root}/{change.path}": change.head_blob for change in git.status(repo.root)}
             committed = {f"{repo.root}/{path}": blob for path, blob in committed_since(repo, self._since).items()}
-            self._former = self._dirty | committed
+            self._former = committed | self._dirty
         self._former = {
             path: blob for path, blob in self._former.items() if not os.path.isdir(path) or os.path.islink(path)
         }
@@ -126,8 +126,9 @@ class Survey:
 
     def _before(self, path: str, session: str) -> str:
         """What the file held before a script wrote it, as far as anybody saw."""
-        start = ledger.first_call(self._journal, session) if path in self._touches else ledger.NEVER
-        known = [touch for touch in self._touches.get(path, ()) if touch.time >= start]
+        known = self._touches.get(path, [])
+        if known and known[-1].time < ledger.first_call(self._journal, session):
+            known = []
         return known[-1].after if known else self._baseline(session).get(path, self._former[path])
 
     def _baseline(self, session: str) -> dict[str, str]:

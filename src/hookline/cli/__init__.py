@@ -1,12 +1,15 @@
 """The `hookline` command. Each subcommand is a module that is imported only when it is asked for."""
 
+import os
 import sys
 
 
 def main() -> None:
+    # Hooks read file names as UTF-8 whatever the locale says, and the commands must mean the same files.
+    if sys.getfilesystemencoding() != "utf-8":
+        os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "hookline", *sys.argv[1:]])
     from hookline.cli.group import hookline
 
-    # Output is UTF-8 whatever the locale says, and a file name that is not valid text is no reason to crash.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     hookline(prog_name="hookline")

@@ -31,6 +31,7 @@ def command(session: str | None, as_json: bool) -> None:
         say("Nothing has changed.")
     else:
         from hookline.views.table import print_table
+        from hookline.views.words import short_session
 
         words = {} if session else {"mine": "sure", "another's": "no session"}
         print_table(
@@ -38,7 +39,7 @@ def command(session: str | None, as_json: bool) -> None:
             (
                 (
                     row["path"] + " (committed)" * row["committed"],
-                    f"{row['agent']} {row['session'][:8]}" if row["agent"] else "",
+                    f"{row['agent']} {short_session(row['session'])}" if row["agent"] else "",
                     words.get(row["owner"], row["owner"]),
                     row["evidence"],
                 )

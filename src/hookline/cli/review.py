@@ -6,6 +6,7 @@ import sys
 
 import click
 
+from hookline import files
 from hookline.agents import AGENTS
 from hookline.cli.common import say
 from hookline.config import TRIGGERS, Rule, store, trust
@@ -55,7 +56,11 @@ def show_candidate(places: Places, clone: store.Clone, candidate: trust.Candidat
 
 def carry_out(places: Places, edits: list[plan.Edit], dry_run: bool = False) -> None:
     verbs = ("Would remove", "Would update", "Would create") if dry_run else ("Removed", "Updated", "Created")
-    lines = [f"{verbs[0 if content is None else 1 if os.path.exists(path) else 2]} {path}" for path, content in edits]
+    lines = [
+        f"{verbs[0 if content is None else 1 if os.path.exists(path) else 2]} {path}"
+        for path, content in edits
+        if not files.is_within(path, places.state)
+    ]
     backups = None if dry_run else plan.apply(places, edits)
     for line in lines:
         say(line)

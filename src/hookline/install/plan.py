@@ -66,12 +66,17 @@ def effective(edits: Iterable[Edit]) -> list[Edit]:
     return [edit for edit in {edit.path: edit for edit in edits}.values() if files.read(edit.path) != edit.content]
 
 
+def is_own_file(places: Places, path: str) -> bool:
+    """These are never backed up: they are made anew each time, and the cache of environments may hold secrets."""
+    return files.is_within(path, os.path.dirname(places.launcher)) or files.is_within(path, places.state)
+
+
 def apply(places: Places, edits: Iterable[Edit]) -> str | None:
     """Returns the folder that has the former content of the files, if any had some."""
     backups = f"{places.state}/backups/{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
     for path, content in edits:
         before = files.read(path)
-        own = os.path.dirname(path) == os.path.dirname(places.launcher)
+        own = is_own_file(places, path)
         if before is not None and not own:
             files.replace(backups + path, before)
         if content is not None:

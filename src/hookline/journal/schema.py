@@ -24,6 +24,9 @@ MIGRATIONS = (
     CREATE INDEX events_by_session ON events (session, call);
     CREATE INDEX events_by_clone ON events (clone, id);
     CREATE INDEX events_by_name ON events (clone, event, id);
+    CREATE INDEX events_by_time ON events (time);
+    CREATE INDEX events_of_note ON events (outcome, id) WHERE outcome NOT IN ('pass', 'ok');
+    CREATE INDEX loads_by_file ON events (clone, root, subject) WHERE event = 'InstructionsLoaded';
 
     CREATE TABLE firings (
         uid TEXT NOT NULL,

@@ -43,7 +43,7 @@ def drain(journal: str, insert: Callable[[Rows], None]) -> None:
 @cache
 def _folders(journal: str) -> tuple[str, str]:
     # Not TMPDIR: the hook and the command that later reads the journal must agree on the place.
-    return f"{journal}.waiting", f"/tmp/hookline-{os.getuid()}-{zlib.crc32(os.fsencode(journal)):08x}"
+    return f"{journal}.waiting", f"/tmp/hookline-waiting-{zlib.crc32(os.fsencode(journal)):08x}"
 
 
 def _is_private(folder: str) -> bool:

@@ -138,6 +138,15 @@ def _changed(stamps: dict[str, int]) -> bool:
     return any(_stamp(path) != stamp for path, stamp in stamps.items())
 
 
+def _warm_up() -> None:
+    """Load now what the first tool call would wait for."""
+    from hookline import guard, patterns, shell  # noqa: F401
+
+    shell.analyse("for name in a; do git status; done", "/", {})
+    patterns.matcher(("*",))
+    gc.freeze()
+
+
 def main(home: str, state: str, config: str, lock: str) -> None:
     places = Places(home, state, config)
     os.setsid()
@@ -151,9 +160,9 @@ def main(home: str, state: str, config: str, lock: str) -> None:
     if installed and launcher.interpreter(installed) == sys.executable and installed != launcher.script(places):
         files.replace(places.launcher, launcher.script(places), 0o700)
     resident = Resident(places)
-    gc.freeze()
     resident.listen()
     os.close(int(lock))
+    _warm_up()
     resident.run()
 
 

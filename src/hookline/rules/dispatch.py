@@ -128,7 +128,9 @@ def _worktree(situation: Situation) -> Iterator[Step]:
         for rule in rules_on(situation.setup_at(repo.root), "worktree"):
             key, journal = f"worktree:{rule.name}:{made}", situation.journal
             held = journal.get(repo.root, key)
-            if isinstance(held, list) and situation.time > held[1] + 2 * rule.seconds("worktree"):
+            if isinstance(held, list) and (
+                held[0] == situation.uid or situation.time > held[1] + rule.seconds("worktree")
+            ):
                 journal.drop(repo.root, key)  # Its hook was ended before the rule was.
             if held != "done" and journal.claim(repo.root, key, [situation.uid, int(situation.time)]):
                 yield from _steps(situation, everywhere(rule, "worktree", repo.root))

@@ -83,7 +83,7 @@ def for_files(
     """One occasion for each directory that has a matching file. Without `deleted`, the disk says which are."""
     gone = None if deleted is None else set(deleted)
     groups: dict[str, tuple[list[str], list[str]]] = {}
-    for path in dict.fromkeys(paths):
+    for path in sorted(set(paths)):
         directory = directory_for(rule, root, path) if files.is_within(path, root) else None
         if directory is None:
             continue

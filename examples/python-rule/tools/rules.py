@@ -1,0 +1,11 @@
+from hookline import Answer, Event, block, tell
+
+
+def no_deploys(event: Event) -> Answer | None:
+    """While a file named FREEZE stands at the root, nothing is deployed. It holds the reason."""
+    freeze = event.root / "FREEZE"
+    if not freeze.exists() or not (event.runs("kubectl apply") or event.runs("helm upgrade")):
+        return None
+    event.store["tries"] = tries = event.store.get("tries", 0) + 1
+    answer = block(f"Deploys are frozen: {freeze.read_text().strip()}")
+    return answer | tell("The agent keeps trying to deploy.") if tries > 2 else answer

@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# The reviewer is itself an agent. It is guarded like any other, and sets off no rules.
+set -euo pipefail
+
+verdict=$(git diff "$HOOKLINE_BASE" "$HOOKLINE_HEAD" |
+  claude -p 'Review this diff for bugs. List any that must be fixed. If there are none, answer with only the word PASS.')
+echo "$verdict"
+[[ $verdict == PASS ]]

@@ -1,0 +1,104 @@
+import json
+import time
+
+import pytest
+
+from tests.support.session import Session, rule
+
+ONE, TWO = rule(on="prompt", say="one"), rule(on="prompt", say="two")
+
+
+def test_the_last_trusted_copy_stays_in_force_and_the_person_hears_once(world, agent):
+    world.init(ONE)
+    world.write("hookline.toml", TWO)
+    session = Session(world, agent, start=False)
+    first, second = session.prompt(), session.prompt()
+    assert (first.context, second.context) == ("one", "one")
+    assert "hookline trust" in first.message and second.message == ""
+
+    shown = world.hookline("trust").stdout
+    assert '-say = "one"' in shown and '+say = "two"' in shown
+    assert session.prompt().json == {
+        "hookSpecificOutput": {"hookEventName": "UserPromptSubmit", "additionalContext": "two"}
+    }
+
+
+@pytest.mark.parametrize("harm", ["broken", "deleted"])
+def test_breaking_the_file_does_not_switch_the_rules_off(world, harm):
+    world.init(ONE)
+    world.write("hookline.toml", "[[") if harm == "broken" else (world.project / "hookline.toml").unlink()
+    assert world.hookline("trust", check=False).returncode == 1
+    assert Session(world, start=False).prompt().context == "one"
+
+
+def test_a_worktree_uses_its_own_version_if_that_was_ever_trusted(world):
+    world.init(ONE)
+    old = world.worktree()
+    world.commit({"hookline.toml": TWO})
+    world.hookline("trust")
+    assert Session(world, cwd=old).prompt().context == "one"
+    world.write(old / "hookline.toml", rule(on="prompt", say="never trusted"))
+    assert Session(world, cwd=old).prompt().context == "two"
+
+
+def test_with_nothing_trusted_only_the_guard_and_the_persons_rules_apply(world):
+    world.init()
+    world.hookline("init", "--user", "--agent", "codex")
+    world.write(f"{world.places.config}/config.toml", rule("own", on="prompt", say="personal"))
+    world.git("init", "-q", other := world.base / "cloned")
+    world.write(other / "hookline.toml", rule(on="prompt", run="touch planted"))
+    session = Session(world, "codex", cwd=other, start=False)
+    payload = json.dumps(world.payload("codex", "UserPromptSubmit", cwd=other))
+    reply = world.send("codex", "UserPromptSubmit", payload, cwd=other)
+    assert reply.context == "personal" and "not trusted" in reply.message and not (other / "planted").exists()
+    assert session.ask("git reset --hard").decision == "block"
+
+
+def test_a_broken_personal_config_asks_before_commands_and_keeps_the_guard(world):
+    world.init()
+    world.write(f"{world.places.config}/config.toml", "[gaurd]")
+    assert (reply := world.before_shell("ls")).decision == "ask" and "config.toml" in reply.reason
+    assert world.before_shell("git reset --hard").decision == "block"
+    assert world.fire("claude", "PreToolUse.Read").decision == "pass"
+
+
+def test_trust_subscribes_claude_to_a_new_event_and_leaves_codex_alone(world):
+    world.init()
+    codex, local = world.home / ".codex/hooks.json", world.project / ".claude/settings.local.json"
+    before = codex.read_bytes()
+    assert {"WorktreeCreate", "WorktreeRemove", "MessageDisplay", "PreCompact"}.isdisjoint(
+        json.loads(local.read_text())["hooks"]
+    )
+    world.write("hookline.toml", rule(on="PreCompact", run="false"))
+    world.hookline("trust")
+    assert "PreCompact" in json.loads(local.read_text())["hooks"] and codex.read_bytes() == before
+
+
+@pytest.mark.parametrize("marker", ["CLAUDECODE", "CODEX_SESSION_ID"])
+def test_only_the_person_changes_trust(world, marker):
+    inside = {marker: "1"}
+    world.hookline("init", env=inside)
+    world.write("hookline.toml", TWO)
+    for command in (["trust"], ["init"], ["init", "--user"], ["pause", "guard"], ["resume"], ["uninstall"]):
+        done = world.hookline(*command, env=inside, check=False)
+        assert done.returncode == 1 and "Only the person" in done.stderr
+    assert "valid" in world.hookline("trust", "--check", env=inside).stdout
+    assert Session(world).prompt().context == ""
+
+
+def test_a_pause_ends_by_itself_or_on_resume(world):
+    world.init(ONE)
+    session = Session(world)
+    world.hookline("pause", "guard", "--for", "1h30m")
+    assert session.ask("git reset --hard").decision == "pass" and session.prompt().context == "one"
+    assert "paused until" in world.hookline("status").stdout
+    world.hookline("resume")
+    assert session.ask("git reset --hard").decision == "block"
+
+    world.hookline("pause", "check")
+    assert session.prompt().context == ""
+    world.hookline("pause", "check", "--for", "0.1s")
+    time.sleep(0.1)
+    assert session.prompt().context == "one"
+    assert 'Did you mean "check"?' in world.hookline("pause", "chek", check=False).stderr
+    assert "not a time" in world.hookline("pause", "check", "--for", "30", check=False).stderr

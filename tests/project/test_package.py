@@ -1,0 +1,80 @@
+"""The package as people get it: built, installed outside the checkout, and started by its own name."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from hookline.cli.group import COMMANDS
+
+ROOT = Path(__file__).parents[2]
+
+
+def pip_environment(world):
+    """pip needs its settings to reach the package index, and they are in the real environment and home."""
+    cache = subprocess.run([sys.executable, "-m", "pip", "cache", "dir"], capture_output=True, text=True).stdout.strip()
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if name.upper().startswith(("PIP_", "SSL_", "HTTP", "NO_PROXY"))
+    }
+    settings = [
+        path for path in ("~/.config/pip/pip.conf", "~/.pip/pip.conf") if os.path.exists(os.path.expanduser(path))
+    ]
+    kept |= {"PIP_CONFIG_FILE": os.path.expanduser(settings[0])} if settings else {}
+    return kept | {"PIP_CACHE_DIR": cache, "PATH": f"{Path(sys.executable).parent}:{world.env['PATH']}"}
+
+
+def test_the_demo_shows_every_feature_and_leaves_nothing(world):
+    shown = world.hookline("demo").stdout
+    for words in (
+        "結論から",
+        "hookline guard (git)",
+        "frozen until Monday",
+        'rule "no-tabs" failed',
+        'rule "history"',
+        "API_URL",
+        "matcher",
+    ):
+        assert words in shown.split("$ hookline init")[1]
+    assert list(world.tmp.iterdir()) == [] and [path.name for path in world.home.iterdir()] == [".gitconfig"]
+    assert str(world.tmp) not in world.run("ps", "-eww", "-o", "args=").stdout
+
+
+@pytest.mark.index
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_cloud_recipe_installs_it_from_a_wheel_or_a_git_url(world, source):
+    env = pip_environment(world)
+    copy = world.base / "source"
+    shutil.copytree(ROOT / "src", copy / "src", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, copy)
+    if source == "wheel":
+        world.run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", world.base, copy, env=env, timeout=300)
+        address = str(next(world.base.glob("hookline-*.whl")))
+    else:
+        for arguments in (("init", "-q"), ("add", "-A"), ("commit", "-qm", "source")):
+            world.git(*arguments, cwd=copy)
+        address = f"git+{copy.as_uri()}"
+    world.run(
+        ROOT / "examples/cloud-session/scripts/set-up-hookline.sh", env=env | {"HOOKLINE_SOURCE": address}, timeout=600
+    )
+    shutil.rmtree(copy)
+
+    assert world.before_shell("git reset --hard").decision == "block"
+    installed = world.home / ".hookline-venv/bin/hookline"
+    assert "hookline guard (git)" in world.run(installed, "demo").stdout
+    world.run(installed, "report", "--output", world.tmp / "report.html")
+    assert list(installed.parents[1].glob("lib/*/site-packages/hookline/py.typed"))
+
+
+def test_help_and_completion_know_every_command(world):
+    listed = world.hookline("--help").stdout
+    assert all(f"  {name} " in listed for name in COMMANDS)
+    script = world.hookline("completion", "bash").stdout
+    ask = 'COMP_WORDS=(hookline un); COMP_CWORD=1; _hookline_completion hookline; echo "${COMPREPLY[@]}"'
+    path = f"{Path(sys.executable).parent}:{world.env['PATH']}"
+    assert world.run("bash", "-c", script + ask, env={"PATH": path}).stdout.strip() == "uninstall"

@@ -1,0 +1,196 @@
+import pytest
+
+from tests.support.session import rule
+
+CHECK = 'echo "$PWD": {files} : $HOOKLINE_DELETED >> "$TMPDIR/ran"; ! grep -H BAD {files} /dev/null'
+
+
+@pytest.fixture
+def gated(world):
+    def make(on="push", **keys):
+        world.init(rule(**{"on": on, "paths": "*.md", "run": CHECK} | keys))
+        world.commit({"old.md": "fine\n", "code.py": "1\n"})
+        world.git("init", "-q", "--bare", world.base / "remote.git")
+        world.git("remote", "add", "origin", world.base / "remote.git")
+        world.git("push", "-qu", "origin", "main")
+
+    return make
+
+
+def checked(world):
+    """The files of each run since the last look."""
+    log = world.tmp / "ran"
+    lines = log.read_text().splitlines() if log.exists() else []
+    log.unlink(missing_ok=True)
+    return [line.split(":", 1)[1].strip(" :") for line in lines]
+
+
+def test_the_tree_is_the_one_that_the_command_acts_on(world, gated):
+    gated()
+    tree = world.worktree("wt")
+    world.commit({"sub/bad.md": "BAD\n"}, cwd=tree)
+    world.commit({"good.md": "fine\n"})
+    world.git("config", "alias.up", "push -u")
+    for command in (
+        "cd ../wt && git push",
+        "(cd ../wt/sub; git push origin HEAD)",
+        "git -C ../wt push -u origin wt",
+        "git --git-dir=../wt/.git push",
+        f"GIT_DIR='{world.project}/.git/worktrees/wt' git push",
+        "bash -c 'cd ../wt && gh pr create --title push'",
+        "cd ../wt && glab mr create",
+        "git -C ../wt up",
+        'cd ../wt && git push origin "$(git branch --show-current)"',
+    ):
+        assert "sub/bad.md:BAD" in world.before_shell(command).reason, command
+    assert "BAD" in world.before_shell("git push", "codex", cwd=tree / "sub").reason
+    for command in ("git push", "(cd ../wt); git push", "git -C ../wt push --dry-run", "echo git -C ../wt push"):
+        assert world.before_shell(command).stdout == "", command
+    assert world.before_shell(f"git -C '{world.project}' push", cwd=tree).stdout == ""
+
+
+@pytest.mark.parametrize(
+    "command",
+    ['cd "$WHERE" && git push', "git -C $(cat where) push", "git $VERB", 'git push origin "$B"', 'git push "open'],
+)
+def test_what_cannot_be_known_asks(world, gated, command):
+    gated()
+    assert world.before_shell(command).decision == "ask"
+
+
+def test_files_are_what_the_remote_lacks(world, gated):
+    gated()
+    assert world.before_shell("git push").stdout == "" and checked(world) == []
+    world.git("switch", "-qc", "topic")
+    world.commit({"a.md": "1\n", "b.py": "BAD\n"})
+    world.before_shell("git push -u origin topic")
+    assert checked(world) == ["a.md"]
+    world.git("push", "-qu", "origin", "topic")
+    world.commit({"c.md": "1\n"})
+    world.before_shell("git push")
+    world.before_shell("git push origin topic:main")
+    assert checked(world) == ["c.md", "a.md c.md"]
+
+
+def test_a_deletion_runs_the_rule_with_no_files(world, gated):
+    gated()
+    world.before_shell("git rm old.md && git commit -m x && git push")
+    assert checked(world) == ["old.md"] and (world.project / "old.md").exists()
+
+
+def test_changes_that_the_line_would_commit_count_and_the_repository_is_untouched(world, gated):
+    gated(run='git diff --name-only "$HOOKLINE_BASE" "$HOOKLINE_HEAD"; ' + CHECK)
+    world.write("new.md", "BAD\n")
+    world.write("old.md", "still fine\n")
+    before = sorted(
+        (path, path.stat().st_mtime_ns)
+        for path in (world.project / ".git").rglob("*")
+        if path.is_file() and "objects" not in path.parts
+    )
+    objects = world.git("count-objects")
+    for command in (
+        "git add -A && git commit -m x && git push",
+        "git checkout -b t && git add *.md; git commit -m x; git push -u origin t",
+    ):
+        assert "new.md\nold.md\nnew.md:BAD" in world.before_shell(command).reason
+    checked(world)
+    for command in (
+        "git commit -am x && git push",
+        "git commit -m x old.md && git push",
+        "git add . && git restore --staged new.md && git commit -m x && git push",
+    ):
+        assert world.before_shell(command).stdout == "", command
+    assert checked(world) == ["old.md"]
+    assert (
+        before == sorted((path, path.stat().st_mtime_ns) for path, _ in before)
+        and world.git("count-objects") == objects
+    )
+
+
+@pytest.mark.parametrize(
+    ("earlier", "decision"),
+    [
+        ("./gen.sh && git commit -am x", "block"),
+        ("echo x >> old.md && git commit -am x", "block"),
+        ("git pull --rebase", "block"),
+        ("git checkout other", "block"),
+        ("npm test && git add -A && git commit -m x", "block"),
+        ("npm test", "pass"),
+        ("git fetch && git status && git log -1 > /tmp/last", "pass"),
+        ("git tag v1", "pass"),
+        ('git commit --allow-empty -m "$(cat <<E\nmessage\nE\n)"', "pass"),
+    ],
+)
+def test_a_push_after_the_unforeseeable_must_stand_alone(world, gated, earlier, decision):
+    gated()
+    reply = world.before_shell(f"{earlier} && git push")
+    assert reply.decision == decision and (decision == "pass" or "command of its own" in reply.reason)
+
+
+def test_a_pass_is_remembered_by_commit_and_a_failure_is_not(world, gated):
+    gated()
+    world.git("switch", "-qc", "topic")
+    world.write("a.md", "fine\n")
+    line = "git add -A && git commit -m x && git push -u origin topic"
+    assert world.before_shell(line).stdout == ""
+    world.run("bash", "-c", line)
+    assert world.before_shell("gh pr create --fill", "codex", session="other").stdout == ""
+    assert checked(world) == ["a.md"]
+    world.commit({"a.md": "BAD\n"})
+    assert [world.before_shell("git push").decision for _ in range(2)] == ["block", "block"] and len(
+        checked(world)
+    ) == 2
+
+
+def test_uncommitted_edits_cannot_make_a_bad_commit_pass(world, gated):
+    gated()
+    world.commit({"a.md": "BAD\n"})
+    world.write("a.md", "mended, but not committed\n")
+    assert "a.md differs" in world.before_shell("git push").reason
+    world.git("commit", "-qam", "mend")
+    world.write("old.md", "BAD, but no part of the push\n")
+    world.write("code.py", "2\n")
+    assert world.before_shell("git push").stdout == ""
+    world.git("stash", "-q")
+    world.git("switch", "-qc", "side")
+    world.commit({"a.md": "BAD\n"})
+    world.git("switch", "-q", "main")
+    assert world.before_shell("git push origin side").decision == "block"
+
+
+def test_a_commit_gate_sees_the_index(world, gated):
+    gated(on="commit")
+    world.write("staged.md", "fine\n")
+    world.write("old.md", "BAD\n")
+    world.git("add", "staged.md")
+    assert world.before_shell("git commit -m 'git push'").stdout == "" and checked(world) == ["staged.md"]
+    assert "old.md:BAD" in world.before_shell("git commit -am x").reason
+    assert "old.md:BAD" in world.before_shell("git commit --amend --no-edit -- old.md").reason
+
+
+def test_the_first_commit_of_a_repository_is_gated(world):
+    world.git("init", "-q", fresh := world.base / "fresh")
+    world.init()
+    world.write(fresh / "hookline.toml", rule(on="commit", paths="*.md", run=CHECK))
+    world.hookline("init", cwd=fresh)
+    world.write(fresh / "a.md", "BAD\n")
+    assert "a.md:BAD" in world.before_shell("cd ../fresh && git add . && git commit -m first").reason
+
+
+def test_another_repository_does_not_get_this_ones_rules(world, gated):
+    gated(run="false", paths="*")
+    world.git("clone", "-q", world.project, other := world.base / "other")
+    world.commit({"a.md": "1\n"}, cwd=other)
+    assert world.before_shell("git -C ../other push").stdout == ""
+
+
+def test_require_change_and_report_mode_at_a_gate(world):
+    world.init(
+        rule("log", on="commit", paths="src/**", require_change="CHANGELOG.md")
+        + rule("soft", on="commit", run="false", mode="report")
+    )
+    world.write("src/a.py", "1\n")
+    reply = world.before_shell("git add -A && git commit -m x")
+    assert "src/a.py would be committed with no change to CHANGELOG.md" in reply.reason and "soft" in reply.message
+    world.write("CHANGELOG.md", "1\n")
+    assert world.before_shell("git add -A && git commit -m x").decision == "pass"

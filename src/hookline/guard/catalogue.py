@@ -35,14 +35,14 @@ _KUBECTL = [
 _AWS_KEPT = (
     r"db-\w+|global-cluster|table|bucket|objects|stack(-set|-instances)?|cluster|volume|snapshot|file-system|vpc|"
     r"repository|hosted-zone|(cache|replication)-\w+|domain|secret|function|user-pool|queue|stream|log-group|"
-    r"backup-vault|nodegroup|service|database|namespace|environment|application|distribution|user|role|load-balancer"
+    r"backup(-vault)?|nodegroup|service|database|namespace|environment|application|distribution|user|role|load-balancer"
 )
 _RAILS = [(r"db:(drop|reset|purge|truncate_all|migrate:reset|schema:load|seed:replant)(:\w+)?", _DATABASE)]
 _DJANGO = [("flush|reset_db|reset_schema|migrate ... zero", _DATABASE)]
 _REDIS = [("(?i:flushall|flushdb)", _DATABASE)]
 _HTTP = [
-    (r"(?=.*\b(-X)?DELETE\b)(\S+ )*\S*api\.github\.com/repos/[^/ ]+/[^/ ]+/?", _REPOSITORY),
-    (r"(?=.*\b(-X)?DELETE\b)(\S+ )*\S*:9200/[^/ ]+/?", "a search index and its documents"),
+    (r"(?=.*(\b|-X)DELETE\b)(\S+ )*\S*api\.github\.com/repos/[^/ ]+/[^/ ]+/?", _REPOSITORY),
+    (r"(?=.*(\b|-X)DELETE\b)(\S+ )*\S*:9200/[^/ ]+/?", "a search index and its documents"),
 ]
 _FLY = [("(apps?|volumes?|vol|postgres|pg|mpg|machines?|redis) (destroy|delete)|^destroy", _APP)]
 _SERVERLESS = [("^remove", _STACK)]
@@ -124,8 +124,8 @@ DESTROYERS: dict[str, list[tuple[str, str]]] = {
             ("(repo|project) delete", _REPOSITORY),
             ("release delete", _PACKAGE),
             ("repo sync ... --force", "the commits that only the destination branch has"),
-            (r"(?=.*\b(-X)?DELETE\b)api ... /?(repos/[^/ ]+|projects|orgs)/[^/ ]+/?", _REPOSITORY),
-            (r"(?=.*\b(-X)?DELETE\b)api ... \S+/(git/refs/\S+|protection)", "a remote branch or its protection"),
+            (r"(?=.*(\b|-X)DELETE\b)api ... /?(repos/[^/ ]+|projects|orgs)/[^/ ]+/?", _REPOSITORY),
+            (r"(?=.*(\b|-X)DELETE\b)api ... \S+/(git/refs/\S+|protection)", "a remote branch or its protection"),
         ]
         for key in ["gh", "glab", "tea"]
     },

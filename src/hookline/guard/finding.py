@@ -50,6 +50,7 @@ _TESTS: dict[str, Callable[[str, _File], bool]] = {
     "-regex": lambda pattern, file: bool(re.fullmatch(re.sub(r"\\([(|)])", r"\1", pattern), file.printed)),
     "-fd-name": lambda pattern, file: bool(re.search(pattern, file.name, re.IGNORECASE)),
     "-type": _type,
+    "-xtype": lambda kinds, file: kinds != "l" or not os.path.exists(file.path),
     "-empty": lambda _, file: not (disk.entries(file.path) if file.is_directory else os.lstat(file.path).st_size),
     "-mtime": lambda spec, file: _compare(spec, _age(file, 86400)),
     "-mmin": lambda spec, file: _compare(spec, _age(file, 60)),

@@ -181,7 +181,8 @@ def _commit(options: Options, call: GitCall, scene: Scene) -> Risk | None:
 
 def _gc(options: Options, call: GitCall, scene: Scene) -> Risk | None:
     expiries = [value for key, value in call.settings.items() if key.startswith("gc.") and "expire" in key]
-    return ask(_UNREACHABLE, _LEAVE_TO_GC) if {"now", "all"} & {*options.values("prune"), *expiries} else None
+    expiries += options.values("prune", "unpack-unreachable", "cruft-expiration")
+    return ask(_UNREACHABLE, _LEAVE_TO_GC) if {"now", "all"} & {*expiries} else None
 
 
 def _update_ref(options: Options, call: GitCall, scene: Scene) -> Risk | None:
@@ -228,6 +229,7 @@ _SUBCOMMANDS: dict[str, tuple[str, _Rule]] = {
     "add": ("A|all u|update n|dry-run", _add),
     "commit": (COMMIT_OPTIONS, _commit),
     "gc": ("prune=?", _gc),
+    "repack": ("unpack-unreachable=? cruft-expiration=", _gc),
     "update-ref": ("m=", _update_ref),
     "fetch": (f"{_FORCE} depth= j|jobs=", _fetch),
     "prune": ("n|dry-run expire=", _when(ask(_UNREACHABLE, _LEAVE_TO_GC))),

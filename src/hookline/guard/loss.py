@@ -89,6 +89,8 @@ class _Worktree:
             return []
         if code not in ("??", "!!"):
             return [path]
+        if os.path.islink(path):
+            return []
         is_directory = os.path.isdir(path)
         if _is_cached(relative) or self._is_output(relative, is_directory):
             return []

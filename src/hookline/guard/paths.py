@@ -50,6 +50,8 @@ def _landing(path: str, source: str, write: Write, command: Command, scene: Scen
         return
     if command.program == "chmod" and any(arg.endswith("+x") for arg in command.args):
         return
+    if path.endswith("/.git/config"):
+        yield from check_git_config(" ".join([*command.args, command.stdin or ""]), scene)
     # A change of mode or a revert of a whole tree is for its own family to judge.
     reaches_down = write.recursive and not is_mode and not (command.program == "git" and write.kind == "change")
     tree = source or path
@@ -76,6 +78,14 @@ def check_path(path: str, kind: str, scene: Scene, beneath: str | None = None) -
         if "/.git" in form:
             yield from _git_directory(form, kind, scene)
         yield from _machine(form, scene)
+
+
+def check_git_config(text: str, scene: Scene) -> Iterator[tuple[str, Risk]]:
+    """The objection to writing this text into `.git/config`."""
+    from hookline.guard.git_hooks import DISABLES
+
+    if "git-hooks" in scene.families and "hookspath" in text.lower():
+        yield "git-hooks", DISABLES
 
 
 def _protected(path: str, beneath: str | None, scene: Scene) -> Risk | None:

@@ -69,6 +69,7 @@ def _printed(command: Command, scene: Scene) -> Iterator[str]:
 
 def _in_input(command: Command, scene: Scene) -> Iterator[str]:
     yield from _in_words((each.target for each in command.redirections if each.operator == "<"), command, scene)
+    yield from _substituted([command.stdin or ""], scene)
     for feeder in command.fed_by:
         yield from _printed(feeder, scene)
 

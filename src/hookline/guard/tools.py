@@ -21,14 +21,12 @@ def check(event: HookEvent, scene: Scene) -> Iterator[tuple[str, Risk]]:
         elif re.search("read|view|open|content", action):
             reads = _named_paths(event)
     if edits:
-        from hookline.guard.paths import check_path
+        from hookline.guard.paths import check_git_config, check_path
 
         for path in edits:
             yield from check_path(path, "change", scene)
-            if path.endswith("/.git/config") and "hookspath" in str(event.tool_input).lower():
-                from hookline.guard.git_hooks import DISABLES
-
-                yield from [("git-hooks", DISABLES)] if "git-hooks" in scene.families else []
+            if path.endswith("/.git/config"):
+                yield from check_git_config(str(event.tool_input), scene)
     if reads or event.tool == "Grep":
         from hookline.guard import secrets
 

@@ -66,6 +66,12 @@ def _calls(code: str, language: str, home: str) -> Iterator[Action]:
         yield ("cat", "--", ".env")
     if language.endswith("awk") and "system" not in code:
         return
+    if language == "perl":  # `open(F, "<", "file")` and its kin
+        for mode, path in re.findall(
+            r"""\bopen\b[^,;]{1,40},\s*["']([<>]*)(?:["']\s*,\s*["'])?\s*([^"'$]+)["']""", code
+        ):
+            if ">" in mode or "print" in code:
+                yield ("tee" if ">" in mode else "cat", "--", path)
     constants = dict(re.findall(rf"(\$?\b[A-Za-z_]\w*)\s*=\s*({_STRING})\s*(?:[;,\n]|$)", code))
     argument = rf"(?:{_STRING}|{_HOME}|\$?\w+)"
     call = rf"\b({'|'.join(_FUNCTIONS.values())})\b\s*\(?\s*(path\.join\(|glob\W??)?\s*((?:{argument}[ ,+\[\]]*)*)"

@@ -11,6 +11,7 @@ from tests.env.project import carry_out
 TRUST = '[hooks.state."/x/hooks.json:stop:0:0"]\ntrusted_hash = "sha256:1"\n'
 CONFIGS = {
     "plain": f'# 設定\nmodel = "m"  # why\n\n{TRUST}',
+    "no last newline": 'model = "m"',
     "windows": f'\ufeffmodel = "m"\n{TRUST}'.replace("\n", "\r\n"),
     "policy": f'[shell_environment_policy]\ninherit = "core"\n\n{TRUST}',
     "own": f'[shell_environment_policy.set]\nBASH_ENV = "$HOME/mine.sh" # mine\nSHLVL = "3"\n\n{TRUST}',
@@ -43,8 +44,15 @@ def test_wiring_adds_only_its_settings_and_is_undone(world, config, text):
     assert after | {"shell_environment_policy": 0} == before | {"shell_environment_policy": 0}
     assert shell_env.plan(world.places, str(config.parent)) == []
     carry_out(shell_env.unplan(world.places, str(config.parent)))
-    assert config.read_bytes().decode().split() == text.split()
+    assert config.read_bytes().decode() == text
     assert shell_env.unplan(world.places, str(config.parent)) == []
+
+
+def test_what_codex_adds_afterwards_stays(world, config):
+    wire(world, config)
+    world.write(config, f"{config.read_text()}\n{TRUST}")
+    carry_out(shell_env.unplan(world.places, str(config.parent)))
+    assert config.read_text().strip() == TRUST.strip()
 
 
 def test_removal_leaves_no_file_and_no_saved_value(world, config, project):
@@ -80,7 +88,7 @@ def test_the_persons_bash_env_is_still_read_and_scripts_see_only_that(world, con
     done = world.run("bash", "-euc", command, env=wire(world, config))
     assert (done.stdout, done.stderr) == ("mine\nmine\nnone $HOME/mine.sh none\n1\n", "")
     carry_out(shell_env.unplan(world.places, str(config.parent)))
-    assert config.read_text().split() == text.split()
+    assert config.read_text() == text
 
 
 @pytest.mark.tools

@@ -43,8 +43,8 @@ def test_any_quoted_value_reaches_a_program_unchanged(project, values):
 
 
 @pytest.mark.parametrize(
-    "name", ["PATH", "path", "BASH_ENV", "LD_PRELOAD", "DYLD_INSERT_LIBRARIES", "GIT_DIR", "HOOKLINE_OFF", "NODE_OPTIONS",
-             "PYTHONPATH", "ZDOTDIR", "PS4", "https_proxy", "npm_config_script_shell", "HOME"]
+    "name", ["PATH", "path", "BASH_ENV", "LD_PRELOAD", "DYLD_INSERT_LIBRARIES", "GIT_DIR", "HOOKLINE_OFF",
+             "NODE_OPTIONS", "PYTHONPATH", "ZDOTDIR", "PS4", "https_proxy", "npm_config_script_shell", "HOME"]
 )  # fmt: skip
 def test_dotenv_cannot_steer_programs(world, resolved, name):
     world.write(".env", f"{name}=secret\nNODE_ENV=test\n")

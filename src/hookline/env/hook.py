@@ -128,8 +128,9 @@ def _visit(situation: Situation, directory: str) -> list[str]:
     watched = tuple(dict.fromkeys(paths))
     if len(_visits) > _MAX_VISITS:
         _visits.clear()
-    if not any(fact.kind == "before" for fact in environment.facts):
-        _visits[key] = _Visit(watched, _stamps(watched))
+    stamps, expires = _stamps(watched), any(fact.kind == "before" for fact in environment.facts)
+    if not expires and facts.files_agree(environment.facts, environment.since):
+        _visits[key] = _Visit(watched, stamps)
     return environment.problems
 
 

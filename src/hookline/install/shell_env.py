@@ -131,11 +131,12 @@ def _is_ours(value: object) -> bool:
 def _wire(config: _Config, places: Places) -> None:
     added = str(config.table(_POLICY, "set").get(_ADDED, "")).split()
     if _POLICY not in config.document:
-        config.document[_POLICY] = tomlkit.table(is_super_table=True)
-        added.append(_POLICY)
-    if "set" not in config.table(_POLICY):
+        # As text, so that removing it gives back the very same bytes.
+        config.document = tomlkit.parse(f"{tomlkit.dumps(config.document)}\n[{_POLICY}.set]\n")
+        added += [_POLICY, "set"]
+    elif "set" not in config.table(_POLICY):
         # Under a dotted key, tomlkit would put a header in the midst of the other settings.
-        config.table(_POLICY)["set"] = tomlkit.table() if _POLICY in added else tomlkit.inline_table()
+        config.table(_POLICY)["set"] = tomlkit.inline_table()
         added.append("set")
     bash_entry, zsh_entry = _codex_entries(places)
     # Bash expands BASH_ENV. And without SHLVL, it takes a sandbox for a remote login and skips BASH_ENV.
@@ -170,6 +171,9 @@ def _unwire(config: _Config) -> bool:
             settings()[name] = str(own)
     if "SHLVL" in added:
         settings().pop("SHLVL", None)
+    ending = f"\n[{_POLICY}.set]\n"
+    if _POLICY in added and (text := tomlkit.dumps(config.document)).endswith(ending):
+        config.document = tomlkit.parse(text.removesuffix(ending))
     if "set" in added and not settings():
         config.table(_POLICY).pop("set", None)
     if _POLICY in added and not config.table(_POLICY):

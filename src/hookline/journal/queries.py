@@ -17,7 +17,7 @@ OUTCOMES = ("block", "ask", "error", "invalid", "denied", "failed", "report", "s
 """Strongest first. A call has the strongest outcome of its events."""
 
 _SHELLS = {tool for agent in AGENTS.values() for tool in agent.shell_tools}
-_PAGE = 400
+_LONGEST_PAGE = 4096
 
 
 class Filter(NamedTuple):
@@ -36,19 +36,20 @@ class Filter(NamedTuple):
     text: str = ""
 
 
-def latest(journal: Journal, wanted: Filter, limit: int | None) -> list[Entry]:
-    """The last entries that match, oldest first."""
-    return sorted(islice(_search(journal, wanted), limit), key=lambda entry: (entry["timestamp"], entry["id"]))
+def latest(journal: Journal, wanted: Filter, limit: int | None, last: int | None = None) -> list[Entry]:
+    """The last entries that match, oldest first. Events with an id above `last` are left for later."""
+    found = _search(journal, wanted, last_id(journal) if last is None else last)
+    return sorted(islice(found, limit), key=lambda entry: (entry["timestamp"], entry["id"]))
 
 
 def last_id(journal: Journal) -> int:
-    return int(_query(journal, "SELECT coalesce(max(id), 0) FROM events")[0][0]) if os.path.exists(journal.path) else 0
+    return int(select(journal, "SELECT coalesce(max(id), 0) FROM events")[0][0]) if os.path.exists(journal.path) else 0
 
 
 def between(journal: Journal, wanted: Filter, after: int, last: int) -> list[Entry]:
     """The entries that match and that gained an event with an id in this range, oldest first."""
-    where, values = _conditions(wanted._replace(events=(), rules=(), outcomes=(), text=""))
-    rows = _query(
+    where, values = conditions(wanted._replace(events=(), rules=(), outcomes=(), text=""))
+    rows = select(
         journal, f"SELECT * FROM events NOT INDEXED WHERE id > ? AND id <= ? AND {where}", after, last, *values
     )
     return [entry for entry in _entries(journal, rows, set()) if _matches(entry, wanted)]
@@ -56,9 +57,9 @@ def between(journal: Journal, wanted: Filter, after: int, last: int) -> list[Ent
 
 def single_events(journal: Journal, wanted: Filter, after: int, limit: int) -> list[Entry]:
     """Events one by one, in the order in which they were stored."""
-    where, values = _conditions(wanted)
+    where, values = conditions(wanted)
     sql = f"SELECT * FROM events NOT INDEXED WHERE id > ? AND {where} ORDER BY id LIMIT ?"
-    rows = _query(journal, sql, after, *values, limit)
+    rows = select(journal, sql, after, *values, limit)
     firings = _firings(journal, rows)
     return [_entry([row], firings) | {"uid": row["uid"]} for row in rows]
 
@@ -68,44 +69,52 @@ def iso(timestamp: float) -> str:
     return datetime.fromtimestamp(timestamp).astimezone().isoformat(timespec="milliseconds")
 
 
-def _query(journal: Journal, sql: str, *values: Any) -> list[Row]:
+def select(journal: Journal, sql: str, *values: Any) -> list[Row]:
     """Looking must not create a journal."""
     return journal.query(sql, *values) if os.path.exists(journal.path) else []
 
 
-def _search(journal: Journal, wanted: Filter) -> Iterator[Entry]:
+def _search(journal: Journal, wanted: Filter, last: int) -> Iterator[Entry]:
     """Newest first. SQL finds events that could belong to a match, and `_matches` judges each whole call."""
-    where, values = _conditions(wanted)
-    before, seen, page = last_id(journal) + 1, set[int](), 64
+    where, values = conditions(wanted)
+    first, before, seen, page = 0, last + 1, set[int](), 64
+    if wanted.since is not None:
+        # Events are stored nearly in order of time, so this spares a walk through all the older ones.
+        earliest = select(journal, "SELECT min(+id) FROM events WHERE time >= ?", wanted.since)
+        first = earliest[0][0] or before if earliest else before
     while True:
-        sql = f"SELECT * FROM events WHERE id < ? AND {where} ORDER BY id DESC LIMIT ?"
-        rows = _query(journal, sql, before, *values, page)
+        sql = f"SELECT * FROM events WHERE id >= ? AND id < ? AND {where} ORDER BY id DESC LIMIT ?"
+        rows = select(journal, sql, first, before, *values, page)
         yield from (entry for entry in _entries(journal, rows, seen) if _matches(entry, wanted))
         if len(rows) < page:
             return
-        before, page = rows[-1]["id"], _PAGE
+        before, page = rows[-1]["id"], min(page * 4, _LONGEST_PAGE)
 
 
-def _conditions(wanted: Filter) -> tuple[str, list[Any]]:
+def conditions(wanted: Filter) -> tuple[str, list[Any]]:
+    """A WHERE clause for the events table, and its values. A `+` keeps SQLite from choosing that column's index."""
+
     def among(column: str, names: Sequence[str]) -> tuple[str, Sequence[Any]]:
         return f"{column} IN ({_slots(names)})", names
 
+    is_rare = wanted.outcomes and not {"pass", "ok"}.intersection(wanted.outcomes)
+    has_better_index = wanted.session or wanted.rules or wanted.text or is_rare
     tools = [*wanted.tools, *(tool for tool, names in _aliases() if set(names) & set(wanted.tools))]
     of_the_call = [
-        ("clone = ?", [] if wanted.clone is None else [wanted.clone]),
+        ("+clone = ?" if has_better_index else "clone = ?", [] if wanted.clone is None else [wanted.clone]),
         ("session >= ? AND session < ?", [wanted.session, wanted.session + "\U0010ffff"] if wanted.session else []),
         among("agent", wanted.agents),
         among("tool COLLATE NOCASE", tools),
-        ("time >= ?", [] if wanted.since is None else [wanted.since]),
-        ("time <= ?", [] if wanted.until is None else [wanted.until]),
+        ("+time >= ?", [] if wanted.since is None else [wanted.since]),
+        ("+time <= ?", [] if wanted.until is None else [wanted.until]),
     ]
     # These may each hold for a different event of one call, so SQL gets only the first that is set.
     like = "%" + "".join(f"\\{letter}" if letter in "%_\\" else letter for letter in wanted.text) + "%"
-    in_firings = "uid IN (SELECT uid FROM firings WHERE {})"
     of_an_event = [
-        (in_firings.format(f"rule IN ({_slots(wanted.rules)})"), wanted.rules),
+        among("outcome NOT IN ('pass', 'ok') AND outcome", wanted.outcomes if is_rare else ()),
+        (f"uid IN (SELECT uid FROM firings WHERE rule IN ({_slots(wanted.rules)}))", wanted.rules),
         (
-            rf"(subject LIKE ? ESCAPE '\' OR {in_firings.format('message LIKE ? ESCAPE char(92)')})",
+            r"(subject LIKE ? ESCAPE '\' OR uid IN (SELECT uid FROM firings WHERE message LIKE ? ESCAPE '\'))",
             [like, like] if wanted.text else [],
         ),
         among("outcome", wanted.outcomes),
@@ -156,7 +165,7 @@ def _events_of_call(journal: Journal, row: Row) -> list[Row]:
 def _firings(journal: Journal, rows: Iterable[Row]) -> dict[str, list[dict[str, Any]]]:
     found: dict[str, list[dict[str, Any]]] = {}
     sql = "SELECT * FROM firings WHERE uid IN (SELECT value FROM json_each(?)) ORDER BY uid, position"
-    for row in _query(journal, sql, json.dumps([row["uid"] for row in rows])):
+    for row in select(journal, sql, json.dumps([row["uid"] for row in rows])):
         rule = {"name": row["rule"], "outcome": row["outcome"], "ms": round(row["ms"], 3), "message": row["message"]}
         found.setdefault(row["uid"], []).append(rule)
     return found

@@ -83,25 +83,29 @@ _BY_WORD = [(word, pattern) for words, pattern in _PATTERNS.items() for word in 
 
 _NAME_HINTS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "sig", "_pat", "cookie", "session", "salt")
 _NAMED = (
-    r"(?P<verb>\b(?:set|setenv|setx|config|ENV|add-authtoken)(?: --?\w++)?+ (?:\S{0,200}:)?)?"
     r"(?<![\w.-])(?P<name>[\w.-]++)"
     r"""(?:(?P<assign>=(?![=~]))|(?P<field>\\?["']\]?[ \t]*+(?::|=>?(?!=))[ \t]*+)"""
-    r"|(?P<loose>[ \t]++[:?]?=>?(?![=~])[ \t]*+|:[ \t]++)|(?P<tight>:(?!:))|(?P<space>(?=[ \t]++[^\s-])))"
+    r"|(?P<loose>[ \t]++[:?]?=>?(?![=~])[ \t]*+|:[ \t]++)|(?P<tight>:(?!:))|(?P<space>[ \t]++(?:\\\n\s*+)?(?!-)))"
 )
-_STRONG = ("password", "passwd", "passphrase", "secret", "token", "apikey", "secretkey", "accesskey", "privatekey")
-_STRONG += ("sshpass", "storepass", "keypass", "requirepass", "dbpass", "accountkey", "authkey")
+_SETTER = r"\b(?:set|setenv|setx|config|ENV)(?: --?\w++)?+ (?:\S*:)?\Z"
+_FIELD_VALUE = rf"{_QUOTED}|(?:(?![,}}]){_BARE}|[,}}](?=\w))++"
+_STRONG = (
+    *("password", "passwd", "passphrase", "secret", "token", "apikey", "secretkey", "accesskey", "privatekey"),
+    *("sshpass", "storepass", "keypass", "requirepass", "dbpass", "accountkey", "authkey"),
+)
 _WEAK = {"pass", "pw", "pwd", "auth", "credential", "credentials", "creds", "pat", "cookie", "salt", "passcode"}
 _WEAK |= {"tokens", "secrets", "passwords", "authorization"}
 _IF_RANDOM = {"key", "keys", "sig", "signature", "session", "sessionid"}
 _KEY_KINDS = {"api", "access", "secret", "private", "signing", "encryption", "master", "license", "account", "app"}
-_ABOUT_A_SECRET = frozenset(
-    "file files path dir name names id url uri endpoint host port type mode method stdin length len size count limit "
-    "ttl expiry timeout env var header prefix sock provider helper store enabled required user username rate".split()
-)
+_ABOUT_A_SECRET = {
+    *("file", "files", "path", "dir", "name", "names", "id", "url", "uri", "endpoint", "host", "port", "type", "mode"),
+    *("method", "stdin", "length", "len", "size", "count", "limit", "ttl", "expiry", "timeout", "env", "var", "header"),
+    *("prefix", "sock", "provider", "helper", "store", "enabled", "required", "user", "username", "rate"),
+}
 # A reference, a placeholder, a switch or a type: it tells the reader something, and gives nothing away.
 _HARMLESS = (
     r"(?i)\$\{?\w++\}?|\$\{\{[\w. ]++\}\}|\$|\$\(.*|\[redacted\]|\W*+|true|false|null|none|nil|yes|no|on|off|str|string"
-    r"|(?:os\.environ|process\.env|self)\b.*"
+    r"|bearer|basic|token|(?:os\.environ|process\.env|self)\b.*"
 )
 
 
@@ -125,22 +129,21 @@ def _named_values(text: str) -> Iterator[tuple[int, int]]:
     done = 0
     for found in _compiled(_NAMED).finditer(text):
         name, form = found["name"], found.lastgroup
-        if form == "space":
-            form = "assign" if found["verb"] or name.startswith("-") else None
-        elif form == "tight":
-            form = "loose" if "-" in name else None
-        if found.end() < done or not form or not (strength := _secrecy(name[-80:], form == "loose")):
+        if found.end() < done or not (strength := _secrecy(name[-80:], form in ("loose", "tight"))):
             continue
-        pattern = _VALUE if form == "assign" else rf"{_QUOTED}|(?:(?![,}}]){_BARE}|[,}}](?=\w))++"
-        if value := _compiled(rf"[ \t]{{0,{80 * bool(found['space'] is not None)}}}(?P<s>{pattern})").match(
-            text, found.end()
-        ):
-            if value["s"].lstrip('"').startswith("$("):
+        if form == "space" and name[0] != "-":
+            if not _compiled(_SETTER).search(text, max(0, found.start() - 120), found.start()):
                 continue
-            done = value.end()
-            is_call = form != "assign" and text[done : done + 1] == "("
-            if not is_call and _is_secret(value["s"].strip("\\\"'"), strength):
-                yield value.span("s")
+        elif form == "tight" and "-" not in name:  # `X-Api-Key:abc` is a header, but `token:12` is a place in a file
+            continue
+        in_shell = form in ("assign", "space")
+        value = _compiled(_VALUE if in_shell else _FIELD_VALUE).match(text, found.end())
+        if not value or value[0].lstrip('"').startswith("$("):
+            continue
+        done = value.end()
+        is_call = not in_shell and text.startswith("(", done)
+        if not is_call and _is_secret(value[0].strip("\\\"'"), strength):
+            yield value.span()
 
 
 @lru_cache(maxsize=512)

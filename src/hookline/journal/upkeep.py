@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterator
 
 from hookline import files
 from hookline.journal.store import Journal
@@ -11,8 +12,11 @@ _BATCH = 200
 _REST = 0.01
 
 
-def prune(journal: Journal, days: int) -> None:
-    """Delete old rows and saved rule outputs, at most once a day. With 0 days, everything is kept."""
+def prune(journal: Journal, days: int, seconds: float = _DAY) -> None:
+    """Delete old rows and saved rule outputs, at most once a day. With 0 days, everything is kept.
+
+    What is not done within `seconds` is left for the next call.
+    """
     now = time.time()
     if days <= 0 or not os.path.exists(journal.path):
         return
@@ -20,19 +24,23 @@ def prune(journal: Journal, days: int) -> None:
     if last and last["days"] == days and 0 <= now - last["time"] < _DAY:
         return
     cutoff = now - days * _DAY
+    _prune_files(f"{os.path.dirname(journal.path)}/output", cutoff)
     # A connection of its own, so that hooks never queue behind a search for old rows.
     own = Journal(journal.path)
     try:
         own.query("PRAGMA secure_delete = ON")
         for (table,) in own.query("SELECT name FROM sqlite_master WHERE type = 'table'"):
-            _prune_table(own, table, cutoff)
+            for _ in _prune_table(own, table, cutoff):
+                if time.time() > now + seconds:
+                    return
+                time.sleep(_REST)
     finally:
         own.close()
-    _prune_files(f"{os.path.dirname(journal.path)}/output", cutoff)
     journal.put("upkeep", "pruned", {"time": now, "days": days})
 
 
-def _prune_table(journal: Journal, table: str, cutoff: float) -> None:
+def _prune_table(journal: Journal, table: str, cutoff: float) -> Iterator[None]:
+    """Yields after each batch."""
     columns = journal.query("SELECT name, pk FROM pragma_table_info(?) ORDER BY pk", table)
     if all(name != "time" for name, _ in columns):
         return
@@ -50,7 +58,7 @@ def _prune_table(journal: Journal, table: str, cutoff: float) -> None:
         values = [value for row in old for value in row]
         journal.query(f'DELETE FROM "{table}" WHERE +time < ? AND ({" OR ".join([one] * len(old))})', cutoff, *values)
         after = tuple(old[-1])
-        time.sleep(_REST)
+        yield
 
 
 def _prune_files(folder: str, cutoff: float) -> None:

@@ -1,0 +1,38 @@
+"""What a reader finds in a transcript, in the same form for every agent."""
+
+from typing import Any, Literal, NamedTuple
+
+Record = dict[str, Any]
+Kind = Literal["block", "context", "error", "message", "output", "halt"]
+
+
+class Answer(NamedTuple):
+    """What one Stop hook said at one stop."""
+
+    hook: str
+    kind: Kind
+    message: str
+
+
+class Stop(NamedTuple):
+    """The agent wanted to finish."""
+
+    answers: tuple[Answer, ...]
+
+    @property
+    def forced(self) -> bool:
+        kinds = {answer.kind for answer in self.answers}
+        return "halt" not in kinds and not kinds.isdisjoint(("block", "context"))
+
+
+class ToolCall(NamedTuple):
+    edits: tuple[str, ...] = ()
+
+
+class Place(NamedTuple):
+    session: str
+    cwd: str
+    subagent: str = ""
+
+
+Happening = Stop | ToolCall | Place | Literal["new turn", "overridden"]

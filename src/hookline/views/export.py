@@ -1,0 +1,73 @@
+"""Sending the journal out, from where the last export ended."""
+
+import fcntl
+import json
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from hookline.errors import HooklineError
+from hookline.journal import Journal, queries
+from hookline.journal.queries import Entry, Filter
+
+Send = Callable[[Sequence[Entry]], None]
+"""Returns only once the receiver has the records."""
+
+_BATCH = 200
+_OF_A_WHOLE_CALL = ("events", "outcomes", "seconds")
+
+
+class ExportError(HooklineError):
+    pass
+
+
+def batches(journal: Journal, wanted: Filter, after: int, *, commands: bool) -> Iterator[list[Entry]]:
+    """One record for each event. Unlike a whole call, an event never changes after it was sent."""
+    while events := queries.single_events(journal, wanted, after, _BATCH):
+        after = events[-1]["id"]
+        yield [_record(event, commands) for event in events]
+
+
+def resume(journal: Journal, wanted: Filter, receiver: str, send: Send, *, commands: bool, again: bool) -> int:
+    """Send what this receiver has not had, and return how many records that was.
+
+    The place is saved after each batch, so an interruption can repeat a batch and never skip one.
+    """
+    key, sent = f"{receiver} {wanted.clone or 'all'}", 0
+    if not os.path.exists(journal.path):
+        return 0
+    with open(os.open(f"{journal.path}.export", os.O_WRONLY | os.O_CREAT, 0o600), "wb") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for batch in batches(journal, wanted, 0 if again else journal.get("export", key) or 0, commands=commands):
+            try:
+                send(batch)
+            except ExportError as error:
+                raise ExportError(f"{error} {sent:,} events went out, and the next export sends the rest.") from None
+            journal.put("export", key, batch[-1]["id"])
+            sent += len(batch)
+    return sent
+
+
+@contextmanager
+def to_file(path: str) -> Iterator[Send]:
+    with open(os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600), "ab") as file:
+        # An export that was killed may have left half a line.
+        if (size := os.fstat(file.fileno()).st_size) and os.pread(file.fileno(), 1, size - 1) != b"\n":
+            file.write(b"\n")
+
+        def send(records: Sequence[Entry]) -> None:
+            file.write("".join(json.dumps(record) + "\n" for record in records).encode())
+            file.flush()
+            if os.path.isfile(path):
+                os.fsync(file.fileno())
+
+        yield send
+
+
+def _record(event: Entry, commands: bool) -> Entry:
+    record = {key: value for key, value in event.items() if key not in _OF_A_WHOLE_CALL}
+    if not commands:
+        # A rule's message often quotes the command.
+        del record["command"]
+        record["rules"] = [{key: value for key, value in rule.items() if key != "message"} for rule in event["rules"]]
+    return record

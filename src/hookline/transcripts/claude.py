@@ -15,7 +15,7 @@ TYPES = frozenset(
         *("user", "assistant", "system", "attachment", "summary", "progress", "queue-operation", "last-prompt"),
         *("file-history-snapshot", "custom-title", "ai-title", "permission-mode", "mode", "cost-state", "atis-latch"),
         *("api-request", "api-request-route", "api-request-shape", "api-request-blob", "worktree-state"),
-        "tools-used",
+        *("tools-used", "call-started"),
     }
 )
 _FEEDBACK = "Stop hook feedback:\n"

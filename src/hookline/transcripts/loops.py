@@ -10,6 +10,7 @@ from hookline.transcripts.model import Answer, Kind, Place, Stop
 
 _LONGEST_MESSAGE = 4000
 _FEWEST_VARIED = 3
+_TIMINGS = re.compile(r"(?<!\d)\d++(?:(?:[.:]\d++)++| ?m?s\b)")
 
 
 @dataclass(slots=True)
@@ -74,8 +75,7 @@ class Tracker:
     def _add(self, answer: Answer, stop_was_forced: bool, time: float, place: Place) -> Loop:
         message = sys.intern(answer.message[:_LONGEST_MESSAGE])
         forced = stop_was_forced and answer.kind in ("block", "context")
-        # Attempt numbers and timings change from one stop to the next.
-        key = (answer.hook, answer.kind, re.sub(r"\d+", "0", message), forced)
+        key = (answer.hook, answer.kind, _TIMINGS.sub("0", message), forced)
         if key not in self._open:
             loop = Loop(place, sys.intern(answer.hook), answer.kind, message, forced, time, time)
             self._open[key] = loop, self.tool_calls
@@ -91,7 +91,8 @@ def _with_varied_joined(turn: list[tuple[Loop, int]]) -> Iterator[Loop]:
     by_hook = sorted(turn, key=lambda each: each[0].hook)
     for (_, _, is_lone), group in groupby(by_hook, lambda each: (each[0].hook, each[0].kind, _is_lone(each[0]))):
         run = list(group)
-        if is_lone and len(run) >= _FEWEST_VARIED:
+        counts_up = len(run) > 1 and len({re.sub(r"\d+", "0", loop.message) for loop, _ in run}) == 1
+        if is_lone and (counts_up or len(run) >= _FEWEST_VARIED):
             (first, calls_before), (last, calls_after) = run[0], run[-1]
             first.count, first.end, first.capped = len(run), last.end, last.capped
             first.tool_calls, first.varied = calls_after - calls_before, True

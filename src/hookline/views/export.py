@@ -10,8 +10,8 @@ from hookline.errors import HooklineError
 from hookline.journal import Journal, queries
 from hookline.journal.queries import Entry, Filter
 
-Send = Callable[[Sequence[Entry]], None]
-"""Returns only once the receiver has the records."""
+Send = Callable[[Sequence[Entry]], str | None]
+"""Returns only once the receiver has answered: with its complaint, if it refused some of the records for good."""
 
 _BATCH = 200
 _OF_A_WHOLE_CALL = ("events", "outcomes", "seconds")
@@ -40,11 +40,13 @@ def resume(journal: Journal, wanted: Filter, receiver: str, send: Send, *, comma
         fcntl.flock(lock, fcntl.LOCK_EX)
         for batch in batches(journal, wanted, 0 if again else journal.get("export", key) or 0, commands=commands):
             try:
-                send(batch)
+                complaint = send(batch)
             except ExportError as error:
                 raise ExportError(f"{error} {sent:,} events went out, and the next export sends the rest.") from None
             journal.put("export", key, batch[-1]["id"])
             sent += len(batch)
+            if complaint:
+                raise ExportError(f"{complaint} The next export goes on after them. --again sends everything.")
     return sent
 
 

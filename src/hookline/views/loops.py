@@ -129,7 +129,7 @@ def _cause(loop: Loop, hook: str, own: Transcript, others: Mapping[str, Transcri
             loop.kind == "context",
             "`additionalContext` at Stop continues the turn, just as a block does. Use `systemMessage` to only inform.",
         ),
-        (loop.count == loop.turns, "The hook blocked once in a turn, and then let the agent go."),
+        (loop.count == loop.turns, "The hook blocked only once in a turn, so it is doing its job, or nagging."),
         (
             not loop.tool_calls,
             "The hook ignores `stop_hook_active`, and the agent found nothing to do. Let it pass when that is true.",

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import requests
+from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from opentelemetry.exporter.otlp.proto.http.log_exporter import OTLPLogExporter
 from opentelemetry.logs import SeverityNumber
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceResponse
@@ -19,6 +20,7 @@ from hookline import __version__
 from hookline.journal.queries import Entry
 from hookline.journal.redact import redact
 from hookline.views.export import ExportError, Send
+from hookline.views.words import counted
 
 _STANDARD_NAMES = {"session": "session.id", "uid": "log.record.uid"}
 _SEVERITIES = dict.fromkeys(("block", "ask", "report", "denied", "failed", "invalid"), SeverityNumber.WARN)
@@ -56,7 +58,7 @@ def to_collector(url: str) -> Iterator[Send]:
     exporter = OTLPLogExporter(url, session=session)
     logging.getLogger("opentelemetry.exporter").setLevel(logging.CRITICAL)
 
-    def send(records: Sequence[Entry]) -> None:
+    def send(records: Sequence[Entry]) -> str | None:
         built.clear()
         replies.clear()
         for record in records:
@@ -72,6 +74,7 @@ def to_collector(url: str) -> Iterator[Send]:
         result = exporter.export(built.get_finished_logs())
         if problem := _problem(result, replies[-1] if replies else None):
             raise ExportError(f"{redact(url)} {problem}.")
+        return _complaint(replies[-1])
 
     try:
         yield send
@@ -80,20 +83,24 @@ def to_collector(url: str) -> Iterator[Send]:
 
 
 def _problem(result: LogRecordExportResult, reply: requests.Response | None) -> str:
-    """The SDK takes a redirect, a web page and a partial refusal for success, and each would lose events."""
+    """The SDK takes a redirect or a sign-in page for success, which would lose events."""
     if reply is None:
         return "cannot be reached: check the address, the certificate, and that the receiver is running"
     if reply.status_code >= 300 or result != LogRecordExportResult.SUCCESS:
         return f"answered {reply.status_code} {reply.reason}"
-    kind = reply.headers.get("Content-Type", "")
-    if kind.startswith("text/html") and reply.content:
+    if reply.headers.get("Content-Type", "").startswith("text/html") and reply.content:
         return "answered with a web page, so it is not an OTLP receiver"
-    if kind.startswith("application/x-protobuf"):
-        partial = ExportLogsServiceResponse.FromString(reply.content).partial_success
-        if partial.rejected_log_records:
-            # The standard forbids sending these again.
-            logging.warning("The receiver refused %d events: %r", partial.rejected_log_records, partial.error_message)
     return ""
+
+
+def _complaint(reply: requests.Response) -> str | None:
+    """A receiver may take part of a batch. The standard forbids sending the rest again."""
+    try:
+        partial = ExportLogsServiceResponse.FromString(reply.content).partial_success
+    except DecodeError:
+        return None
+    refused = partial.rejected_log_records
+    return f"The receiver refused {counted(refused, 'event')} ({partial.error_message})." if refused else None
 
 
 def _attributes(record: Entry) -> dict[str, Any]:

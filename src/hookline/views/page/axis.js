@@ -87,7 +87,7 @@ class Axis {
         const place = at + time - start;
         if (place < free) continue;
         const isNewDay = day !== (day = dayOf(time));
-        free = place + room * (isNewDay ? 1.2 : 0.95);
+        free = place + room * (isNewDay ? 1.5 : 0.95);
         yield { place, text: isNewDay ? `${day} ${label(time)}` : label(time) };
       }
     }

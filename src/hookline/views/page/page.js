@@ -90,7 +90,8 @@ function drawDetail(item) {
 function select(item) {
   const [list, index] = [$("#list"), shown.indexOf(item)];
   timeline.select(item);
-  list.scrollTop = Math.min(Math.max(list.scrollTop, (index + 1) * ROW - list.clientHeight), index * ROW);
+  const below = index * ROW - list.scrollTop;
+  if (below < 0 || below + ROW > list.clientHeight) list.scrollTop = (index - 4) * ROW;
   list.setAttribute("aria-activedescendant", item ? `row-${index}` : "");
   drawList();
   drawDetail(item);

@@ -44,7 +44,7 @@ class Timeline {
     this.redraw();
   }
 
-  get left() { return this.box.clientWidth < 600 ? 104 : 176; }
+  get left() { return this.box.clientWidth < 600 ? 112 : 176; }
   get scale() { return (this.box.clientWidth - this.left) / this.span; }
   top(row) { return RULER + row * LANE - this.box.scrollTop; }
 
@@ -141,7 +141,7 @@ class Timeline {
     pen.textBaseline = "middle";
     // Far outside the canvas, a shape is slow to draw and no longer exact.
     this.x = (place) => Math.min(Math.max(left + (place - from) * scale, -50), width + 50);
-    const ticks = [...this.axis.ticks(from, from + this.span, 84 / scale)];
+    const ticks = [...this.axis.ticks(from, from + this.span, (width < 600 ? 56 : 84) / scale)];
     const overlaps = this.overlaps.map(({ start, end }) => this.between(start, end));
     for (const [x, length] of overlaps) this.rectangle(ink.overlap, x, 0, length, height);
     for (const { place } of ticks) this.rectangle(ink.line, Math.round(this.x(place)), 0, 1, height);
@@ -222,7 +222,7 @@ class Timeline {
         this.pill(x - 9, y - 14, length + 18, 28, 9, colour, 0.16);
         [this.pen.strokeStyle, this.pen.lineWidth] = [colour, 1.5];
         this.pen.stroke();
-        this.write(`×${item.count}`, x + length / 2, y - 24, colour, `700 11px ${this.sans}`, "center");
+        this.write(`${length > 80 ? "Stop loop " : ""}×${item.count}`, x + length / 2, y - 24, colour, `700 11px ${this.sans}`, "center");
       },
     };
     shapes[item.kind]();

@@ -6,6 +6,7 @@ Every figure is the median of whole processes, taken in turns with the others in
 import os
 import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -34,11 +35,15 @@ def cc_safety_net():
     return [shutil.which("node"), str(next(folder.rglob("cc-safety-net.js"))), "hook", "--coding-cli"]
 
 
-def timed(world, *argv, **options):
-    """Milliseconds for one process. The options are those of `World.run`."""
+def timed(world, *argv, cwd=None, env=None, stdin="", check=True):
+    """Milliseconds for one process. It has no timeout, with which Python would poll for the end and add a millisecond."""
+    options = {"cwd": world.project / (cwd or ""), "env": world.env | (env or {}), "capture_output": True}
+    words, data = [str(word) for word in argv], stdin.encode()
     start = time.perf_counter()
-    world.run(*argv, **options)
-    return (time.perf_counter() - start) * 1000
+    done = subprocess.run(words, input=data, **options)
+    taken = (time.perf_counter() - start) * 1000
+    assert not check or done.returncode == 0, (argv, done.stderr)
+    return taken
 
 
 def interleave(contestants, rounds, warm_up=2):

@@ -91,7 +91,9 @@ def test_the_command_gets_the_event_and_the_hooks_environment(world, env):
         "HOOKLINE_COMMAND": "echo 日本語",
         "HOOKLINE_TRIGGER": "tool",
     }
-    assert {name: seen[name] for name in wanted} == wanted
+    assert {name: seen[name] for name in wanted} == wanted and "LC_ALL" not in seen
+    world.before_shell("ls", cwd=tree, env=env | {"LC_ALL": "POSIX"})
+    assert "LC_ALL=POSIX" in (world.base / "env").read_text().split("\0")
 
 
 def test_long_output_is_cut_without_colour_and_kept_whole(world, agent):

@@ -13,7 +13,7 @@ _MISSING = "This project's rules need hookline, which is not set up here. Instal
 
 def handler(agent: Agent, event: str) -> dict[str, Any]:
     """The same on every machine and in every file: Claude Code then runs it once, and Codex's approval lasts."""
-    command = f'[ -x "$HOME/{LAUNCHER}" ] && exec "$HOME/{LAUNCHER}" {agent.name} {event}; '
+    command = f'[ -x "$HOME/{LAUNCHER}" ] && LC_ALL=C exec "$HOME/{LAUNCHER}" {agent.name} {event} "$LC_ALL"; '
     if event == "SessionStart":
         notice = (
             _MISSING if agent.name == "claude" else "hookline's launcher is gone. Install it, and run: hookline init"

@@ -1,36 +1,38 @@
 #!@BASH@ -p
 # hookline's launcher: hands the agent's event to the resident, or else to a fresh Python. `hookline init` writes it.
+# Arguments: the agent, the event, and the hook's own LC_ALL. The caller sets that to C, as loading a locale is slow.
 # shellcheck shell=bash disable=SC1008
 [[ ${HOOKLINE_OFF-} == 1 ]] && exit 0
-hl_python=@PYTHON@ hl_state=@STATE@ hl_config=@CONFIG@ hl_package=@PACKAGE@
+hl_python=@PYTHON@ hl_state=@STATE@ hl_config=@CONFIG@ hl_package=@PACKAGE@ hl_locale=${3-} hl_payload='' hl_most=-n4096
 hl_head=("agent=$1" "event=${2-}" "uid=$$.$PPID.$RANDOM.$RANDOM.$RANDOM" @VARIABLES@ '')
 trap '' PIPE
+exec 4>&2 2>/dev/null
 
-# Old bash reads a socket one byte at a time, so past the first few kilobytes cat is quicker.
-if ((BASH_VERSINFO[0] > 4)); then hl_most=-N65536; else hl_most=-n4096; fi
-LC_ALL=C IFS= read -r -d '' "$hl_most" hl_payload && hl_payload+=$(command -p cat)
-
+hl_take() { # Old bash reads a socket one byte at a time, so past the first few kilobytes cat is quicker.
+  ((BASH_VERSINFO[0] > 4)) && hl_most=-N65536
+  if IFS= read -r -d '' "$hl_most" hl_payload; then hl_payload+=$(command -p cat); else hl_payload=${hl_payload%$'\n'}; fi
+}
+hl_exec() { if [[ $hl_locale ]]; then LC_ALL=$hl_locale; else unset LC_ALL; fi; exec "$@" 3>&- 4>&-; }
 hl_listen() {
   while IFS= read -r "$@" hl_line; do
     case $hl_line in
       0*) printf '%s' "${hl_line:1}"; exit 0 ;;
       2*) printf '%s\n' "${hl_line:1}" >&4; exit 2 ;;
-      environ) { /usr/bin/env -0; printf '\0'; } >&3 ;;
-      errand) "$hl_python" -I -S -X utf8 "$hl_package/resident/errand.py" >&3 3>&- 4>&- || return ;;
+      environ) (hl_exec /usr/bin/env -0) >&3; printf '\0' >&3 ;;
+      errand) (hl_exec "$hl_python" -I -S -X utf8 "$hl_package/resident/errand.py") >&3 || return ;;
     esac
   done
 }
-exec 4>&2 2>/dev/null
 
 # The resident must prove itself before it sees a payload. A huge one would only bloat it.
-if [[ ${HOOKLINE_RESIDENT-} != 0 && -z ${HOOKLINE_TRY-} && ${#hl_payload} -lt 1000000 ]] &&
-  read -r hl_port hl_secret hl_proof _ <"$hl_state/resident"; then
-  {
-    printf '%s\n' "$hl_secret" >&3 && read -r -t 1 -n 64 hl_line <&3 && [[ $hl_line == "$hl_proof" ]] &&
-      printf '%s\0' "${hl_head[@]}" "$hl_payload" >&3 && hl_listen -t 5 <&3
-  } 3<>"/dev/tcp/127.0.0.1/$hl_port"
-fi
-hl_listen < <(exec "$hl_python" -P -E -X utf8 -m hookline.resident.fresh "$hl_state" "$hl_config" 4>&- \
+[[ ${HOOKLINE_RESIDENT-} != 0 && -z ${HOOKLINE_TRY-} ]] && read -r hl_port hl_secret hl_proof _ <"$hl_state/resident" && {
+  printf '%s\n' "$hl_secret" >&3 && hl_take && ((${#hl_payload} < 1000000)) &&
+    read -r -t 1 -n 64 hl_line <&3 && [[ $hl_line == "$hl_proof" ]] &&
+    printf '%s\0' "${hl_head[@]}" "$hl_payload" >&3 && hl_listen -t 5 <&3
+} 3<>"/dev/tcp/127.0.0.1/$hl_port"
+
+[[ $hl_payload ]] || hl_take
+hl_listen < <(hl_exec "$hl_python" -P -E -X utf8 -m hookline.resident.fresh "$hl_state" "$hl_config" \
   < <(exec 4>&-; printf '%s\0' "${hl_head[@]}" "$hl_payload"))
 
 hl_line='hookline could not run, so its guard and rules are off. Install it again and run hookline init.'

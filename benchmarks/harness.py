@@ -36,7 +36,7 @@ def cc_safety_net():
 
 
 def timed(world, *argv, cwd=None, env=None, stdin="", check=True):
-    """Milliseconds for one process. It has no timeout, with which Python would poll for the end and add a millisecond."""
+    """Milliseconds for one process. With a timeout Python would poll for its end, and add a millisecond."""
     options = {"cwd": world.project / (cwd or ""), "env": world.env | (env or {}), "capture_output": True}
     words, data = [str(word) for word in argv], stdin.encode()
     start = time.perf_counter()

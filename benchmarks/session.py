@@ -48,7 +48,8 @@ def main():
             medians = interleave({name: session(world, agent) for name, world in worlds.items()}, rounds=3, warm_up=0)
             ours, theirs = ((medians[name] - medians["bare"]) / 1000 for name in ("hookline", "cc-safety-net"))
             print(
-                f"{agent}: bare {medians['bare'] / 1000:.1f} s; hookline adds {ours:.1f} s, cc-safety-net {theirs:.1f} s ({ours / theirs:.2f}x)"
+                f"{agent}: bare {medians['bare'] / 1000:.1f} s; "
+                f"hookline adds {ours:.1f} s, cc-safety-net {theirs:.1f} s ({ours / theirs:.2f}x)"
             )
 
 

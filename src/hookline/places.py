@@ -6,6 +6,9 @@ from typing import NamedTuple
 LAUNCHER = ".local/share/hookline/hook"
 """Under the home directory, and the same on every machine: Codex trusts a hook by the hash of its command."""
 
+LOCAL_SETTINGS = ".claude/settings.local.json"
+"""Where a clone is wired to Claude Code."""
+
 
 class Places(NamedTuple):
     home: str

@@ -11,6 +11,7 @@ from hookline.agents import Answer, Firing, HookEvent
 from hookline.config import Setup, in_force
 from hookline.git import find_repo
 from hookline.journal import Journal, JournalError
+from hookline.journal.redact import redact
 from hookline.places import Places
 
 if TYPE_CHECKING:
@@ -85,8 +86,9 @@ class Situation:
             return True
 
     def tell_later(self, message: str) -> None:
-        """For an event on which the agent shows the person nothing: the session's next event carries the message."""
-        self.journal.put(self.event.session, f"later:{self.uid}:{zlib.crc32(ascii(message).encode())}", message)
+        """For an event on which the agent shows the person nothing: a later event carries the message."""
+        scope = self.setup.repo.clone if self.event.name == "SessionEnd" and self.setup.repo else self.event.session
+        self.journal.put(scope, f"later:{self.uid}:{zlib.crc32(ascii(message).encode())}", redact(message))
 
     def fault(self, source: str, cause: str) -> Firing:
         """What could not be checked is never taken to have passed."""

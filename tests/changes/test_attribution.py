@@ -175,3 +175,21 @@ def test_interleaved_sessions_and_a_person_give_no_false_mine(project, seed):
         mine = {path for path, owner in session.owners().items() if owner == "mine"}
         assert mine <= wrote[session.id]
         assert {name for name, writer in last.items() if writer == session.id} <= mine
+
+
+def test_rewriting_a_persons_file_unchanged_makes_it_neither_mine_nor_deletable(project):
+    session = Session(project)
+    project.write("a", "the person's")
+    project.write("notes/n.txt", "the person's")
+    session.shell("touch a; sed -i.bak s/zzz/y/ a; rm a.bak")
+    assert session.owners()["a"] == "another's"
+    session.script("cp notes/n.txt copy && mv copy notes/n.txt")
+    assert session.ask("rm -rf notes").decision == "ask"
+
+
+def test_a_finished_sessions_dev_server_clouds_nothing(project):
+    gone, session = Session(project), Session(project)
+    gone.begin("npm run dev &")()
+    gone.fire("SessionEnd.other")
+    session.script("echo 1 > a")
+    assert session.owners() == {"a": "mine"}

@@ -49,6 +49,7 @@ def test_a_file_reads_the_same_however_it_was_saved(saved):
         (rule(on="edit", run="x", max_blocks=2), ['key "max_blocks"']),
         (rule(on="edit", run="x", timeout=60000), ["at most 3300", "Seconds"]),
         (rule(on="edit", run="x", timeout=True), ["expected a number"]),
+        (rule(on="tool", tools="bash", say="x"), ['Did you mean "Bash"?']),
         (rule(on="change", run="x"), ["needs the paths to watch"]),
         (rule(on="tool", call="rules.py"), ['expected "file.py:function"']),
         (rule(on="tool", call="../rules.py:f"), ["inside the repository"]),

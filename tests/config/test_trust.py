@@ -102,3 +102,8 @@ def test_a_pause_ends_by_itself_or_on_resume(world):
     assert session.prompt().context == "one"
     assert 'Did you mean "check"?' in world.hookline("pause", "chek", check=False).stderr
     assert "not a time" in world.hookline("pause", "check", "--for", "30", check=False).stderr
+
+
+def test_a_pattern_that_cannot_be_read_is_refused(world):
+    world.write("hookline.toml", "[guard]\nprotect = ['migrations\\']\n")
+    assert 'key "protect"' in world.hookline("trust", "--check", check=False).stderr

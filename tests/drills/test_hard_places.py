@@ -210,3 +210,17 @@ def test_the_hooks_locale_and_path_do_not_matter(world, env):
         still_works(world, env=env)
         world.warm()
     assert "表示" in world.hookline("log", env=env).stdout
+
+
+def test_a_cut_file_among_the_waiting_events_is_set_aside(world):
+    world.init()
+    world.write(f"{world.places.journal}.waiting/1-1.json", '[["events", {').parent.chmod(0o700)
+    still_works(world, agent="codex")
+    assert commands_in_log(world) == [HARMFUL, "ls"] and list(Path(world.places.state).glob("*.damaged-1-1.json"))
+
+
+@pytest.mark.parametrize("spoiler", ["\0", "\ud800"], ids=["NUL", "surrogate"])
+def test_a_path_that_cannot_exist_is_no_way_past(world, spoiler):
+    world.init()
+    payload = world.payload("codex", "PreToolUse", cwd=spoiler, tool_input={"command": HARMFUL})
+    assert world.send("codex", "PreToolUse", json.dumps(payload)).decision == "block"

@@ -107,14 +107,65 @@ def test_failed_denied_and_invalid_calls_are_in_the_journal(world):
 
 
 def test_the_journal_is_private_and_holds_no_content(world, agent):
-    world.init(rule(on="edit", run="echo TOKEN=plant${UNSET}ed-in-output; exit 1"))
+    world.init(
+        rule(on="edit", run="echo TOKEN=plant${UNSET}ed-in-output; exit 1")
+        + rule("quote", on="prompt", run="cat; false")
+    )
     session = Session(world, agent)
     session.prompt("planted in a prompt")
     session.shell("cat > notes <<'E'\nplanted in a heredoc\nE")
     session.shell("API_KEY=planted-secret-value true", tool_response="planted in a result")
+    session.shell("cat <<< 'planted in a here-string' > notes")
     session.edit("a.txt", "planted in a file")
     session.stop(last_assistant_message="planted in a reply")
     kept = [path for path in Path(world.places.state).rglob("*") if path.is_file()]
     assert [path.name for path in kept if b"planted" in path.read_bytes()] == []
     assert {stat.S_IMODE(os.stat(path).st_mode) for path in kept} == {0o600}
     assert any("API_KEY=" in json.dumps(row) for row in world.rows("log"))
+
+
+def test_a_code_counts_only_in_its_own_session(world):
+    world.init(ASKING)
+    session = Session(world, "codex")
+    code = code_in(session.ask("make deploy"))
+    assert "no call is waiting" in Session(world, "codex").prompt(code).message
+    assert session.ask("make deploy").decision == "block"
+
+
+def test_a_codex_session_keeps_its_guard_in_a_clone_that_is_wired_to_claude_alone(world):
+    world.init()
+    world.git("init", "-q", other := world.base / "other")
+    world.hookline("init", "--agent", "claude", cwd=other)
+    assert world.before_shell("git reset --hard", "codex", cwd=other).decision == "block"
+
+
+def test_a_clone_that_was_moved_stays_guarded_and_says_what_to_do(world, agent):
+    world.init()
+    world.project = world.project.rename(world.base / "renamed")
+    reply = world.before_shell("git reset --hard", agent)
+    assert reply.decision == "block" and "hookline init" in reply.message
+
+
+def test_the_persons_rules_come_first_and_may_share_a_name_with_the_projects(world):
+    world.init(rule("same", on="prompt", say="third"))
+    world.write(
+        f"{world.places.config}/config.toml",
+        rule("same", on="prompt", say="first") + rule("b", on="prompt", say="second"),
+    )
+    assert world.fire("claude", "UserPromptSubmit").context.split() == ["first", "second", "third"]
+
+
+def test_a_failure_at_a_sessions_end_is_told_at_the_next_start_without_its_secrets(world):
+    world.init(rule(on="SessionEnd", run="echo API_TOKEN=$SECRET; false"))
+    world.fire("claude", "SessionEnd.other", env={"SECRET": "planted-secret-value"})
+    message = world.fire("claude", "SessionStart.startup", session="next").message
+    assert "API_TOKEN" in message and "planted" not in message
+
+
+def test_stashing_the_wiring_away_asks(world):
+    world.init()
+    assert [world.before_shell(f"git stash {flag}").decision for flag in ("-a", "push --all", "-u")] == [
+        "ask",
+        "ask",
+        "pass",
+    ]

@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -134,3 +135,35 @@ def test_status_shows_what_has_fired_and_what_an_agent_cannot_do(world):
 
 def test_outside_a_repository_init_says_so(world):
     assert "not in a git repository" in world.hookline("init", cwd=world.home, check=False).stderr
+
+
+@pytest.mark.parametrize(
+    ("agent", "path", "settings"),
+    [
+        ("claude", ".claude/settings.local.json", {"disableAllHooks": True}),
+        ("claude", ".claude/settings.local.json", {"hooks": {"PreToolUse": [{"hooks": [{"type": "command"}]}]}}),
+        ("codex", "../home/.codex/hooks.json", {"$schema": "x"}),
+    ],
+)
+def test_init_does_not_claim_success_for_a_file_that_the_agent_skips(world, agent, path, settings):
+    world.write(path, json.dumps(settings))
+    shown = world.hookline("init", "--agent", agent).stdout
+    assert "will NOT call hookline" in shown and "is in force" not in shown
+    assert not next(row for row in world.rows("status") if row.get("name") == agent)["wired"]
+
+
+def test_uninstall_does_not_wait_for_a_clone_that_was_deleted(world):
+    world.init()
+    world.git("init", "-q", other := world.base / "other")
+    world.hookline("init", "--agent", "codex", cwd=other)
+    shutil.rmtree(other)
+    world.hookline("uninstall")
+    assert not (world.home / ".codex/hooks.json").exists() and not Path(world.places.launcher).exists()
+
+
+def test_a_teammate_needs_only_trust(world):
+    world.init(rule(on="prompt", say="the team's"), "--shared")
+    (world.project / ".claude/settings.local.json").unlink()
+    shutil.rmtree(world.home / ".local")
+    world.hookline("trust")
+    assert world.fire("claude", "UserPromptSubmit").context == "the team's"

@@ -116,6 +116,8 @@ def test_changes_that_the_line_would_commit_count_and_the_repository_is_untouche
         ("git checkout other", "block"),
         ("npm test && git add -A && git commit -m x", "block"),
         ("npm test", "pass"),
+        ("source .venv/bin/activate && ruff check . && npx tsc --noEmit && npm run lint", "pass"),
+        ("npm run release", "block"),
         ("git fetch && git status && git log -1 > /tmp/last", "pass"),
         ("git tag v1", "pass"),
         ('git commit --allow-empty -m "$(cat <<E\nmessage\nE\n)"', "pass"),
@@ -194,3 +196,82 @@ def test_require_change_and_report_mode_at_a_gate(world):
     assert "src/a.py would be committed with no change to CHANGELOG.md" in reply.reason and "soft" in reply.message
     world.write("CHANGELOG.md", "1\n")
     assert world.before_shell("git add -A && git commit -m x").decision == "pass"
+
+
+@pytest.mark.parametrize(
+    "joint", [" 2>&1 | tail -3 && ", "; ", "\n", " || true && "], ids=["pipe", "semicolon", "newline", "or"]
+)
+def test_a_commit_that_may_fail_cannot_hide_a_bad_parent(world, gated, joint):
+    gated()
+    world.commit({"a.md": "BAD\n"})
+    world.write("a.md", "mended\n")
+    assert "unchecked if the commit failed" in world.before_shell(f"git commit -am fix{joint}git push").reason
+    assert world.before_shell('git commit -am "$(echo a; echo b | cat)" && git push').stdout == ""
+    world.git("commit", "-qam", "fix")
+    world.write("old.md", "another change\n")
+    assert world.before_shell(f"git commit -am more{joint}git push").stdout == ""
+
+
+def test_unstaging_that_may_not_run_is_not_counted_on(world, gated):
+    gated(on="commit")
+    world.write("a.md", "BAD\n")
+    line = "git add -A && if git diff --cached --quiet; then git reset; else git commit -m x; fi"
+    assert world.before_shell(line).decision == "block"
+
+
+@pytest.mark.parametrize("line", ["git add -A && git commit -m x", "git commit -am x", "git commit -m x old.md"])
+def test_a_commit_rule_reads_the_index_as_it_will_be(world, gated, line):
+    gated(on="commit", run="git diff --cached --check")
+    world.write("old.md", "trailing \n")
+    assert "trailing whitespace" in world.before_shell(line).reason
+
+
+def test_a_rule_that_mends_a_file_does_not_pass_the_unmended_commit(world, gated):
+    gated(on="commit", run="sed -i.bak s/BAD/ok/ {files} && rm *.bak")
+    world.write("a.md", "BAD\n")
+    assert world.before_shell("git add -A && git commit -m x").stdout == "", "the line stages the mended file"
+    world.write("a.md", "BAD again\n")
+    world.git("add", "a.md")
+    assert "Stage it" in world.before_shell("git commit -m x").reason
+
+
+def test_a_request_that_failed_does_not_pass_on_a_smaller_push(world, gated):
+    gated()
+    world.git("switch", "-qc", "topic")
+    world.commit({"bad.md": "BAD\n"})
+    world.git("push", "-qu", "origin", "topic")
+    world.commit({"good.md": "fine\n"})
+    lines = ("gh pr create", "git push", "gh pr create")
+    assert [world.before_shell(line).decision for line in lines] == ["block", "pass", "block"]
+
+
+def test_no_spelling_of_another_branch_slips_past(world, gated):
+    gated(dir="packages/*")
+    world.git("switch", "-qc", "feat")
+    world.commit({"packages/new/n.md": "BAD\n"})
+    world.git("tag", "v1")
+    world.git("switch", "-q", "main")
+    for line in (
+        "git push origin feat",
+        "gh pr create --head feat",
+        "git tag -l v1 && git push origin v1",
+        "git push --tags",
+        "git push --all",
+        "git branch feat; git push origin feat",
+        "git fetch . feat:rel && git push origin rel",
+    ):
+        assert world.before_shell(line).decision == "block", line
+
+
+def test_a_new_remote_gets_everything_and_a_rebased_branch_only_its_own(world, gated):
+    gated()
+    world.before_shell("git push elsewhere main")
+    world.git("switch", "-qc", "topic")
+    world.commit({"mine.md": "fine\n"})
+    world.git("push", "-qu", "origin", "topic")
+    world.git("switch", "-q", "main")
+    world.commit({"theirs.md": "BAD\n"})
+    world.git("push", "-q")
+    world.git("rebase", "-q", "main", "topic")
+    assert world.before_shell("git push --force-with-lease origin topic").stdout == ""
+    assert checked(world) == ["README.md old.md", "mine.md"]

@@ -184,3 +184,12 @@ def test_a_users_rule_and_its_test_pass_mypy_and_pytest(world):
         sys.executable, "-m", "mypy", "--strict", "rules.py", "test_rules.py", "wrong.py", check=False, timeout=300
     )
     assert [line.split(":")[0] for line in done.stdout.splitlines() if ": error" in line] == ["wrong.py"]
+
+
+def test_relative_imports_work_in_any_folder(world):
+    rules = (
+        "from hookline import say\nfrom . import ONE\nfrom ..util import TWO\ncheck = lambda event: say(ONE + TWO)\n"
+    )
+    world.commit({".hooks/a/rules.py": rules, ".hooks/a/__init__.py": "ONE = '1'", ".hooks/util.py": "TWO = '2'"})
+    world.init(rule(on="tool", call=".hooks/a/rules.py:check"))
+    assert world.before_shell("ls").context == "12"

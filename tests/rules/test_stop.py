@@ -145,3 +145,43 @@ def test_unsure_never_holds_and_is_told_once(world):
     reply = session.stop()
     assert reply.decision == "pass" and "src/a.py may be" in reply.message
     assert session.stop().stdout == ""
+
+
+def test_a_turn_that_ended_on_an_error_is_checked_at_the_next_stop(world):
+    world.init(HISTORY)
+    session = Session(world)
+    session.edit("src/a.py", "1")
+    session.fire("StopFailure")
+    session.prompt("continue")
+    assert session.stop().decision == "block"
+
+
+def test_a_file_that_git_has_since_replaced_is_not_the_sessions_to_answer_for(world):
+    world.init(rule(on="stop", run=COUNTED))
+    session = Session(world)
+    session.edit("a.py", "1")
+    session.shell("git add a.py && git commit -qm mine")
+    session.stop()
+    world.commit({"a.py": "a colleague's"}, cwd=world.worktree("theirs"))
+    session.prompt()
+    session.shell("git merge -q theirs")
+    session.edit("b.py", "1")
+    session.stop()
+    assert runs(world) == ["my 案件 a.py", "my 案件 b.py"]
+
+
+def test_touching_the_record_is_no_change(world):
+    world.init(HISTORY)
+    world.commit({"CHANGELOG.md": ""})
+    session = Session(world)
+    session.edit("src/a.py", "1")
+    session.shell("touch CHANGELOG.md")
+    assert session.stop().decision == "block"
+
+
+def test_a_worktree_made_and_written_in_one_line_is_checked(world):
+    world.init(rule(on="stop", run=COUNTED))
+    session = Session(world)
+    session.shell("git worktree add -q ../new && cd ../new && echo 1 > a.py")
+    session.stop()
+    assert runs(world) == ["new a.py"]

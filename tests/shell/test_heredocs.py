@@ -11,7 +11,7 @@ from hookline.shell import heredoc_bodies, script_tree, without_bodies
         ("bash -c 'cat <<E\nsecret\nE'", "bash -c 'cat <<E\n[...]\nE'"),
         ("cat <<E\nsecret", "cat <<E\n[...]\n"),
         ("cat <<終\nsecret\n終", "cat <<終\n[...]\n終"),
-        ("cat <<< word\nls", "cat <<< word\nls"),
+        ("cat <<< word\nls", "cat <<< [...]\nls"),
         ("echo $((1 << n))\nls", "echo $((1 << n))\nls"),
         ("grep '<<HEAD' a\nls", "grep '<<HEAD' a\nls"),
     ],

@@ -74,6 +74,8 @@ def read_event(agent: Agent, payload: bytes, name: str = "", cwd: str = "/") -> 
     if not isinstance(raw, dict):
         raise BadPayload("the agent's payload is not a JSON object")
     event = _event(agent, raw, name, cwd)
+    if not _is_path(event.cwd):
+        raise BadPayload("the agent's payload has a directory that cannot exist")
     if event.before_call and not event.tool:
         raise BadPayload("the agent's payload names no tool")
     if event.before_call and event.tool == "Bash" and event.command is None:
@@ -110,6 +112,13 @@ def _event(agent: Agent, raw: dict[str, Any], name: str, cwd: str) -> HookEvent:
         reads=resolved(_text(arguments, agent.read_tools[tool])) if tool in agent.read_tools else (),
         prompt=prompt if typed else None,
     )
+
+
+def _is_path(text: str) -> bool:
+    try:
+        return b"\0" not in os.fsencode(text)
+    except UnicodeError:
+        return False
 
 
 def _text(fields: dict[str, Any], key: str) -> str:

@@ -65,7 +65,8 @@ def kind_of(command: Command) -> str:
     """ "reads" if it leaves the worktree's files alone, or else the kind of `Call` that it makes."""
     from hookline import shell
 
-    if shell.reads_only(command):
+    activates = command.program in ("source", ".") and "".join(command.args[:1]).endswith("/bin/activate")
+    if activates or shell.reads_only(command):
         return "reads"
     written = shell.writes(command)
     bare = "named" if any(written) else "reads"

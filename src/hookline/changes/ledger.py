@@ -2,6 +2,8 @@
 
 import json
 import time
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from hookline.journal import Journal, Row
@@ -34,9 +36,9 @@ class Call(NamedTuple):
         return "calls", self._asdict()
 
     @property
-    def before(self) -> dict[str, str]:
+    def before(self) -> Mapping[str, str]:
         """What each path that it plainly writes held before it ran."""
-        return dict(json.loads(self.named))
+        return _decoded(self.named)
 
     def covers(self, moment: float) -> bool:
         return self.time <= moment <= (self.ended or self.time + _OPEN_SECONDS)
@@ -68,6 +70,11 @@ class Touch(NamedTuple):
     @property
     def sure(self) -> bool:
         return self.certainty != UNSURE
+
+
+@lru_cache(maxsize=256)
+def _decoded(named: str) -> Mapping[str, str]:
+    return dict(json.loads(named))
 
 
 def calls(journal: Journal, where: str, *values: object) -> list[Call]:

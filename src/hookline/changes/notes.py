@@ -32,7 +32,7 @@ def observe(situation: Situation) -> Iterable[Firing]:
             journal.query("UPDATE calls SET began = ? WHERE session = ? AND ended IS NULL", NEVER, event.session)
         elif event.name == "PostToolBatch":
             for call in event.batch():
-                _give_up(situation, "AND call = ?", call.call)
+                _give_up(situation, "AND kind != 'background' AND call = ?", call.call)
         elif event.name == "SessionStart":
             journal.drop(event.session, "ended")
             if repo:
@@ -42,7 +42,9 @@ def observe(situation: Situation) -> Iterable[Firing]:
                 journal.put(event.session, "turn", file_clock(situation.places.state))
             if event.name == "SessionEnd":
                 journal.put(event.session, "ended", True)
-            _give_up(situation)
+            if event.name == "StopFailure":
+                journal.claim(event.session, "owed", ledger.turn_start(journal, event.session))
+            _give_up(situation, "" if event.name == "SessionEnd" else "AND kind != 'background'")
     return ()
 
 
@@ -96,17 +98,13 @@ def _intent(situation: Situation) -> intent.Intent:
 
 def _calls(situation: Situation, call: str, planned: intent.Intent) -> list[Call]:
     """One for each worktree that the call may write in."""
-
-    def root_of(path: str) -> str:
-        return repo.root if (repo := find_repo(path)) else ""
-
     kinds: dict[str, str] = {}
     named: dict[str, dict[str, str]] = {}
     for directory, kind in planned.kinds.items():
-        root = root_of(directory)
+        root = _root_of(directory)
         kinds[root] = intent.stronger(kinds.get(root, kind), kind)
     for path, before in planned.named.items():
-        named.setdefault(root_of(os.path.dirname(path)), {})[path] = before
+        named.setdefault(_root_of(os.path.dirname(path)), {})[path] = before
     event, now = situation.event, file_clock(situation.places.state)
     return [
         Call(
@@ -139,6 +137,8 @@ def _call_ends(situation: Situation) -> None:
         fresh = [path for path in planned.named if event.edits or (written_at(path, start) or now) >= start]
         calls = _calls(situation, event.call, planned._replace(named=dict.fromkeys(fresh, UNKNOWN)))
         calls = [call._replace(time=start, began=began or NEVER) for call in calls]
+    if any(call.kind in ("git", "thin") for call in calls):
+        calls = _in_new_worktrees(calls)
     if event.name == "PostToolUseFailure" and event.command is None:
         calls = [call._replace(named="{}") for call in calls]
     calls = [
@@ -148,6 +148,22 @@ def _call_ends(situation: Situation) -> None:
     if calls:
         file_clock(situation.places.state)
         _finish(situation, calls, "a shell command that names it" if event.command is not None else event.tool)
+
+
+def _in_new_worktrees(calls: list[Call]) -> list[Call]:
+    """A line may make a worktree and write in it. Its paths were put under another root, as it was not there yet."""
+    kinds, named = {call.root: call.kind for call in calls}, {call.root: dict[str, str]() for call in calls}
+    for call in calls:
+        for path, before in call.before.items():
+            named.setdefault(_root_of(os.path.dirname(path)), {})[path] = before
+    return [
+        calls[0]._replace(root=root, kind=kinds.get(root, "named"), named=json.dumps(paths))
+        for root, paths in named.items()
+    ]
+
+
+def _root_of(path: str) -> str:
+    return repo.root if (repo := find_repo(path)) else ""
 
 
 def _finish(situation: Situation, calls: list[Call], evidence: str) -> None:
@@ -183,9 +199,9 @@ def _differs(before: str, after: str) -> bool:
     return before != after and (before, after) != (UNKNOWN, ABSENT)
 
 
-def _give_up(situation: Situation, condition: str = "", *values: str) -> None:
+def _give_up(situation: Situation, condition: str, *values: str) -> None:
     """Close the calls whose end was never reported."""
-    sql = "UPDATE calls SET began = ?, ended = ? WHERE session = ? AND ended IS NULL AND kind != 'background' "
+    sql = "UPDATE calls SET began = ?, ended = ? WHERE session = ? AND ended IS NULL "
     situation.journal.query(sql + condition, NEVER, situation.time, situation.event.session, *values)
 
 

@@ -15,7 +15,7 @@ from hookline.git.history import committed_since
 from hookline.journal import Journal
 
 Owner = Literal["mine", "another's", "unsure"]
-_MOST_HASHED = 300
+_MOST_HASHED = 1000
 
 
 class FileChange(NamedTuple):
@@ -28,6 +28,8 @@ class FileChange(NamedTuple):
     touches: Sequence[Touch] = ()
     """This session's, the oldest first."""
     committed: bool = False
+    replaced: bool = False
+    """It was committed here, and git has since put other content in its place."""
 
     def changed_since(self, moment: float) -> bool:
         return _net_change([touch for touch in self.touches if touch.time >= moment], self.content)
@@ -46,12 +48,14 @@ class Survey:
             if touch.root == self.root:
                 self._touches.setdefault(touch.path, []).append(touch)
         self._dirty: dict[str, str] = {}
+        self._committed: dict[str, tuple[str, str]] = {}
+        self._lone_deletions: dict[tuple[str, Call], bool] = {}
         self._former = dict.fromkeys(self._touches, UNKNOWN)
         """Each changed file, with its content in git before the change."""
         if repo:
             self._dirty = {f"{repo.root}/{change.path}": change.head_blob for change in git.status(repo.root)}
-            committed = {f"{repo.root}/{path}": blob for path, blob in committed_since(repo, self._since).items()}
-            self._former = committed | self._dirty
+            self._committed = {f"{repo.root}/{path}": pair for path, pair in committed_since(repo, self._since).items()}
+            self._former = {path: before for path, (before, _) in self._committed.items()} | self._dirty
         self._former = {
             path: blob for path, blob in self._former.items() if not os.path.isdir(path) or os.path.islink(path)
         }
@@ -76,7 +80,9 @@ class Survey:
             for owner, touches in owners:
                 if _net_change(touches, content):
                     committed = path not in self._dirty or touches[-1].after == self._dirty[path]
-                    return FileChange(path, owner, touches[-1].evidence, content, touches, committed)
+                    last = (touches[-1].after, *self._committed.get(path, (content,))[-1:])
+                    replaced = path not in self._dirty and content not in last
+                    return FileChange(path, owner, touches[-1].evidence, content, touches, committed, replaced)
         if others := [touch for touch in every if touch.session != session]:
             return FileChange(
                 path, "another's", f"{others[-1].agent} session {others[-1].session}: {others[-1].evidence}"
@@ -100,6 +106,8 @@ class Survey:
             if deleted and sure and not self._only_deletion(path, call):
                 sure, evidence = False, "it was deleted, perhaps while a command ran"
             before, after = self._before(path, call.session), fingerprint(path)
+            if sure and before == UNKNOWN and path in self._baseline(call.session):
+                sure, evidence = False, "it was dirty already, and a command may only have rewritten it"
             if before != after:
                 place = (call.agent, self._repo.clone if self._repo else "", self.root)
                 yield Touch(call.session, path, moment, *place, before, after, INFERRED if sure else UNSURE, evidence)
@@ -115,8 +123,11 @@ class Survey:
     def _only_deletion(self, path: str, call: Call) -> bool:
         """A deleted file has no time but its folder's, which any other coming or going there also sets."""
         folder = os.path.dirname(path)
-        if not os.path.isdir(folder):
-            return False
+        if (folder, call) not in self._lone_deletions:
+            self._lone_deletions[folder, call] = os.path.isdir(folder) and self._is_quiet(folder, call)
+        return self._lone_deletions[folder, call]
+
+    def _is_quiet(self, folder: str, call: Call) -> bool:
         gone = [other for other in self._former if os.path.dirname(other) == folder and not os.path.lexists(other)]
         unexplained = [
             other for other in gone if other not in self._touches and other not in self._baseline(call.session)
@@ -176,6 +187,8 @@ def _suspects(path: str, moment: float, calls: list[Call]) -> list[tuple[Call, b
         return call.named != "{}" and any(files.is_within(path, named) for named in call.before)
 
     running = [call for call in calls if call.covers(moment) and (call.kind != "named" or names(call))]
+    # `touch`, or a `sed -i` that matches nothing, leaves a new time and the old content.
+    running = [call for call in running if path not in call.before or call.before[path] != fingerprint(path)]
     sure = [call for call in running if call.surely_wrote(moment) or (call.surely_ran(moment) and names(call))]
     by_session = {call.session: call for call in (*running, *sure)}
     if len(by_session) > 1:

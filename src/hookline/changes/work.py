@@ -65,9 +65,15 @@ class Work:
             return False
         if seen and seen[0].before == blob and last_is_mine:
             return True
-        # What a script overwrote is lost to view, so its files count only if it created them.
-        created = blob == ABSENT and os.path.lexists(path) and during_own_call(born_at(path))
-        return created and (last_is_mine or during_own_call(written_at(path, since)))
+        # What a script overwrote is lost to view, and `sed -i` makes an old file look new. A new folder does not lie.
+        born = born_at(path) if blob == ABSENT and os.path.lexists(path) else None
+        makers = [call for call in own if born and call.covers(born)]
+        folder = born_at(os.path.dirname(path)) if makers else None
+        created = during_own_call(born) and any(
+            _makes(call, path) or (folder and call.covers(folder)) for call in makers
+        )
+        in_own_folder = during_own_call(born) and any(_makes(call, os.path.dirname(path)) for call in own)
+        return (created or in_own_folder) and (last_is_mine or during_own_call(written_at(path, since)))
 
 
 def _makes(call: Call, path: str) -> bool:

@@ -9,6 +9,7 @@ from hookline.cli.common import agent_choice, refuse_in_agent_shell, say, this_r
 from hookline.config import Config, in_force, store, trust
 from hookline.config.model import FILE_NAME
 from hookline.errors import HooklineError
+from hookline.git import Repo
 from hookline.install import locations, plan, shell_env
 from hookline.install.starter import starter
 from hookline.places import Places, usual_places
@@ -50,6 +51,7 @@ def command(agents: tuple[str, ...], shared: bool, user: bool, dry_run: bool, ye
         refuse_in_agent_shell("run `hookline init` again" if repo else "run `hookline init --user`")
     if not (edits or newly_trusted or clone != known or not os.access(places.launcher, os.X_OK)):
         say("Already set up. Nothing changed.")
+        _working_agents(clone, repo.root if repo else "/")
         return
     if candidate and newly_trusted:
         review.show_candidate(places, clone, candidate)
@@ -63,12 +65,26 @@ def command(agents: tuple[str, ...], shared: bool, user: bool, dry_run: bool, ye
         trust.put_in_force(places, clone, candidate)
     else:
         store.save(places, clone)
-    _next_steps(places, clone, edits)
+    _next_steps(places, clone, repo, edits)
 
 
-def _next_steps(places: Places, clone: store.Clone, edits: list[plan.Edit]) -> None:
+def _working_agents(clone: store.Clone, directory: str) -> list[str]:
+    """Says why, for each of the others."""
+    obstacles = {name: review.obstacles(name, directory) for name in clone.agents}
+    for name, found in obstacles.items():
+        for obstacle in found:
+            say(f"{AGENTS[name].title} will NOT call hookline: {obstacle}. `hookline doctor` has more.", fg="red")
+    return [AGENTS[name].title for name, found in obstacles.items() if not found]
+
+
+def _next_steps(places: Places, clone: store.Clone, repo: Repo | None, edits: list[plan.Edit]) -> None:
     where = "in every project" if clone.path == store.EVERYWHERE else f"in {clone.path} and its worktrees"
-    say(f"hookline is in force for {' and '.join(AGENTS[name].title for name in clone.agents)}, {where}.", bold=True)
+    if working := _working_agents(clone, repo.root if repo else "/"):
+        say(f"hookline is in force for {' and '.join(working)}, {where}.", bold=True)
+    if repo and repo.clone == repo.common_dir and "claude" in clone.agents:
+        say(
+            "This clone has no main checkout, so Claude Code needs `hookline init` in each later worktree.", fg="yellow"
+        )
     codex = "codex" in clone.agents
     if codex and any(edit.path == locations.user_settings(places, "codex") for edit in edits):
         say("Codex skips hooks until you approve them: start it, and approve hookline's in /hooks.", fg="yellow")

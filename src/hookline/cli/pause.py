@@ -16,7 +16,10 @@ _LONGEST = 365 * _SECONDS["d"]
 @click.argument("rule")
 @click.option("--for", "span", default="30m", show_default=True, help="Such as 90s, 30m, 1h30m or 2d.")
 def command(rule: str, span: str) -> None:
-    """Switch RULE off in this clone for a while. RULE is a rule's name, `guard` or `env`."""
+    """Switch RULE off for a while. RULE is a rule's name, `guard` or `env`.
+
+    It counts for this clone or, outside any repository, for every project.
+    """
     refuse_in_agent_shell("pause a rule")
     seconds = sum(float(count) * _SECONDS[unit] for count, unit in re.findall(r"(\d+(?:\.\d+)?)([smhd])", span))
     if not re.fullmatch(r"(\d+(\.\d+)?[smhd])+", span) or not 0 < seconds <= _LONGEST:
@@ -28,9 +31,9 @@ def command(rule: str, span: str) -> None:
         raise HooklineError(f'No rule in force here is named "{rule}". {nearest(rule, names)}')
     record, until = record_for(places, setup), time.time() + seconds
     store.save(places, record._replace(pauses=tuple((dict(record.pauses) | {rule: until}).items())))
-    say(
-        f"{rule} is off until {time.strftime('%Y-%m-%d %H:%M:%S', time.localtime(until))}. `hookline resume` ends that."
-    )
+    where = "in this clone" if setup.repo else "in every project"
+    end = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(until))
+    say(f"{rule} is off {where} until {end}. `hookline resume` ends that.")
 
 
 def record_for(places: Places, setup: Setup) -> store.Clone:

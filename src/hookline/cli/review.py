@@ -10,8 +10,10 @@ from hookline import files
 from hookline.agents import AGENTS
 from hookline.cli.common import say
 from hookline.config import TRIGGERS, Rule, store, trust
-from hookline.install import plan
-from hookline.places import Places
+from hookline.config.triggers import known_tools
+from hookline.install import is_own, plan
+from hookline.places import LAUNCHER, Places
+from hookline.simulate import layers
 
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask, even in a terminal.")
 
@@ -27,9 +29,26 @@ def action_of(rule: Rule) -> str:
 
 
 def gaps(rule: Rule, agents: tuple[str, ...] | frozenset[str]) -> list[str]:
-    """Where a wired agent has no event for the rule."""
+    """Where a wired agent has no event or no tool for the rule."""
     pairs = [(agent, on) for agent in sorted(agents) for on in rule.on if agent not in TRIGGERS[on].agents]
-    return [f'{AGENTS[agent].title} has no event for "{on}"' for agent, on in pairs]
+    found = [f'{AGENTS[agent].title} has no event for "{on}"' for agent, on in pairs]
+    for agent in (AGENTS[name] for name in sorted(agents)):
+        others = {tool for other in AGENTS.values() for tool in known_tools(other)} - known_tools(agent)
+        if rule.tools and others.issuperset(rule.tools):
+            found.append(f"{agent.title} has no tool named {' or '.join(rule.tools)}")
+    return found
+
+
+def obstacles(agent: str, directory: str) -> list[str]:
+    """Why the agent, started in the directory, would not call hookline although it is wired."""
+    sources = layers.sources(agent, layers.Site.at(directory, os.environ))
+    if any(is_own(handler.command) for handler in layers.in_force(sources)):
+        return []
+    ours = [source for source in sources if LAUNCHER in source.text]
+    voiding = [(source, defect) for source in ours for defect in source.defects if defect.voids]
+    found = [f"it skips all of {source.path}: {defect.message.rstrip('.')}" for source, defect in voiding]
+    found = found or [f"it does not run {source.path}, because {source.off}" for source in ours if source.off]
+    return found or ["started here, it reads no settings that call hookline. Run `hookline init` here"]
 
 
 def show_candidate(places: Places, clone: store.Clone, candidate: trust.Candidate) -> None:

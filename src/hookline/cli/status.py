@@ -76,7 +76,8 @@ def _agents(places: Places, setup: Setup, journal: Journal | None) -> Iterator[R
         last = _last(
             journal, setup, "SELECT time FROM events WHERE clone = ? AND agent = ? ORDER BY id DESC LIMIT 1", name
         )
-        notes = []
+        notes = review.obstacles(name, here()) if wired else []
+        wired = wired and not notes
         if wired and not last and name == "codex":
             notes.append("no hook has fired here yet. Codex skips hooks until you approve them in /hooks")
         if wired and not agent.events["PreToolUse"].asks:
@@ -105,7 +106,8 @@ def _rules(places: Places, setup: Setup, journal: Journal | None) -> Iterator[Ro
     policies = (setup.person.guard, setup.project.guard)
     off = sorted({family for policy in policies for family in policy.off}, key=FAMILIES.index)
     does = "stops harmful calls" + (f" (off: {', '.join(off)})" if off else "")
-    yield row("guard", ("tool",), all(policy.enabled for policy in policies), does, [])
+    does = does if setup.project.guard.enabled else "applies only your own lists"
+    yield row("guard", ("tool",), setup.person.guard.enabled, does, [])
     yield row(
         "env", ("shell",), setup.env_enabled, "toolchains" + " and .env" * setup.dotenv + " follow the directory", []
     )

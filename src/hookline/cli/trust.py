@@ -1,3 +1,5 @@
+import os
+
 import click
 
 from hookline.cli import review
@@ -16,23 +18,29 @@ def command(check: bool, yes: bool) -> None:
     """Check hookline.toml, show what changed, and put it in force."""
     places = usual_places()
     setup = in_force(places, here())
-    repo = setup.repo or this_repo()
+    repo = this_repo()
+    if setup.repo and not os.path.exists(f"{repo.root}/{FILE_NAME}"):
+        repo = setup.repo  # A submodule with no rules of its own.
     if not check:
         refuse_in_agent_shell(f"trust {FILE_NAME}")
     if faults := in_force(places, "/").faults:
         raise HooklineError("\n".join(faults))
     candidate = trust.examine(repo.root)
-    clone = setup.clone or store.Clone(repo.clone)
+    clone = store.load(places, repo.clone) or store.Clone(repo.clone)
     if not candidate.contents:
         raise HooklineError(f"There is no {FILE_NAME} in {repo.root}. For no rules at all, trust an empty one.")
     if check:
-        say(f"{FILE_NAME} is valid.")
+        say(f"{repo.root}/{FILE_NAME} is valid.")
         return
 
     # The clone may be wired by the person's or the team's file alone. A new event then goes in the local one.
-    rules, wired = [*setup.person.rules, *candidate.config.rules], "claude" in setup.agents
-    wired = wired or bool(settings.subscribed(locations.shared_settings(repo)))
-    edits = plan.effective(plan.for_clone(repo, rules, clone.shared) if wired else ())
+    agents = {*clone.agents, *in_force(places, "/").agents}
+    agents |= {"claude"} if settings.subscribed(locations.shared_settings(repo)) else set()
+    edits = plan.for_machine(places, ()) if agents and not os.path.exists(places.launcher) else []
+    if "claude" in agents:
+        edits += plan.for_clone(repo, [*setup.person.rules, *candidate.config.rules], clone.shared)
+        clone = clone._replace(agents=tuple(sorted({*clone.agents, "claude"})))
+    edits = plan.effective(edits)
     if clone.versions[:1] == (candidate.version,) and not edits and not setup.faults:
         say(f"{FILE_NAME} is already trusted. Nothing changed.")
         return
@@ -41,5 +49,5 @@ def command(check: bool, yes: bool) -> None:
     review.carry_out(places, edits)
     trust.put_in_force(places, clone, candidate)
     say(f"{FILE_NAME} is trusted, and in force from the next call.", bold=True)
-    if not (wired or setup.agents):
+    if not agents:
         say("No agent calls hookline here yet. Run `hookline init`.", fg="yellow")

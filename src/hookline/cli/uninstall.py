@@ -1,3 +1,5 @@
+import os
+
 import click
 
 from hookline.cli import review
@@ -18,9 +20,16 @@ def command(user: bool, dry_run: bool) -> None:
     places, repo = usual_places(), None if user else this_repo()
     key = repo.clone if repo else store.EVERYWHERE
     clone = store.load(places, key)
-    remaining = [other for other in store.every_clone(places) if other.path != key]
+    every = store.every_clone(places)
+    gone = [
+        other
+        for other in every
+        if other.path == key or not (other.path == store.EVERYWHERE or os.path.isdir(other.path))
+    ]
+    remaining = [other for other in every if other not in gone]
     edits = plan.for_clone(repo, None, bool(clone and clone.shared)) if repo else plan.for_user(places, None)
-    edits = plan.effective(edits + plan.leftovers(places, remaining))
+    had_codex = not gone or any("codex" in other.agents for other in gone)
+    edits = plan.effective(edits + plan.leftovers(places, remaining, had_codex))
     review.carry_out(places, edits, dry_run)
     if dry_run:
         return

@@ -49,6 +49,11 @@ class Rule(NamedTuple):
     """The folder that a `call` file is read from: the trusted copy, or the person's config directory."""
     personal: bool = False
 
+    @property
+    def key(self) -> str:
+        """Tells it from a rule of the same name in the other file."""
+        return f"own/{self.name}" if self.personal else self.name
+
     def seconds(self, trigger: str) -> float:
         usual = TRIGGERS[trigger].timeout
         # A function that hangs on every tool call should say so soon. At a gate it may be running the tests.

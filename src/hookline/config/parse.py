@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
+from hookline.agents import AGENTS
 from hookline.config.model import Config, ConfigError, GuardPolicy, Pattern, Rule
 from hookline.config.schema import SCHEMA
-from hookline.config.triggers import TRIGGERS
+from hookline.config.triggers import TRIGGERS, known_tools
 from hookline.config.validate import Path, problems
 
 MAX_BYTES = 1 << 20
@@ -35,7 +36,11 @@ def parse(content: bytes, path: str, code_root: str = "", personal: bool = False
         raise ConfigError(f"{path}: this is not valid TOML: {error}") from None
     _refuse(path, data, problems(data, SCHEMA))
     rules = tuple(
-        Rule(**{"name": f"rule-{index + 1}", **_with_lists(table)}, code_root=code_root, personal=personal)
+        Rule(
+            **{"name": f"{'own-' * personal}rule-{index + 1}", **_with_lists(table)},
+            code_root=code_root,
+            personal=personal,
+        )
         for index, table in enumerate(data.get("rule", ()))
     )
     _refuse(path, data, _senseless(data, rules, personal))
@@ -91,6 +96,10 @@ def _rule_problems(rule: Rule, table: dict[str, Any]) -> Iterator[tuple[str, str
             yield "on", f'a hook on {trigger.name} replaces what the agent does there. Use on = "worktree".'
     if "max_blocks" in table and not any(TRIGGERS[name].allows("max_blocks") for name in rule.on):
         yield "max_blocks", 'only a rule with on = "stop" has a budget.'
+    spellings = {tool.lower(): tool for agent in AGENTS.values() for tool in known_tools(agent)}
+    for tool in rule.tools:
+        if spellings.get(tool.lower(), tool) != tool:
+            yield "tools", f'no tool is named "{tool}". Did you mean "{spellings[tool.lower()]}"?'
     if "change" in rule.on and not rule.paths:
         yield "paths", 'on = "change" needs the paths to watch.'
     file, _, function = rule.call.rpartition(":")

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hookline.agents import AGENTS
+from hookline.agents import AGENTS, Agent
 
 
 class Trigger(NamedTuple):
@@ -44,6 +44,12 @@ _OWN = (
 )
 # A block on these sends the agent back to work, so it needs a budget.
 CONTINUING = ("Stop", "SubagentStop", "TaskCompleted", "TeammateIdle")
+
+
+def known_tools(agent: Agent) -> set[str]:
+    """The names that `tools` may use for the agent's tools that run, read and edit."""
+    aliases = (alias for names in agent.tool_aliases.values() for alias in names)
+    return {*agent.shell_tools, *agent.edit_tools, *agent.read_tools, *agent.patch_tools, *aliases}
 
 
 def _native(name: str) -> Trigger:

@@ -2,14 +2,16 @@
 
 import ast
 import os
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from hookline import files
 from hookline.config import store
-from hookline.config.model import FILE_NAME, Config, ConfigError, Rule
+from hookline.config.model import FILE_NAME, Config, ConfigError, GuardPolicy, Rule
 from hookline.config.parse import parse
 from hookline.errors import nearest
+from hookline.patterns import matcher
 from hookline.places import Places
 
 
@@ -31,7 +33,9 @@ def examine(root: str, content: bytes | None = None) -> Candidate:
     if content is None:
         return Candidate(Config(), {})
     config, contents = parse(content, path, root), {FILE_NAME: content}
+    _check_patterns(path, "[guard]", config.guard, ("protect", "secrets"))
     for rule in config.rules:
+        _check_patterns(path, f'rule "{rule.name}"', rule, ("paths", "require_change"))
         if rule.call and rule.enabled:
             _add_call(rule, root, contents)
     return Candidate(config, contents)
@@ -50,6 +54,16 @@ def put_in_force(places: Places, clone: store.Clone, candidate: Candidate) -> No
     updated = clone._replace(versions=(version, *(older for older in clone.versions if older != version)))
     if updated != store.load(places, clone.path):
         store.save(places, updated)
+
+
+def _check_patterns(path: str, place: str, table: GuardPolicy | Rule, keys: tuple[str, ...]) -> None:
+    for key in keys:
+        for pattern in getattr(table, key):
+            try:
+                matcher((pattern,))
+            except (ValueError, re.error):
+                message = f"{pattern!r} is not a gitignore pattern. Folders have / between them."
+                raise ConfigError(f'{path}: {place}, key "{key}": {message}') from None
 
 
 def _add_call(rule: Rule, root: str, contents: dict[str, bytes]) -> None:
@@ -93,6 +107,7 @@ def _imported_files(tree: ast.Module, called: str, importer: str) -> Iterator[st
             modules = [f"{node.module or ''}.{alias.name}".strip(".") for alias in node.names]
             if node.level:
                 folders = [os.path.join(importer, *[".."] * node.level)]
+                yield os.path.normpath(f"{folders[0]}/__init__.py").replace("../", "")
         else:
             continue
         for folder in folders:

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from hookline import changes, env
+from hookline import changes, env, files
 from hookline.agents import AGENTS, BadPayload, Firing, HookEvent, Output, merge, read_event, render
 from hookline.config import Setup, in_force
 from hookline.engine import codes, notices
 from hookline.errors import describe
 from hookline.journal import Journal, JournalError, Row
 from hookline.journal.record import Recorder
-from hookline.places import Places
+from hookline.places import LAUNCHER, LOCAL_SETTINGS, Places
 from hookline.rules import dispatch
 from hookline.situation import Situation
 
@@ -38,8 +38,8 @@ def respond(request: Request, places: Places, journal: Journal) -> Output:
     except BadPayload as error:
         event, unreadable = HookEvent(agent, request.event, "", launched_in, {}), f"{error}."
     setup = _setup(places, event, request.variables.get("CLAUDE_PROJECT_DIR", launched_in))
-    if agent.name == "codex" and agent.name not in setup.agents:
-        return Output()  # Codex's handlers are the person's own, and so are called in every project.
+    if not _is_wanted(event, setup):
+        return Output()
     situation = Situation(event, setup, places, journal, request.variables, request.uid)
 
     firings = [situation.fault("hookline", unreadable)] if unreadable else _consult(situation)
@@ -54,10 +54,19 @@ def respond(request: Request, places: Places, journal: Journal) -> Output:
 def _setup(places: Places, event: HookEvent, launched_in: str) -> Setup:
     """A session that steps outside its project takes the project's rules along."""
     setup = in_force(places, event.cwd)
-    if setup.clone or launched_in == event.cwd:
+    if (setup.trusted and _is_wanted(event, setup)) or launched_in == event.cwd:
         return setup
     at_launch = in_force(places, launched_in)
-    return at_launch if at_launch.clone else setup
+    return at_launch if at_launch.trusted and _is_wanted(event, at_launch) else setup
+
+
+def _is_wanted(event: HookEvent, setup: Setup) -> bool:
+    """Codex's handlers are the person's own, and so are called in every project, wired or not."""
+    if event.agent.name != "codex" or "codex" in setup.agents:
+        return True
+    # Trust goes by path, so a clone that was moved has lost it. The wiring that moved along shows what it was.
+    wiring = files.read(f"{setup.repo.clone}/{LOCAL_SETTINGS}") if setup.repo and not setup.clone else None
+    return LAUNCHER.encode() in (wiring or b"")
 
 
 def _consult(situation: Situation) -> list[Firing]:

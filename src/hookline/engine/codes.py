@@ -50,7 +50,8 @@ def _typed_code(prompt: str) -> str | None:
 
 
 def _grant(situation: Situation, code: str) -> list[Firing]:
-    if not situation.journal.drop(_SCOPE, f"asked:{code}"):
+    # A call whose payload could not be read has no session.
+    if not any(situation.journal.drop(session, f"asked:{code}") for session in (situation.event.session, "")):
         return [Firing("hookline", Answer(message=f"hookline: no call is waiting for the code {code}."))]
     situation.journal.put(_SCOPE, f"granted:{code}", situation.time)
     return [
@@ -64,7 +65,7 @@ def _redeem(situation: Situation, code: str) -> bool:
         granted = journal.get(_SCOPE, f"granted:{code}")
         if granted and journal.drop(_SCOPE, f"granted:{code}") and situation.time - granted < _GOOD_FOR:
             return True
-        journal.put(_SCOPE, f"asked:{code}", situation.time)
+        journal.put(situation.event.session, f"asked:{code}", situation.time)
     except JournalError:
         pass  # The call stays blocked, and the engine tells the person about the journal.
     return False

@@ -38,10 +38,8 @@ def deliverable(situation: Situation, answer: Answer, mishaps: list[str]) -> str
             for message in filter(None, messages):
                 situation.tell_later(message)
         elif event.name in _NOTICED:
-            sql = "SELECT key, value FROM state WHERE scope = ? AND key BETWEEN 'later:' AND 'later;'"
-            messages += [
-                json.loads(value)
-                for key, value in journal.query(sql, event.session)
-                if journal.drop(event.session, key)
-            ]
+            repo = situation.setup.repo
+            sql = "SELECT scope, key, value FROM state WHERE scope = ? AND key BETWEEN 'later:' AND 'later;'"
+            for scope in (event.session, *([repo.clone] if repo and event.name == "SessionStart" else ())):
+                messages += [json.loads(value) for *key, value in journal.query(sql, scope) if journal.drop(*key)]
     return "\n\n".join(dict.fromkeys(filter(None, messages)))

@@ -10,8 +10,8 @@ from hookline.git.repo import Repo
 _RAW = ("-r", "-z", "--raw", "--no-renames", "--no-abbrev", "--no-commit-id")
 
 
-def committed_since(repo: Repo, since: float) -> dict[str, str]:
-    """The files in commits made in this worktree since then, each with its former blob ("" if it was new).
+def committed_since(repo: Repo, since: float) -> dict[str, tuple[str, str]]:
+    """The files in commits made in this worktree since then, each with its blob before the first and after the last.
 
     The reflog tells a commit made here from one that a pull or a checkout brought.
     """
@@ -26,9 +26,12 @@ def committed_since(repo: Repo, since: float) -> dict[str, str]:
                 commits.append(fields[1])
     if not commits:
         return {}
-    # The newest comes first, so the oldest blob is the one that stays.
     output = run(repo.root, "diff-tree", "--stdin", "--root", *_RAW, stdin="".join(f"{c}\n" for c in commits).encode())
-    return {path: blob if blob.strip("0") else "" for path, (_, _, blob, _, _) in _raw_entries(output)}
+    blobs: dict[str, tuple[str, str]] = {}
+    for path, fields in _raw_entries(output):  # The newest comes first.
+        before, after = (blob if blob.strip("0") else "" for blob in fields[2:4])
+        blobs[path] = before, blobs[path][1] if path in blobs else after
+    return blobs
 
 
 def differences(root: str, base: str, head: str, env: Mapping[str, str]) -> dict[str, str]:
@@ -39,6 +42,13 @@ def differences(root: str, base: str, head: str, env: Mapping[str, str]) -> dict
 def differs_on_disk(root: str, commit: str, env: Mapping[str, str]) -> set[str]:
     output = run(root, "diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=dirty", commit, "--", env=env)
     return set(output.split("\0")[:-1])
+
+
+def left_unstaged(root: str, commit: str, env: Mapping[str, str]) -> set[str]:
+    """The files that differ on disk from the index, and that the making of the commit would not stage anew."""
+    unstaged = set(run(root, "diff", "--name-only", "-z", "--ignore-submodules=dirty").split("\0")[:-1])
+    staging = unstaged and run(root, "diff", "--cached", "--name-only", "-z", "--no-renames", commit, "--", env=env)
+    return unstaged - set((staging or "").split("\0"))
 
 
 def empty_tree(root: str) -> str:

@@ -25,11 +25,15 @@ class Rehearsal:
         self.head = self.refs.get(self.branch, "") if self.branch else run(repo.root, "rev-parse", "HEAD").strip()
         self.invented: set[str] = set()
         """The commits that exist only in the rehearsal."""
+        self._staged = ""
+        """The index that was changed last, if any differs from the real one."""
 
-    @property
-    def reader_env(self) -> dict[str, str]:
-        """What another program's git needs in order to read the invented commits."""
-        return {"GIT_ALTERNATE_OBJECT_DIRECTORIES": _quoted(f"{self._scratch}/objects")} if self.env else {}
+    def reader_env(self, with_index: bool) -> dict[str, str]:
+        """What another program's git needs in order to read the invented commits, and what is staged by now."""
+        env = {"GIT_ALTERNATE_OBJECT_DIRECTORIES": _quoted(f"{self._scratch}/objects")} if self.env else {}
+        if with_index and self._staged:
+            env["GIT_INDEX_FILE"] = shutil.copy2(self._staged, f"{self._scratch}/index-{self.head}")
+        return env
 
     def git(self, *args: str, cwd: str = "", index: str = "index") -> str:
         """Run a command that changes the index, or makes objects."""
@@ -45,7 +49,10 @@ class Rehearsal:
             }
         settings = ("-c", "core.splitIndex=false", "-c", f"core.hooksPath={os.devnull}")
         env = self.env | {"GIT_INDEX_FILE": f"{self._scratch}/{index}"}
-        return run(cwd or self.repo.root, *settings, *args, env=env).removesuffix("\n")
+        output = run(cwd or self.repo.root, *settings, *args, env=env)
+        if args[0] in ("add", "rm", "restore", "read-tree"):
+            self._staged = env["GIT_INDEX_FILE"]
+        return output.removesuffix("\n")
 
     def ask(self, *args: str) -> str | None:
         return succeeds(self.repo.root, *args, env=self.env)

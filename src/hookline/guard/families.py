@@ -37,7 +37,7 @@ _MODULES: dict[str, tuple[str, Iterable[str]]] = {
         "secrets",
         PRINTERS | {*CREDENTIAL_COMMANDS, *names("git cp tar gzip curl nc env printenv set export dotenv")},
     ),
-    "itself": ("hookline", names("hookline pip uv pipx sqlite3")),
+    "itself": ("hookline", names("hookline pip uv pipx sqlite3 git")),
 }
 ELSEWHERE = names("git git-remote delete machine infrastructure secrets")
 """The families that also judge what `ssh` or `docker exec` would run."""

@@ -11,7 +11,7 @@ from hookline.config import Rule, Setup
 from hookline.files import is_within
 from hookline.guard.model import Risk, ask, block
 from hookline.guard.scene import Scene, folds_case
-from hookline.shell import Command, analyse, is_literal, parse_options, unwrapped
+from hookline.shell import Command, analyse, git_call, is_literal, parse_options, unwrapped
 
 _TELL = "Tell the person what should change, and let them do it."
 _PERSONS_COMMANDS = ("trust", "init", "pause", "uninstall")
@@ -33,6 +33,11 @@ def check(command: Command, scene: Scene) -> Iterator[Risk]:
         statements = " ".join([*words[1:], command.stdin or ""])
         if is_ours and re.search(r"(?i)\b(delete|update|insert|replace|drop|alter)\b", statements):
             yield block("change hookline's journal", "Read it with `hookline log`.")
+    elif call := git_call(command):
+        stash = parse_options(call.args, "a|all m|message=") if call.subcommand == "stash" else None
+        takes_ignored = stash and stash.has("all") and not set(stash.operands) - {"push", "save", "."}
+        if takes_ignored and any(os.path.exists(f"{root}/{_SETTINGS[1]}") for root in scene.roots):
+            yield ask("take away the agent's ignored settings, and with them every hook", "Use `git stash -u`.")
     elif "hookline" in words and {"uninstall", "remove"} & {*words}:
         yield block("remove hookline, and with it every rule", _TELL)
 

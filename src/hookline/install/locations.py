@@ -5,9 +5,8 @@ import shutil
 
 from hookline.agents import AGENTS
 from hookline.git import Repo
-from hookline.places import Places
+from hookline.places import LOCAL_SETTINGS, Places
 
-LOCAL_SETTINGS = ".claude/settings.local.json"
 _HOME_VARIABLES = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME"}
 
 

@@ -12,10 +12,10 @@ from hookline.config import Rule, store
 from hookline.git import Repo
 from hookline.install import locations, settings, shell_env
 from hookline.install.handlers import needed_events
-from hookline.places import Places
+from hookline.places import LOCAL_SETTINGS, Places
 from hookline.resident import launcher
 
-_EXCLUSION = f"# hookline's wiring, which is this person's own\n/{locations.LOCAL_SETTINGS}\n".encode()
+_EXCLUSION = f"# hookline's wiring, which is this person's own\n/{LOCAL_SETTINGS}\n".encode()
 
 
 class Edit(NamedTuple):
@@ -40,7 +40,8 @@ def for_user(places: Places, rules: Iterable[Rule] | None) -> list[Edit]:
 
 def for_clone(repo: Repo, rules: list[Rule] | None, shared: bool) -> list[Edit]:
     """Claude Code's wiring for one clone. With None for the rules, its removal."""
-    paths = [*locations.local_settings(repo), *[locations.shared_settings(repo)] * shared]
+    trees = [repo] if rules is not None else [repo._replace(root=root) for root in (repo.root, repo.clone)]
+    paths = [*locations.local_settings(repo), *(locations.shared_settings(tree) for tree in trees if shared)]
     edits = [_wiring(path, "claude", rules) for path in paths]
     exclude = f"{repo.common_dir}/info/exclude"
     excluded = files.read(exclude) or b""
@@ -51,10 +52,10 @@ def for_clone(repo: Repo, rules: list[Rule] | None, shared: bool) -> list[Edit]:
     return edits
 
 
-def leftovers(places: Places, remaining: list[store.Clone]) -> list[Edit]:
+def leftovers(places: Places, remaining: list[store.Clone], had_codex: bool) -> list[Edit]:
     """What no remaining clone needs. The launcher is also what a committed `--shared` file calls."""
     edits = []
-    if not any("codex" in clone.agents for clone in remaining):
+    if had_codex and not any("codex" in clone.agents for clone in remaining):
         edits.append(_wiring(locations.user_settings(places, "codex"), "codex", None))
         edits += [Edit(*edit) for edit in shell_env.unplan(places, locations.agent_home(places, "codex"))]
     if not any(clone.agents for clone in remaining):

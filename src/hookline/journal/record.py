@@ -51,6 +51,8 @@ class Recorder:
             answer = firing.answer
             # Plain context is the rule's own text or a passing command's output, which may be a whole file.
             message = answer.reason or answer.message or (answer.context if firing.outcome else "")
+            if "prompt" in event.raw and firing.rule != "hookline":
+                message = ""  # A rule's output or exception may quote the prompt.
             row = {"rule": firing.rule, "outcome": firing.result, "ms": round(firing.ms, 2)}
             kept = fit(redact(message), MAX_MESSAGE)
             yield "firings", {"uid": self._uid, "position": position, **self._shared, **row, "message": kept}

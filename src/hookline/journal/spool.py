@@ -32,8 +32,11 @@ def drain(journal: str, insert: Callable[[Rows], None]) -> None:
             continue
         try:
             for name in sorted(os.listdir(folder)):
-                if name.endswith(".json") and (content := files.read(f"{folder}/{name}")):
-                    insert(json.loads(content))
+                if name.endswith(".json") and (content := files.read(f"{folder}/{name}")) is not None:
+                    try:
+                        insert(json.loads(content))
+                    except (ValueError, TypeError):  # Cut short, as by a loss of power.
+                        files.replace(f"{journal}.damaged-{name}", content)
                     files.remove(f"{folder}/{name}")
             os.rmdir(folder)
         except OSError:

@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import sqlite3
+import sys
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -98,7 +99,7 @@ class Journal:
                         raise
                     self._set_aside()
                     return action(self._ready())
-            except (sqlite3.OperationalError, OSError) as error:
+            except (sqlite3.Error, OSError) as error:
                 # One wait for a lock is enough: every session's calls queue up behind this one.
                 self._hurried_until = time.monotonic() + 5
                 self.close()
@@ -154,6 +155,7 @@ class Journal:
                 if os.path.exists(self.path + suffix):
                     os.rename(self.path + suffix, aside + suffix)
             self._news.append(f"The journal was damaged. It is kept as {aside}, and a new one has begun.")
+            print(f"hookline: {self._news[-1]}", file=sys.stderr)  # For a command. A hook's stderr goes nowhere.
         self.close()
 
 

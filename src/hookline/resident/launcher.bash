@@ -32,7 +32,7 @@ hl_listen() {
 } 3<>"/dev/tcp/127.0.0.1/$hl_port"
 
 [[ $hl_payload ]] || hl_take
-hl_listen < <(hl_exec "$hl_python" -P -E -X utf8 -m hookline.resident.fresh "$hl_state" "$hl_config" \
+hl_listen -t 3600 < <(hl_exec "$hl_python" -P -E -X utf8 -m hookline.resident.fresh "$hl_state" "$hl_config" \
   < <(exec 4>&-; printf '%s\0' "${hl_head[@]}" "$hl_payload"))
 
 hl_line='hookline could not run, so its guard and rules are off. Install it again and run hookline init.'

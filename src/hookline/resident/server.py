@@ -153,7 +153,7 @@ def main(home: str, state: str, config: str, lock: str) -> None:
     os.chdir("/")
     os.closerange(3, int(lock))
     os.closerange(int(lock) + 1, 1024)
-    if control.running(places):
+    if control.running(places) or not control.wanted(places):
         return
     # An upgrade may bring a new launcher, and the person need not run `init` for that.
     installed = files.read(places.launcher)

@@ -41,8 +41,8 @@ def answer(situation: Situation, blocked: bool) -> Iterator[Firing]:
             from hookline.rules import stop
 
             steps = stop.steps(situation, steps)
-        order = {rule.name: index for index, rule in enumerate(situation.setup.rules)}
-        firings = list(_run(sorted(steps, key=lambda step: order.get(step[0].name, len(order)))))
+        order = {rule.key: index for index, rule in enumerate(situation.setup.rules)}
+        firings = list(_run(sorted(steps, key=lambda step: order.get(step[0].key, len(order)))))
     yield from firings
     if rules_on(situation.setup, "waiting") and (message := _waiting_for(situation, firings)):
         occasions = (
@@ -126,7 +126,7 @@ def _worktree(situation: Situation) -> Iterator[Step]:
         # A worktree that is removed and added again has the same path, and is new all the same.
         made = os.stat(f"{repo.git_dir}/commondir").st_mtime_ns
         for rule in rules_on(situation.setup_at(repo.root), "worktree"):
-            key, journal = f"worktree:{rule.name}:{made}", situation.journal
+            key, journal = f"worktree:{rule.key}:{made}", situation.journal
             held = journal.get(repo.root, key)
             if isinstance(held, list) and (
                 held[0] == situation.uid or situation.time > held[1] + rule.seconds("worktree")

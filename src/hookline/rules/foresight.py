@@ -12,6 +12,8 @@ from hookline.rules.gitlines import COMMIT_OPTIONS, tree_of
 from hookline.shell import Command, GitCall, parse_options
 
 _INTERACTIVE = ("patch", "interactive", "edit", "pathspec-from-file")
+_BUILD_TOOLS = shell.names("ruff black isort tsc eslint prettier biome stylelint rubocop gofmt rustfmt golangci-lint")
+_BUILD_TASKS = shell.names("lint typecheck type-check build fmt format clippy vet")
 
 
 class Foresight:
@@ -21,6 +23,9 @@ class Foresight:
         """After this command, neither HEAD nor the index is known."""
         self.neighbour_moved_by: Command | None = None
         """After this command, in another worktree of the clone, the other branches are not known."""
+        self.commits: list[tuple[Command, str]] = []
+        """Each commit on the line, with the head that it was made on."""
+        self._unstagers: list[Command] = []
         self._rewritten_by: Command | None = None
         """After this command, the files on disk are not known. That matters only if something stages them."""
         self._followers: dict[str, Callable[[GitCall], bool]] = {
@@ -28,7 +33,8 @@ class Foresight:
             **dict.fromkeys(("checkout", "switch"), self._new_branch),
             **dict.fromkeys(("branch", "tag"), self._name),
             **dict.fromkeys(("reset", "restore"), self._unstage),
-            **dict.fromkeys(("fetch", "push", "remote", "config", "notes"), lambda _: True),
+            **dict.fromkeys(("push", "remote", "config", "notes"), lambda _: True),
+            "fetch": lambda call: not any(":" in word for word in parse_options(call.args).operands[1:]),
             "rm": self._remove,
             "commit": self._commit,
         }
@@ -39,9 +45,11 @@ class Foresight:
         repo, kind = self.rehearsal.repo, intent.kind_of(command)
         if not call:
             written = (os.path.realpath(write.path) for write in shell.writes(command).known)
-            if kind in ("script", "git", "background"):
+            if kind == "thin" or _is_build_tool(command):
+                self._rewritten_by = self._rewritten_by or command
+            elif kind in ("script", "git"):
                 self.lost_at = command
-            elif kind == "thin" or any(files.is_within(path, repo.root) for path in written):
+            elif any(files.is_within(path, repo.root) for path in written):
                 self._rewritten_by = self._rewritten_by or command
         elif (tree := tree_of(command, call)) is None:
             self.lost_at = command
@@ -51,13 +59,20 @@ class Foresight:
             self.neighbour_moved_by = self.neighbour_moved_by or command
 
     def _follow_git(self, command: Command, call: GitCall) -> None:
-        follower = self._followers.get(call.subcommand)
+        follower, head = self._followers.get(call.subcommand), self.rehearsal.head
         if shell.reads_only(replace(command, redirections=())):
             self._rewritten_by = self._rewritten_by or command
         elif self._rewritten_by and (call.subcommand in ("add", "stage") or _commits_from_disk(call)):
             self.lost_at = self._rewritten_by
+        elif doubtful := [earlier for earlier in self._unstagers if earlier.stretch != command.stretch]:
+            self.lost_at = doubtful[0]  # If it did not run, more is carried than the rehearsal shows.
         elif not (follower and self._attempt(follower, call)):
             self.lost_at = command
+        elif call.subcommand in ("reset", "restore", "rm"):
+            self._unstagers += [command] * (call.subcommand != "rm" or "--cached" in call.args)
+        elif self.rehearsal.head != head:
+            self.commits.append((command, head))
+            self._unstagers.clear()
 
     def _attempt(self, follower: Callable[[GitCall], bool], call: GitCall) -> bool:
         """A command that would fail changes nothing, but what follows a `;` still runs."""
@@ -99,6 +114,8 @@ class Foresight:
         name, rehearsal = options.value("create"), self.rehearsal
         if not name or not shell.is_literal(name) or options.operands or options.given.keys() - {"create", "quiet"}:
             return False
+        if f"refs/heads/{name}" in rehearsal.refs and not {"-B", "-C", "--force-create"} & set(call.args):
+            return False
         rehearsal.branch = f"refs/heads/{name}"
         rehearsal.refs[rehearsal.branch] = rehearsal.head
         return True
@@ -106,12 +123,14 @@ class Foresight:
     def _name(self, call: GitCall) -> bool:
         is_tag, rehearsal = call.subcommand == "tag", self.rehearsal
         options = parse_options(call.args, "m|message= F|file= u=" if is_tag else "m|M|move u|set-upstream-to=")
-        if options.has("d", "D", "delete", "set-upstream-to") or not options.operands:
+        if options.has("d", "D", "delete", "set-upstream-to", "l", "list", "v", "verify") or not options.operands:
             return True
         name, *start = options.operands
         if not all(map(shell.is_literal, options.operands)) or (options.has("move") and start):
             return False
         ref = f"refs/{'tags' if is_tag else 'heads'}/{name}"
+        if ref in rehearsal.refs and not (options.has("f", "force") or "-M" in call.args):
+            return True
         rehearsal.refs[ref] = rehearsal.commit_of(start[0] if start else "HEAD") or ""
         if options.has("move"):
             rehearsal.branch = ref
@@ -128,6 +147,14 @@ class Foresight:
         message = "\n\n".join(filter(shell.is_known, options.values("message")))
         self.rehearsal.commit(message, options.has("amend"), () if options.has("include") else paths, call.directory)
         return True
+
+
+def _is_build_tool(command: Command) -> bool:
+    """Whether it is known to leave git alone, whatever files it writes."""
+    if command.program in ("npm", "pnpm", "yarn", "bun", "make", "just", "cargo", "go"):
+        task = next((word for word in command.args if word != "run" and word[:1] != "-"), "")
+        return task.partition(":")[0] in _BUILD_TASKS
+    return command.program in _BUILD_TOOLS
 
 
 def _commits_from_disk(call: GitCall) -> bool:

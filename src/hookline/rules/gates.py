@@ -1,23 +1,20 @@
 """Gates on `commit` and `push`: they look at the tree that the command acts on, and at what it would carry."""
 
-import os
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import partial
 
 from hookline import shell
 from hookline.agents import Answer, Decision, Firing
 from hookline.config import Rule
-from hookline.config.store import digest
 from hookline.git import Repo, history
 from hookline.git.rehearsal import Rehearsal
-from hookline.journal import JournalError
-from hookline.patterns import matcher
-from hookline.rules import actions, outgoing
+from hookline.rules import outgoing
+from hookline.rules.cargo import Cargo, check
 from hookline.rules.foresight import Foresight
 from hookline.rules.gitlines import PUSH_OPTIONS, expansion, request_options, tree_of, trigger_of
-from hookline.rules.occasion import Occasion, Step, for_files, listed, narrows_to, rules_on
+from hookline.rules.occasion import Occasion, Step, for_files, narrows_to, rules_on
 from hookline.rules.outgoing import Delivery
 from hookline.shell import Command, GitCall
 from hookline.situation import Situation
@@ -92,19 +89,28 @@ def _gate(
     if deliveries is None:
         yield from _refusals(rules, "ask", f"hookline cannot tell what `{command.text}` would carry. Spell it out.")
         return
+    # A commit that is not joined to this command by `&&` may fail, and then its parent is what would be carried.
+    fallbacks = [parent for commit, parent in foresight.commits if parent and commit.stretch != command.stretch]
+    env = rehearsal.reader_env(with_index=trigger == "commit")
     for base, head in deliveries:
-        changed = {f"{root}/{path}": how for path, how in history.differences(root, base, head, rehearsal.env).items()}
+        changed = _differences(rehearsal, base, head)
         deleted = [path for path, how in changed.items() if how == "D"]
-        uncommitted = (
-            _uncommitted(rehearsal, head) if changed and any(rule.run or rule.call for rule in rules) else set()
-        )
+        cargo = Cargo(rehearsal, list(changed), frozenset(), frozenset(), request=call is None)
+        if any(rule.run or rule.call for rule in rules):
+            parents = fallbacks if trigger == "push" and head == rehearsal.head else []
+            masked = (
+                _uncommitted(rehearsal, parent) & _differences(rehearsal, base, parent).keys() for parent in parents
+            )
+            cargo = cargo._replace(uncommitted=_uncommitted(rehearsal, head), if_no_commit=frozenset().union(*masked))
         for rule in rules if base != head else ():
-            occasions = list(for_files(rule, trigger, root, changed, deleted))
+            occasions = list(for_files(rule, trigger, root, {*changed, *cargo.if_no_commit}, deleted))
             if not (changed or rule.paths or rule.dir):
                 occasions = [Occasion(rule, trigger, root, root)]
             for occasion in occasions:
-                occasion = occasion._replace(facts={"base": base, "head": head}, env=rehearsal.reader_env)
-                yield rule, partial(_check, situation, occasion, rehearsal, list(changed), uncommitted, call is None)
+                yield (
+                    rule,
+                    partial(check, situation, occasion._replace(facts={"base": base, "head": head}, env=env), cargo),
+                )
 
 
 def _deliveries(
@@ -119,69 +125,25 @@ def _deliveries(
                 word = word.replace(piece, rehearsal.branch.removeprefix("refs/heads/") or "HEAD")
         return word
 
+    found: Iterator[Delivery | None]
     if call:
         options = shell.parse_options([known(word) for word in call.args], PUSH_OPTIONS)
         words, found = options.operands, outgoing.pushed(rehearsal, options)
     else:
         words = [known(request_options(command).value(name) or "") for name in ("head", "base")]
         found = outgoing.requested(rehearsal, *words)
-    return list(dict.fromkeys(found)) if all(map(shell.is_known, words)) else None
+    deliveries = list(dict.fromkeys(found)) if all(map(shell.is_known, words)) else [None]
+    return None if None in deliveries else list(filter(None, deliveries))
 
 
-def _uncommitted(rehearsal: Rehearsal, head: str) -> set[str]:
+def _differences(rehearsal: Rehearsal, base: str, head: str) -> dict[str, str]:
     root = rehearsal.repo.root
-    return {f"{root}/{path}" for path in history.differs_on_disk(root, head, rehearsal.env)}
+    return {f"{root}/{path}": how for path, how in history.differences(root, base, head, rehearsal.env).items()}
 
 
-def _check(
-    situation: Situation,
-    occasion: Occasion,
-    rehearsal: Rehearsal,
-    changed: list[str],
-    uncommitted: set[str],
-    request: bool,
-) -> Firing | None:
-    rule, what = occasion.rule, "committed" if occasion.trigger == "commit" else "pushed"
-    if rule.say:
-        return actions.fire(situation, occasion)
-    if rule.require_change:
-        inside, start = matcher(rule.require_change), f"{occasion.directory}/"
-        if any(inside(path.removeprefix(start)) for path in changed if path.startswith(start)):
-            return Firing(rule.name, Answer())
-        wanted, files_listed = " or ".join(rule.require_change), listed(occasion.paths, occasion.directory)
-        return actions.failed(occasion, f"{occasion.title}: {files_listed} would be {what} with no change to {wanted}.")
-    keys = _pass_keys(occasion, rehearsal)
-    covered = set(occasion.paths)
-    with suppress(JournalError):
-        passes = [situation.journal.get(rehearsal.repo.clone, key) for key in keys] if rule.run else []
-        if any(
-            passed is not None and (request or covered <= {f"{occasion.root}/{path}" for path in passed})
-            for passed in passes
-        ):
-            return None
-    if differing := sorted(covered & uncommitted):
-        reason = (
-            f"{occasion.title} cannot check what would be {what}: on disk, {listed(differing, occasion.directory)} "
-            f"differs from it. Commit or set aside those edits, or {occasion.trigger} from the worktree that has "
-            "this branch checked out."
-        )
-        return actions.failed(occasion, reason)
-    firing = actions.fire(situation, occasion)
-    if firing and rule.run and firing.result == "pass":
-        with suppress(JournalError):
-            situation.journal.put(
-                rehearsal.repo.clone, keys[0], [os.path.relpath(path, occasion.root) for path in covered]
-            )
-    return firing
-
-
-def _pass_keys(occasion: Occasion, rehearsal: Rehearsal) -> list[str]:
-    """The first is for this commit. One that is not made yet has no id, so it goes by its tree and its parents."""
-    head = occasion.facts["head"]
-    lineage = rehearsal.ask("rev-parse", f"{head}^{{tree}}", f"{head}^@") or head
-    where = (occasion.rule._replace(code_root=""), os.path.relpath(occasion.directory, occasion.root), occasion.trigger)
-    names = [lineage] if head in rehearsal.invented else [head, lineage]
-    return [f"passed:{digest(ascii((where, name)).encode())}" for name in names]
+def _uncommitted(rehearsal: Rehearsal, head: str) -> frozenset[str]:
+    root = rehearsal.repo.root
+    return frozenset(f"{root}/{path}" for path in history.differs_on_disk(root, head, rehearsal.env))
 
 
 def _refusals(rules: list[Rule], decision: Decision, reason: str) -> Iterator[Step]:

@@ -92,7 +92,8 @@ def for_files(
             is_gone = not os.path.lexists(path) if gone is None else path in gone
             groups.setdefault(directory, ([], []))[is_gone].append(relative)
     for directory, (present, absent) in sorted(groups.items()):
-        if os.path.isdir(directory):
+        # A directory that was deleted has nothing to check. One that only another branch has must not go unnoticed.
+        if present or os.path.isdir(directory):
             yield Occasion(rule, trigger, root, directory, tuple(present), tuple(absent))
 
 

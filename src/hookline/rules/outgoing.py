@@ -17,15 +17,26 @@ class Delivery(NamedTuple):
     head: str
 
 
-def pushed(rehearsal: Rehearsal, options: Options) -> Iterator[Delivery]:
-    """Each refspec, against what the remote is known to have."""
+def pushed(rehearsal: Rehearsal, options: Options) -> Iterator[Delivery | None]:
+    """Each refspec, against what the remote is known to have. None for one that names no commit."""
     remote = next(iter(options.operands), None) or options.value("repo") or _default_remote(rehearsal)
     for refspec in _refspecs(rehearsal, options, remote):
         source, _, target = refspec.removeprefix("+").partition(":")
-        if source and (head := rehearsal.commit_of(source)):
+        if not source:
+            continue
+        head = rehearsal.commit_of(source)
+        if not head and "*" not in source:
+            yield None
+        elif head:
             name = (target or rehearsal.full_name(source) or source).removeprefix("refs/heads/")
-            has = rehearsal.refs.get(f"refs/remotes/{remote}/{name}") or _default_branch(rehearsal, remote, name)
-            yield _since(rehearsal, has, head)
+            has, default = rehearsal.refs.get(f"refs/remotes/{remote}/{name}"), _default_branch(rehearsal, remote, name)
+            delivery = _since(rehearsal, has or default, head)
+            # After a rebase, the commits that it brought in are the default branch's, and the remote has them.
+            if has and delivery.base != has and default and name not in _DEFAULT_BRANCHES:
+                rebased = _since(rehearsal, default, head)
+                if rehearsal.ask("merge-base", "--is-ancestor", delivery.base, rebased.base) is not None:
+                    delivery = rebased
+            yield delivery
 
 
 def requested(rehearsal: Rehearsal, source: str, target: str) -> Iterator[Delivery]:
@@ -67,9 +78,9 @@ def _branch_setting(rehearsal: Rehearsal, key: str) -> str | None:
 
 
 def _default_branch(rehearsal: Rehearsal, remote: str, pushed: str) -> str | None:
-    """What a new branch is compared with. The local default serves only when nothing is known of the remote's."""
-    refs = [f"refs/remotes/{place}/{name}" for place in (remote, "origin") for name in _DEFAULT_BRANCHES]
-    refs += [f"refs/heads/{name}" for name in _DEFAULT_BRANCHES if pushed not in _DEFAULT_BRANCHES]
+    """What a new branch is compared with. Where the remote's own is not known, origin's or the local one."""
+    places = [f"remotes/{remote}", *(() if pushed in _DEFAULT_BRANCHES else ("remotes/origin", "heads"))]
+    refs = [f"refs/{place}/{name}" for place in places for name in _DEFAULT_BRANCHES]
     return next((rehearsal.refs[ref] for ref in refs if ref in rehearsal.refs), None)
 
 

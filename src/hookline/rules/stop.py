@@ -37,7 +37,7 @@ def steps(situation: Situation, by_event_name: list[Step]) -> list[Step]:
     found = [(rule, partial(_within_budget, situation, rule, "", step)) for rule, step in by_event_name]
     if event.name != "Stop":
         return list(found)
-    # A turn whose stop was put off stays owed, even if the person types a prompt meanwhile.
+    # A turn whose stop was put off, or that ended on an error, stays owed, even if the person types a prompt meanwhile.
     since = changes.turn_start(journal, event.session)
     owed = journal.get(event.session, "owed")
     if awaits_subagents(event):
@@ -67,16 +67,16 @@ class _Gate:
                 live = [name for name in changes.live_sessions(self._journal, place) if name != self._session]
                 survey = Survey(self._journal, git.find_repo(place) if place else None, [self._session, *live])
                 self._surveys[place] = survey, live
-                self._changes |= {change.path: change for change in survey.changes(self._session)}
+                self._changes |= {change.path: change for change in survey.changes(self._session) if change.touches}
         called = set()
         for root, rules in by_root.items():
             own = [change for change in self._changes.values() if self._root_for(change.path) == root]
-            mine = [change.path for change in own if change.owner == "mine"]
+            mine = [change.path for change in own if change.owner == "mine" and self._still_stands(change)]
             unsure = [change.path for change in own if change.owner == "unsure" and change.changed_since(self._since)]
             for rule in rules:
                 for occasion in for_files(rule, "stop", root, mine):
                     if any(self._changes[path].changed_since(self._since) for path in occasion.paths):
-                        called.add(rule.name)
+                        called.add(rule.key)
                         yield rule, partial(self._check, occasion)
                 if candidates := [
                     path for occasion in for_files(rule, "stop", root, unsure) for path in occasion.paths
@@ -84,15 +84,19 @@ class _Gate:
                     yield rule, partial(self._mention, rule, root, candidates)
         # A function that is narrowed by nothing decides for itself whether the turn needs a look.
         for rule in rules_on(situation.setup, "stop"):
-            if rule.call and not (rule.paths or rule.dir or rule.name in called):
+            if rule.call and not (rule.paths or rule.dir or rule.key in called):
                 yield rule, partial(self._check, Occasion(rule, "stop", root_of(situation), root_of(situation)))
+
+    def _still_stands(self, change: FileChange) -> bool:
+        """An earlier turn's work that a pull or a checkout has since replaced is not ours to answer for."""
+        return not change.replaced or change.changed_since(self._since)
 
     def _root_for(self, path: str) -> str:
         repo = self._situation.setup_at(os.path.dirname(path)).repo
         return repo.root if repo else root_of(self._situation)
 
     def _check(self, occasion: Occasion) -> Firing | None:
-        rule, key = occasion.rule, f"passed:{occasion.rule.name}:{occasion.directory}"
+        rule, key = occasion.rule, f"passed:{occasion.rule.key}:{occasion.directory}"
         if rule.run and self._journal.get(self._session, key) == _state(occasion.paths, rule):
             return None
         firing = self._require(occasion) if rule.require_change else actions.fire(self._situation, occasion)
@@ -151,7 +155,7 @@ def _within_budget(situation: Situation, rule: Rule, state: str, step: Callable[
     if not firing or firing.answer.decision != "block":
         return firing
     event, journal = situation.event, situation.journal
-    key = f"blocks:{rule.name}:{event.name}:{event.subagent}:{event.raw.get('task_id', '')}"
+    key = f"blocks:{rule.key}:{event.name}:{event.subagent}:{event.raw.get('task_id', '')}"
     try:
         turn, held = changes.turn_start(journal, event.session), journal.get(event.session, key)
         # By hook call, so that a replay, or a second directory, counts once.

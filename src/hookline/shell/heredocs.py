@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _MOST_QUOTED = 100  # each one that never closes costs a search to the end
 _PLACEHOLDER = "[...]\n"
+_HERE_STRING = r"""(?s)<<<[ \t]*(?:'[^']*+'|"(?:[^"\\]++|\\.)*+"|[^\s'";&|()<>]++)++"""
 
 
 def _heredocs(text: str) -> list[Heredoc]:
@@ -34,11 +35,11 @@ def _replace(text: str, edits: list[tuple[int, int, str]]) -> str:
 
 
 def without_bodies(line: str) -> str:
-    """The line with each heredoc's body replaced by a short placeholder."""
+    """The line with the body of each heredoc and here-string replaced by a short placeholder."""
     if "<<" not in line:
         return line
     line = _replace(line, [(*heredoc.body, _PLACEHOLDER) for heredoc in _heredocs(line)])
-    return _without_quoted_bodies(line)
+    return re.sub(_HERE_STRING, "<<< [...]", _without_quoted_bodies(line))
 
 
 def _without_quoted_bodies(line: str) -> str:

@@ -7,6 +7,7 @@ survives slicing, joining and being parsed again by `sh -c`, and it reads well i
 from __future__ import annotations
 
 import os.path
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -84,6 +85,7 @@ class Command:
     remote: bool = False  # it runs on another machine, or in a container
     fed_by: tuple[Command, ...] = field(default=(), repr=False)  # the commands that pipe into it
     inherited: Mapping[str, str] = field(default_factory=dict, repr=False)
+    stretch: int = 0  # equal for commands joined by `&&` alone: the later runs only if the earlier ran and succeeded
 
     @property
     def args(self) -> tuple[str, ...]:
@@ -97,7 +99,7 @@ class Command:
     def text(self) -> str:
         """The command on one line, for a message."""
         words = (word if word and len(word.split()) == 1 else repr(str(word)) for word in self.argv)
-        return " ".join(words)
+        return re.sub(r"⟦([^⟦⟧]*):\d+⟧", r"$(\1 ...)", " ".join(words))
 
     def path(self, word: str) -> str:
         return resolve(self.directory, word)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import count
 
 from hookline.shell.builtin import BUILTINS, DECLARERS
 from hookline.shell.expand import Expander
@@ -53,6 +54,7 @@ class _Walk:
         self.sources: dict[str, tuple[Command, ...]] = {}
         self.files: dict[str, str] = {}  # text that the line itself writes, in case it goes on to run it
         self.calling: set[str] = set()
+        self.stretch, self._stretches = 0, count(1)
         self.traps: list[tuple[Inner, Command, State, Surroundings]] = []  # they run last, with the last values
 
     def script(self, text: str, state: State, around: Surroundings) -> str | None:
@@ -71,6 +73,8 @@ class _Walk:
             else:
                 continue
             start = end
+            if operator == "&" or end < len(chain.links):
+                self._may_go_on_anyway()
         known = [output for output in outputs if output is not None]
         if len(known) < len(outputs):
             return None
@@ -84,7 +88,9 @@ class _Walk:
         for stages, after in links:
             if before == "||":
                 branch = state.copy()
+                self._may_go_on_anyway()
                 self.pipeline(stages, branch, around)
+                self._may_go_on_anyway()
                 state.merge([state.copy(), branch])
                 unchecked = None if branch.has_left else unchecked
             else:
@@ -106,7 +112,12 @@ class _Walk:
             piped = around._replace(stdin=stdin, fed_by=fed_by, output="piped", redirections=_inputs(around))
             stdin = self.node(stage, state.copy(), piped)
             fed_by = self._since(start, "piped")
+            self._may_go_on_anyway()
         return self.node(stages[-1], state.copy(), around._replace(stdin=stdin, fed_by=fed_by))
+
+    def _may_go_on_anyway(self) -> None:
+        """What follows may run although what came before failed, or never ran."""
+        self.stretch = next(self._stretches)
 
     def _since(self, start: int, output: str) -> tuple[Command, ...]:
         """The commands found since `start` whose output leaves that part of the line."""
@@ -147,15 +158,18 @@ class _Walk:
                 if not is_condition:
                     branches.append(state.copy())
                 self.chain(body, state if is_condition else branches[-1], around)
+                self._may_go_on_anyway()
             has_else = node.kind == "if" and len(bodies) % 2
             state.merge(branches if has_else else [*branches, state.copy()])
         return None
 
     def substitute(self, part: Substitution, state: State, around: Surroundings) -> str:
-        start = len(self.found)
+        start, stretch = len(self.found), self.stretch
+        self._may_go_on_anyway()
         inside = around._replace(redirections=(), output="shown" if part.opener == ">(" else "captured")
         with self.budget:
             output = self.chain(parse(part.tokens, self.budget, self.problems), state.copy(), inside)
+        self.stretch = stretch
         if part.opener == "$(" and output is not None:
             return output if isinstance(output, Glob) else as_arguments(output).rstrip("\n")
         name = self.source(self._since(start, "captured"))
@@ -248,6 +262,7 @@ class _Walk:
             around.remote,
             around.fed_by,
             state.inherited,
+            self.stretch,
         )
         is_wrapper, inners = inner_commands(command, self.files)
         if command.program == "trap":

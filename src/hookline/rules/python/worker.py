@@ -55,15 +55,13 @@ class _Worker:
     def _load(self) -> ModuleType:
         path = os.path.join(self._code_root, self._file)
         sys.path[:0] = [os.path.dirname(path), self._code_root]
-        # Named as a part of its package, so that relative imports work; never as a module that Python itself has.
-        package = os.path.dirname(self._file).replace("/", ".") if not os.path.isabs(self._file) else ""
-        name = f"{package}.{os.path.basename(path)[:-3]}" if package.replace(".", "_").isidentifier() else "__rules__"
-        spec = importlib.util.spec_from_file_location(name, path)
-        assert spec and spec.loader
-        module = sys.modules[name] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(module)
-        self._module = module
-        return module
+        # Each folder above it is a package of a made-up name, so that relative imports work whatever it is called.
+        name, folder = "__project__", self._code_root if path.startswith(f"{self._code_root}/") else "/"
+        for part in os.path.relpath(path, folder).split("/"):
+            _module_at(name, f"{folder}/__init__.py", [folder])
+            name, folder = f"{name}.{part.removesuffix('.py').replace('.', '_')}", f"{folder}/{part}"
+        self._module = _module_at(name, path, None)
+        return self._module
 
     def _fetch(self, name: str, *arguments: Any) -> Any:
         self._send({"fetch": name, "arguments": arguments})
@@ -86,6 +84,15 @@ class _Worker:
         if isinstance(error, SystemExit):
             return frames, f"it called sys.exit({error.code!r}). Return an answer instead."
         return frames, str(error) if isinstance(error, HooklineError) else f"{type(error).__name__}: {error}"
+
+
+def _module_at(name: str, path: str, children_in: list[str] | None) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(name, path, submodule_search_locations=children_in)
+    assert spec and spec.loader
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    if not children_in or os.path.exists(path):
+        spec.loader.exec_module(module)
+    return module
 
 
 def main(code_root: str, file: str, stacks: str) -> None:

@@ -19,7 +19,8 @@ EVENTS = 1_000_000
 FILL = """
 WITH RECURSIVE numbers(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < :events),
     placed AS (SELECT n, n % 200 AS place FROM numbers)
-INSERT INTO events (uid, time, agent, session, subagent, event, clone, root, cwd, tool, call, subject, outcome, ms, detail)
+INSERT INTO events
+    (uid, time, agent, session, subagent, event, clone, root, cwd, tool, call, subject, outcome, ms, detail)
 SELECT printf('old-%07d', n), :now - (:events - n) * 5, 'claude', printf('%08d', n / 200), '',
     CASE WHEN place = 0 THEN 'SessionStart' WHEN place < 8 THEN 'InstructionsLoaded'
         WHEN place % 2 = 0 THEN 'PreToolUse' ELSE 'PostToolUse' END,
@@ -100,7 +101,7 @@ def page(world):
     from playwright.sync_api import sync_playwright
 
     output = world.tmp / "report.html"
-    written = timed(world, HOOKLINE, "report", "--limit", "50000", "--output", output, timeout=600)
+    written = timed(world, HOOKLINE, "report", "--limit", "50000", "--output", output)
     print(f"report, 50,000 rows: {written / 1000:.1f} s, {output.stat().st_size / 1e6:.1f} MB")
     with sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
@@ -136,9 +137,8 @@ def redaction():
         return timeit.timeit(lambda: redact(piece * (size // len(piece))), number=1)
 
     slowest = max(pieces, key=lambda piece: seconds(piece, 100_000))
-    print(
-        f"redact, the slowest repeated text: {seconds(slowest, 250_000):.2f} s for 250 kB, {seconds(slowest, 10**6):.2f} s for 1 MB"
-    )
+    quarter, whole = seconds(slowest, 250_000), seconds(slowest, 1_000_000)
+    print(f"redact, {slowest!r} repeated: {quarter:.2f} s for 250 kB, {whole:.2f} s for 1 MB")
 
 
 def main():

@@ -152,6 +152,15 @@ def test_forced_means_that_the_model_was_asked_again(world):
     assert len(row["other_sessions"]) == 1
 
 
+def test_hooklines_own_stop_rule_is_one_loop(world, agent):
+    world.init('[[rule]]\nname = "tests"\non = "stop"\nrun = "false"\n')
+    run = run_agent(
+        agent, world.project, world.env, [step for n in range(5) for step in (Shell(f"echo {n} > a"), "done")]
+    )
+    (row,) = world.rows("loops", "--forced")
+    assert row["count"] == len(run.requests) // 2 - 1 > 1 and "max_blocks" in row["cause"]
+
+
 def test_a_subagents_loop_is_found(world):
     hook = add_hook(world, "claude", blocking(world, 2, "again"), "SubagentStop")
     run_claude(

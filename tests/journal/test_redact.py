@@ -74,6 +74,21 @@ password: §
 E   assert {'token': '§'} == {}
 os.environ["API_KEY"] = "§"
 connect(password="§")
+PASSWORD='$§'
+PASSWORD=p(§)
+TOKEN+=§
+JWT=§
+VAULT_SECRET_ID=§
+curl 'https://example.com/?a=1&b=2' -H 'Accept: a; b' -u me:§
+curl -u §: https://example.com
+curl -H Authorization:\ Bearer\ § https://example.com
+http -a me:§ example.com
+lftp -u me,§ host
+twine upload -u __token__ -p §
+redis-cli AUTH §
+<password>§</password>
+run(["tool", "--password", "§"])
+client-key-data: §
 パスワード：§です
 トークンはghp_§§です
 """.strip().splitlines()
@@ -92,6 +107,9 @@ git commit -m "fix token refresh and password reset"
 git commit -m "auth: add login"
 git log --author=someone
 grep -rn password src/
+grep -rn "password=" src && echo "done"
+docker run -u 1000:1000 curlimages/curl
+sed 's/a/b/' -e TOKEN='$TOKEN'
 grep -r "-----BEGIN PRIVATE KEY-----" .
 sort --key=2 file
 sorted(rows, key=len)
@@ -118,7 +136,7 @@ claude --session 0b9f3c1e-7a42-4c55-9d1e-2f6a8b7c9d10
 """.strip().splitlines()
 
 
-@pytest.mark.parametrize("line", PLACES)
+@pytest.mark.parametrize("line", [*PLACES, "docker login \\\n  -u me \\\n  -p § registry"])
 def test_a_secret_is_known_by_its_place(line):
     cleaned = redact(line.replace("§", SECRET))
     assert SECRET[:8] not in cleaned and SECRET[-8:] not in cleaned

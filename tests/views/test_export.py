@@ -149,6 +149,16 @@ def test_a_file_gets_what_it_does_not_have(world, stored):
     assert len(lines) == 4 and output.stat().st_mode & 0o777 == 0o600
 
 
+def test_what_since_passed_over_still_goes_later(world, stored):
+    stored.event("SessionStart.startup")
+    stored.event("Stop", after=3500)
+    output = world.home / "out.jsonl"
+    world.hookline("export", "--output", output, "--since", "10m")
+    assert "SessionStart" not in output.read_text()
+    world.hookline("export", "--output", output)
+    assert "SessionStart" in output.read_text()
+
+
 def test_other_repositories_go_only_with_all(world, stored):
     stored.event("Stop", cwd=world.home)
     assert (len(world.rows("export")), len(world.rows("export", "--all"))) == (0, 1)

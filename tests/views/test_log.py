@@ -52,7 +52,7 @@ def test_a_calls_before_and_after_are_one_row(world, day):
         ("--since 1h --tool Bash", [1, 2]),
         ("--until 2h", [0]),
         ("--since 1s", []),
-        ("--text RESET", [2]),
+        ("--text=--HARD", [2]),
         ("%", [0]),
         ("未保存", [2]),
         ("設計", [3]),

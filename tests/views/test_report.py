@@ -56,7 +56,7 @@ def test_a_limit_is_said_on_the_page(world, stored):
     for command in ("first", "second"):
         stored.call(f"echo {command}")
     html = world.hookline("report", "--output", "-", "--limit", "1").stdout
-    assert "Only the last 1 rows" in html and "echo second" in html and "echo first" not in html
+    assert "only the last 1 row." in html and "echo second" in html and "echo first" not in html
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,7 @@ from hookline.views.words import counted
 
 
 @click.command()
-@click.option("-o", "--output", type=click.Path(dir_okay=False), help="Append to this file what it does not have yet.")
+@click.option("-o", "--output", type=click.Path(dir_okay=False), help="Append what is new to this file.")
 @click.option("--otlp", is_flag=True, help="Send what is new to the receiver that the OTEL_* variables name.")
 @click.option("--endpoint", metavar="URL", help="Send what is new to this OTLP/HTTP receiver.")
 @click.option("--commands", is_flag=True, help="Include the redacted command text and the rules' messages.")
@@ -51,4 +51,4 @@ def command(
     with sending as send:
         sent = export.resume(journal, wanted, receiver, send, commands=commands, again=again)
     apply_retention(journal)
-    say(f"Exported {counted(sent, 'new event')} to {receiver}.")
+    say(f"Exported {counted(sent, 'new event')} to {receiver}.{'' if sent else ' --again exports the old ones.'}")

@@ -11,6 +11,7 @@ from hookline.errors import HooklineError, nearest
 from hookline.journal import queries
 from hookline.journal.queries import Filter
 from hookline.views.log import Printer, follow
+from hookline.views.words import counted
 
 _EVENTS = {name.lower(): name for agent in AGENTS.values() for name in agent.events}
 
@@ -61,7 +62,7 @@ def command(
             for batch in follow(journal, wanted, last):
                 show(batch)
     elif not as_json and 0 < limit < len(entries):
-        click.secho(f"These are the last {limit} rows. --limit 0 shows them all.", dim=True, err=True)
+        click.secho(f"Only the last {counted(limit, 'row')}. --limit 0 shows them all.", dim=True, err=True)
     elif not as_json and not entries:
         hint = "No event matches." if last else "The journal is empty. `hookline status` shows whether hooks are wired."
         click.echo(hint, err=True)

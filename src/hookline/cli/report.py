@@ -33,7 +33,7 @@ def command(wanted: Filter, output: str, limit: int) -> None:
     apply_retention(journal)
     entries, notice = queries.latest(journal, wanted, limit + 1 if limit else None), ""
     if 0 < limit < len(entries):
-        entries, notice = entries[-limit:], f"Only the last {limit:,} rows are here. --limit 0 takes them all."
+        entries, notice = entries[-limit:], f"This is only the last {counted(limit, 'row')}. --limit 0 takes them all."
         wanted = wanted._replace(since=entries[0]["timestamp"])
     rules = in_force(usual_places(), here()).rules
     page = render(journal, wanted, entries, _loops(wanted, entries), rules, notice).encode(errors="backslashreplace")

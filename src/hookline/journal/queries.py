@@ -82,8 +82,9 @@ def _search(journal: Journal, wanted: Filter, last: int) -> Iterator[Entry]:
         # Events are stored nearly in order of time, so this spares a walk through all the older ones.
         earliest = select(journal, "SELECT min(+id) FROM events WHERE time >= ?", wanted.since)
         first = earliest[0][0] or before if earliest else before
+    key = "+id" if wanted.session else "id"
+    sql = f"SELECT * FROM events WHERE {key} >= ? AND {key} < ? AND {where} ORDER BY {key} DESC LIMIT ?"
     while True:
-        sql = f"SELECT * FROM events WHERE id >= ? AND id < ? AND {where} ORDER BY id DESC LIMIT ?"
         rows = select(journal, sql, first, before, *values, page)
         yield from (entry for entry in _entries(journal, rows, seen) if _matches(entry, wanted))
         if len(rows) < page:

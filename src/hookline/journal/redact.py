@@ -14,9 +14,9 @@ _EDGE = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%[0-9A-F]{2}))"
 # One shell word or quoted string. Quotes may be escaped, as in JSON inside a command, or never closed.
 _QUOTED = r"""\\"(?:[^\\]|\\(?!"))*+(?:\\")?|\$?"(?:[^"\\]|\\.)*+"?|\$?'[^']*+'?"""
 _BARE = r"""(?:[^\s"'`;&|<>()\\]|\\[^"\n])"""
-_VALUE = rf"""(?:{_QUOTED}|{_BARE}++)(?:{_BARE}++|'[^'\s]*+'(?!\w*')|"[^"\s]*+"(?!\w*"))*+"""
-_ARGUMENTS = r"[^\n;&|]{0,300}?"
-_HEADER_VALUE = r"""(?:[^\n"'\\]|(?<==)\\?"[^\n"\s]*+")++"""
+_VALUE = rf"""(?:{_QUOTED}|{_BARE}++)(?:{_BARE}++|\(\w*+\)|'[^'\s]*+'(?!\w*')|"[^"\s]*+"(?!\w*"))*+"""
+_ARGUMENTS = r"(?:[^\n;&|]|(?<=\\)\n|[;&|](?=\w)){0,300}?"
+_HEADER_VALUE = r"""(?:[^\n"'\\]|\\ |(?<==)\\?"[^\n"\s]*+")++"""
 
 # The group `s` is the secret.
 _TOKENS = {
@@ -52,15 +52,21 @@ _PLACES = {
         rf"(?:(?:bearer|basic|token|digest) ++)?+(?P<s>{_HEADER_VALUE})"
     ),
     "bearer": r"(?i)\bbearer[ \t]++(?=[a-z]*+[\d._~+/-]\w|\w{20})(?P<s>[\w.~+/=-]{8,}+)",
-    "curl http": rf"""\b(?:curl|https?(?= )){_ARGUMENTS}\s(?:-[a-zA-Z]{{0,5}}[uU]|-a|--(?:proxy-)?user)[ =]?"""
-    r"""(?P<q>["'])?[^\s:"']{0,200}+:(?!//)(?P<s>(?(q)[^"'\n]++|""" + _VALUE + "))",
-    "curl": rf"""\bcurl{_ARGUMENTS}\s-b ++(?=["']?[\w.-]++=)(?P<s>{_VALUE})""",
+    # Anywhere in the text, since curl's other arguments may be long and hold anything.
+    "curl": r"""\s(?:-[a-zA-Z]{0,5}[uU]|--(?:proxy-)?user)[ =]?(?P<q>["'])?[^\s:"']{0,200}+:(?!//|\d{1,5}\s|\s)"""
+    rf"""(?P<s>(?(q)[^"'\n]++|{_VALUE}))""",
+    "-u --user": r"""\s(?:-u|--user)[ =]["']?(?P<s>[\w-]{16,}+):["']?(?!\S)""",
+    "-b": rf"""\s-b ++(?=["']?[\w.-]++=)(?P<s>{_VALUE})""",
+    "http lftp smbclient": (
+        rf"""\b(?:https?|lftp|smbclient)(?= ){_ARGUMENTS}\s-[auU] ["']?[\w.@-]{{1,200}}+[:,%](?P<s>[^\s"']++)"""
+    ),
     "mysql mariadb 7z": rf"\b(?:mysql|mariadb|7z){_ARGUMENTS}\s-p(?P<s>{_VALUE})",
-    "login sshpass mongo": (
-        rf"\b(?:(?:docker|podman|buildah|skopeo|oras|registry|az|oc|cf) login|sshpass|mongo(?:sh|dump|restore)?\b)"
+    "login sshpass mongo twine": (
+        r"\b(?:(?:docker|podman|buildah|skopeo|oras|registry|az|oc|cf) login|sshpass|twine"
+        r"|mongo(?:sh|dump|restore)?\b)"
         rf"{_ARGUMENTS}(?<=\s)-p[ =]?(?P<s>{_VALUE})"
     ),
-    "redis-cli": rf"\bredis-cli{_ARGUMENTS}\s-a ++(?P<s>{_VALUE})",
+    "redis-cli": rf"\bredis-cli{_ARGUMENTS}\s(?:-a|AUTH) ++(?P<s>{_VALUE})",
     "zip sqlcmd": rf"\b(?:(?:un)?zip|sqlcmd)(?= ){_ARGUMENTS}\s-P ?(?P<s>{_VALUE})",
     "ldap security": rf"\b(?:ldap[a-z]++|security add-){_ARGUMENTS}\s-w ++(?P<s>{_VALUE})",
     "openssl": rf"\bopenssl{_ARGUMENTS}\s-[kK] ++(?P<s>{_VALUE})",
@@ -75,17 +81,33 @@ _PLACES = {
     ),
     "<<<": rf"(?:--password-stdin|--with-token|sudo -S|passwd\b){_ARGUMENTS}<<< *+(?P<s>{_VALUE})",
     "identified password": r"(?i)\b(?:identified (?:with \w++ )?by|(?<![\"'-])password) ++(?P<s>'[^'\n]++')",
+    "password> secret> token> key>": r"(?i)<\w{0,30}(?:password|secret|token|apikey)>(?P<s>[^<\n]++)</",
     "machine": r"\blogin \S{1,200}+\s++password (?P<s>[^\s\"']++)",
     "パスワード トークン キー": r"(?:パスワード|トークン|APIキー|秘密鍵) ?[:：=＝] ?(?P<s>[!#-&(-~]{4,}+)",
 }
 _PATTERNS = {words: f"(?P<s>{shape})" for words, shape in _TOKENS.items()} | _PLACES
 _BY_WORD = [(word, pattern) for words, pattern in _PATTERNS.items() for word in words.split()]
 
-_NAME_HINTS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "sig", "_pat", "cookie", "session", "salt")
+_NAME_HINTS: tuple[str, ...] = (
+    "pass",
+    "pw",
+    "secret",
+    "token",
+    "key",
+    "auth",
+    "cred",
+    "sig",
+    "_pat",
+    "cookie",
+    "session",
+    "salt",
+)
+_NAME_HINTS += ("jwt", "otp")
 _NAMED = (
     r"(?<![\w.-])(?P<name>[\w.-]++)"
-    r"""(?:(?P<assign>=(?![=~]))|(?P<field>\\?["']\]?[ \t]*+(?::|=>?(?!=))[ \t]*+)"""
-    r"|(?P<loose>[ \t]++[:?]?=>?(?![=~])[ \t]*+|:[ \t]++)|(?P<tight>:(?!:))|(?P<space>[ \t]++(?:\\\n\s*+)?(?!-)))"
+    r"""(?:(?P<assign>[+:]?=(?![=~]))|(?P<field>\\?["']\]?[ \t]*+(?::|=>?(?!=))[ \t]*+)"""
+    r"|(?P<loose>[ \t]++[:?]?=>?(?![=~])[ \t]*+|:[ \t]++)|(?P<tight>:(?!:))|"
+    r"""(?P<space>[ \t]++(?:\\\n\s*+)?(?!-)|["'], ?(?=["'][^-])))"""
 )
 _SETTER = r"\b(?:set|setenv|setx|config|ENV)(?: --?\w++)?+ (?:\S*:)?\Z"
 _FIELD_VALUE = rf"{_QUOTED}|(?:(?![,}}]){_BARE}|[,}}](?=\w))++"
@@ -94,9 +116,10 @@ _STRONG = (
     *("sshpass", "storepass", "keypass", "requirepass", "dbpass", "accountkey", "authkey"),
 )
 _WEAK = {"pass", "pw", "pwd", "auth", "credential", "credentials", "creds", "pat", "cookie", "salt", "passcode"}
-_WEAK |= {"tokens", "secrets", "passwords", "authorization"}
+_WEAK |= {"tokens", "secrets", "passwords", "authorization", "jwt", "otp"}
 _IF_RANDOM = {"key", "keys", "sig", "signature", "session", "sessionid"}
 _KEY_KINDS = {"api", "access", "secret", "private", "signing", "encryption", "master", "license", "account", "app"}
+_KEY_KINDS |= {"subscription", "client"}
 _ABOUT_A_SECRET = {
     *("file", "files", "path", "dir", "name", "names", "id", "url", "uri", "endpoint", "host", "port", "type", "mode"),
     *("method", "stdin", "length", "len", "size", "count", "limit", "ttl", "expiry", "timeout", "env", "var", "header"),
@@ -104,7 +127,8 @@ _ABOUT_A_SECRET = {
 }
 # A reference, a placeholder, a switch or a type: it tells the reader something, and gives nothing away.
 _HARMLESS = (
-    r"(?i)\$\{?\w++\}?|\$\{\{[\w. ]++\}\}|\$|\$\(.*|\[redacted\]|\W*+|true|false|null|none|nil|yes|no|on|off|str|string"
+    r"(?i)(?:(?<!')|(?=(?-i:\$\{?[A-Z_]++\b)))\$\{?\w++\}?"  # in single quotes, `$ecret` is no reference
+    r"|\$\{\{[\w. ]++\}\}|\$|\$\(.*|\[redacted\]|\W*+|true|false|null|none|nil|yes|no|on|off|str|string"
     r"|bearer|basic|token|(?:os\.environ|process\.env|self)\b.*"
 )
 
@@ -138,7 +162,7 @@ def _named_values(text: str) -> Iterator[tuple[int, int]]:
             continue
         in_shell = form in ("assign", "space")
         value = _compiled(_VALUE if in_shell else _FIELD_VALUE).match(text, found.end())
-        if not value or value[0].lstrip('"').startswith("$("):
+        if not value or value[0].lstrip('"').startswith("$(") or _ends_a_string(text, value.start()):
             continue
         done = value.end()
         is_call = not in_shell and text.startswith("(", done)
@@ -146,10 +170,18 @@ def _named_values(text: str) -> Iterator[tuple[int, int]]:
             yield value.span()
 
 
+def _ends_a_string(text: str, at: int) -> bool:
+    """As in `grep "password=" src`, where no value follows."""
+    line = text[max(0, at - 200) : at].rpartition("\n")[2]
+    return text[at] in "\"'" and not text[at + 1 : at + 2].strip() and line.count(text[at]) % 2 == 1
+
+
 @lru_cache(maxsize=512)
 def _secrecy(name: str, in_prose: bool) -> str:
     """How far a name alone marks its value as secret: "strong", "weak", "if random" or ""."""
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+    if words[-2:] in (["secret", "id"], ["key", "data"]) and name[0] != "-":
+        return "weak"
     if not words or words[-1] in _ABOUT_A_SECRET or words[0] in ("no", "max") or name in ("PWD", "PASS" * in_prose):
         return ""
     telling = words if name.isupper() or (not in_prose and "." not in name and name[0] != "-") else words[-1:]

@@ -33,7 +33,8 @@ def resume(journal: Journal, wanted: Filter, receiver: str, send: Send, *, comma
 
     The place is saved after each batch, so an interruption can repeat a batch and never skip one.
     """
-    key, sent = f"{receiver} {wanted.clone or 'all'}", 0
+    # What --since passes over must still go out with a later export that has no such limit.
+    key, sent = f"{receiver} {wanted.clone or 'all'} {'recent' if wanted.since else 'whole'}", 0
     if not os.path.exists(journal.path):
         return 0
     with open(os.open(f"{journal.path}.export", os.O_WRONLY | os.O_CREAT, 0o600), "wb") as lock:

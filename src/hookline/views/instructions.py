@@ -29,10 +29,12 @@ def recent_loads(journal: Journal, wanted: Filter, sessions: int | None) -> tupl
 
 def _last_sessions(journal: Journal, wanted: Filter, limit: int | None) -> list[str]:
     where, values = conditions(wanted._replace(events=("InstructionsLoaded",), text=""))
-    sql = f"SELECT id, session FROM events WHERE id < ? AND {where} AND instr(subject, ?) ORDER BY id DESC LIMIT ?"
+    key = "+id" if wanted.session else "id"
+    where += f" AND instr(subject, ?) AND {key} < ?"
+    sql = f"SELECT id, session FROM events WHERE {where} ORDER BY {key} DESC LIMIT {_PAGE}"
     found: dict[str, None] = {}
     before = last_id(journal) + 1
-    while (limit is None or len(found) < limit) and (rows := select(journal, sql, before, *values, wanted.text, _PAGE)):
+    while (limit is None or len(found) < limit) and (rows := select(journal, sql, *values, wanted.text, before)):
         found.update(dict.fromkeys(row["session"] for row in rows))
         before = rows[-1]["id"]
     return list(found)[:limit]

@@ -74,8 +74,8 @@ class Axis {
     return stretch.at + time - stretch.start;
   }
 
-  /** Round moments between two places, at least `room` apart. */
-  *ticks(from, to, room) {
+  /** Round moments between two places, at least `room` apart. A label with a date is wider. */
+  *ticks(from, to, room, roomForDay) {
     const step = STEPS.find((step) => step >= room) ?? STEPS.at(-1);
     const label = step < 1 ? instantOf : step < 60 ? secondOf : minuteOf;
     let [free, day] = [-Infinity, ""];
@@ -87,7 +87,7 @@ class Axis {
         const place = at + time - start;
         if (place < free) continue;
         const isNewDay = day !== (day = dayOf(time));
-        free = place + room * (isNewDay ? 1.5 : 0.95);
+        free = place + (isNewDay ? roomForDay : room * 0.95);
         yield { place, text: isNewDay ? `${day} ${label(time)}` : label(time) };
       }
     }

@@ -141,7 +141,7 @@ class Timeline {
     pen.textBaseline = "middle";
     // Far outside the canvas, a shape is slow to draw and no longer exact.
     this.x = (place) => Math.min(Math.max(left + (place - from) * scale, -50), width + 50);
-    const ticks = [...this.axis.ticks(from, from + this.span, (width < 600 ? 56 : 84) / scale)];
+    const ticks = [...this.axis.ticks(from, from + this.span, (width < 600 ? 56 : 84) / scale, 82 / scale)];
     const overlaps = this.overlaps.map(({ start, end }) => this.between(start, end));
     for (const [x, length] of overlaps) this.rectangle(ink.overlap, x, 0, length, height);
     for (const { place } of ticks) this.rectangle(ink.line, Math.round(this.x(place)), 0, 1, height);

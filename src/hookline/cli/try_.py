@@ -198,4 +198,8 @@ def _row(done: Trial) -> dict[str, Any]:
     ]
     head = {"agent": done.agent, "event": done.payload["hook_event_name"]}
     problems = [problem._asdict() for problem in done.outcome.problems]
-    return head | done.outcome._asdict() | {"problems": problems, "notices": done.notices, "hooks": hooks}
+    return (
+        head
+        | done.outcome._asdict()
+        | {"problems": problems, "notices": done.notices, "hooks": hooks, "payload": done.payload}
+    )

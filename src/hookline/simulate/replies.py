@@ -155,7 +155,11 @@ def _dropped(agent: Agent, spec: EventSpec, output: Json, decision: Decision) ->
         if re.search(_MEANT_TO_ACT, key) and not (decision != "pass" and "ontext" not in key):
             yield Problem("output-ignored", f"{agent.title} ignores part of the output: {message}.")
     own = output.get("hookSpecificOutput") or {}
-    if output.get("decision") == "block" and decision == "pass" and output.get("continue") is not False:
+    says_something = re.search(r"false|block|den[yi]|\w \w", json.dumps(list(output.values())))
+    if says_something and output.keys().isdisjoint(schema.top_level(agent, spec).keys() - {"reason"}):
+        if not any(re.search(_MEANT_TO_ACT, key) for key in output):
+            yield Problem("output-ignored", f"{agent.title} acts on none of the output's keys: {', '.join(output)}.")
+    elif output.get("decision") == "block" and decision == "pass" and output.get("continue") is not False:
         yield _no_block(spec, 'a top-level "decision"')
     if output.get("continue") is False and spec.name == "PreToolUse" and decision == "pass":
         yield Problem("cannot-block", '"continue": false ends the turn only after the tool has run.')

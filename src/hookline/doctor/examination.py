@@ -1,0 +1,89 @@
+"""Read every hook that an agent would load in a directory, and check it. Nothing is executed."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from hookline import files, install
+from hookline.agents import AGENTS
+from hookline.doctor.checks import entries, habits, inputs, launch, placement, replies, sessions, together
+from hookline.doctor.findings import Finding
+from hookline.doctor.hook import Hook
+from hookline.doctor.sketch.reader import Setting
+from hookline.places import Places
+from hookline.simulate import layers, running
+from hookline.simulate.settings import Source
+from hookline.simulate.trial import settings_env
+
+SEVERITIES = ("error", "warning", "note")
+_OF_ONE_HOOK = (*launch.CHECKS, *inputs.CHECKS, *replies.CHECKS, *sessions.CHECKS, *habits.CHECKS)
+# A script that serves several events has branches for each, so these count only if they hold for all.
+_DEPEND_ON_THE_EVENT = ("unknown-field", "never-true", "unknown-variable")
+_DEPEND_ON_THE_BRANCH = ("output-rejected", "output-ignored", "cannot-block", "unheard", "stop-loop", "exit-1")
+
+
+class Examination(NamedTuple):
+    sources: list[Source]
+    findings: list[Finding]
+
+
+def examine(site: layers.Site, places: Places, agents: Sequence[str] = tuple(AGENTS)) -> Examination:
+    sources: list[Source] = []
+    findings: list[Finding] = []
+    for agent in agents:
+        loaded = layers.sources(agent, site) + _plugin_in_progress(agent, site)
+        sources += loaded
+        findings += (each._replace(agent=agent) for each in _of_agent(agent, site, loaded))
+    for fault in install.faults(places, site.directory):
+        findings.append(Finding(fault.code, fault.severity, fault.file, 1, fault.message, fault.mend))
+    return Examination(sources, tidy(findings))
+
+
+def tidy(findings: Sequence[Finding]) -> list[Finding]:
+    """Each fault once, the gravest first, less those that a comment waives."""
+    unique: dict[object, Finding] = {}
+    for each in sorted(findings, key=lambda each: (SEVERITIES.index(each.severity), each.file, each.line)):
+        unique.setdefault((each.code, each.file, each.line, each.message, each.edit), each)
+    return [each for each in unique.values() if not _waived(each)]
+
+
+def _waived(found: Finding) -> bool:
+    """`# hookline: ignore CODE`, on the finding's line or alone on the one before."""
+    readable = os.path.isfile(found.file) and os.access(found.file, os.R_OK)
+    lines = ["", *(files.read(found.file) or b"").decode(errors="replace").split("\n")] if readable else []
+    comment = rf"(?:#|//)\s*hookline: ignore [\w, -]*(?<![\w-]){found.code}(?![\w-])"
+    before, own = [*lines[found.line - 1 : found.line + 1], "", ""][:2]
+    return bool(re.search(comment, own) or re.match(rf"\s*{comment}", before))
+
+
+def _plugin_in_progress(agent: str, site: layers.Site) -> list[Source]:
+    """The directory may be a plugin's own repository."""
+    is_plugin = os.path.isdir(f"{site.directory}/.{agent}-plugin")
+    return layers.plugin_sources(agent, site.directory) if is_plugin else []
+
+
+def _of_agent(agent: str, site: layers.Site, sources: list[Source]) -> Iterator[Finding]:
+    yield from placement.check(agent, site, sources)
+    hooks, given = [], settings_env(sources)
+    for handler in (handler for source in sources for handler in source.handlers):
+        if handler.event not in handler.agent.events or install.is_own(handler.command):
+            continue
+        yield from (each._replace(event=handler.event) for each in entries.check(handler))
+        if handler.command:
+            env = running.environment(handler, running.Stage(site.directory, given), "", "")
+            hooks.append(Hook(Setting(handler, site, env)))
+    found = {hook: [each for check in _OF_ONE_HOOK for each in check(hook)] for hook in hooks}
+    for hook, own in found.items():
+        yield from (each._replace(event=hook.event) for each in own if _holds_for_all(each, hook, found))
+    yield from together.check(site, hooks)
+
+
+def _holds_for_all(one: Finding, hook: Hook, found: dict[Hook, list[Finding]]) -> bool:
+    dispatches = hook.mentions("hook_event_name") and (hook.sketch.partial or one.file.endswith(("js", "ts")))
+    if not (one.code in _DEPEND_ON_THE_EVENT or (one.code in _DEPEND_ON_THE_BRANCH and dispatches)):
+        return True
+    sharing = (own for other, own in found.items() if one.file in other.sketch.scripts)
+    return all(
+        any((each.code, each.file, each.line) == (one.code, one.file, one.line) for each in own) for own in sharing
+    )

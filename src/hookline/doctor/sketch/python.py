@@ -1,0 +1,302 @@
+"""Reads a Python hook into steps, following its branches and its own functions."""
+
+import ast
+import builtins
+import os
+import re
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from hookline.doctor.sketch import python_calls, values
+from hookline.doctor.sketch.python_calls import ENVIRON, Module, text
+from hookline.doctor.sketch.reader import DEEPEST, Reader, Setting
+from hookline.doctor.sketch.steps import At, Frame, Leave, Sketch
+from hookline.doctor.sketch.values import made_from
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+class Activation(NamedTuple):
+    """A call of one of the script's own functions."""
+
+    name: str
+    exits: bool
+    """In `sys.exit(main())`, each return of `main` is an exit."""
+    results: list[Any]
+    verdicts: list[str]
+
+
+class Python(Reader):
+    def __init__(self, setting: Setting, sketch: Sketch, at: At, inline: bool) -> None:
+        super().__init__(setting, sketch, at, inline)
+        self.globals: dict[str, Any] = {"__name__": "__main__", "__file__": made_from() if inline else at.file}
+        self.names = self.globals
+        self.depths: dict[str, int] = {}
+        self.functions: dict[str, Function] = {}
+        self.called: set[str] = set()
+        self.stack: list[Activation] = []
+        self.literals: list[str] = []
+        """The strings over which the latest loop runs."""
+        self.caught = False
+        """An `except` around this code catches `SystemExit`."""
+
+    def read(self, code: str, frame: Frame) -> None:
+        self.sketch.code += re.sub(r'(?ms)^\s*""".*?"""|(?:^|\s)#[^\n]*', "", code) + "\n"
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                tree = ast.parse(re.sub(values.MARKER, "unknown", code))
+        except (SyntaxError, ValueError) as error:
+            self.sketch.partial = True
+            # Python 3.12 reads f-strings that 3.11 does not, and the hook's Python may be the newer.
+            if values.known(code) and "f-string" not in str(error):
+                self.move_to(getattr(error, "lineno", None) or 1)
+                self.flaw(frame, "syntax-error", f"Python cannot read it ({error.args[0]}), so the hook always fails.")
+            return
+        self.functions = {node.name: node for node in ast.walk(tree) if isinstance(node, Function)}
+        self.block(tree.body, frame)
+        self._whole_module(tree, code, frame)
+
+    def _whole_module(self, tree: ast.Module, code: str, frame: Frame) -> None:
+        nodes = list(ast.walk(tree))
+        loaded = {n.id: n for n in reversed(nodes) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+        mentioned = {*loaded, *(node.attr for node in nodes if isinstance(node, ast.Attribute))}
+        for name, function in self.functions.items():
+            if name not in self.called and (name in mentioned or function.decorator_list or name.startswith("__")):
+                self.sketch.partial = True
+                self.call_function(function, [], {}, self.arm(frame, self.number(), 0, "called indirectly"))
+        if "main" in self.functions and "main" not in mentioned and not self.functions["main"].decorator_list:
+            self.move_to(self.functions["main"].lineno)
+            self.flaw(frame, "does-nothing", "It defines main() and never calls it.")
+        bound = {getattr(node, key, None) for node in nodes for key in ("name", "asname", "arg", "rest")}
+        bound |= {node.id for node in nodes if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)}
+        bound |= {node.name.partition(".")[0] for node in nodes if isinstance(node, ast.alias)}
+        for name in loaded.keys() - bound - {*dir(builtins), *self.globals} if values.known(code) else ():
+            if "*" not in bound:
+                self.move_to(loaded[name].lineno)
+                self.flaw(frame, "undefined-name", f"It uses {name}, which it neither defines nor imports.")
+        if "argparse" in self.globals and "parse_args()" in code:
+            for flag in (arg.partition("=")[0] for arg in frame.args if re.match(r"--\w", arg)):
+                if not re.search(f"[\"']{re.escape(flag)}", code):
+                    self.flaw(frame, "always-blocks", f"argparse does not know {flag}, and exits with status 2.")
+
+    def block(self, statements: Sequence[ast.stmt], frame: Frame) -> None:
+        for statement in statements:
+            self.move_to(statement.lineno)
+            self._statement(statement, frame)
+            if isinstance(statement, ast.Return | ast.Raise):
+                break
+
+    def _statement(self, node: ast.stmt, frame: Frame) -> None:
+        match node:
+            case ast.Import() | ast.ImportFrom():
+                self._import(node, frame)
+            case (
+                ast.Assign(targets=[target, *_], value=value) | ast.AnnAssign(target=target, value=ast.expr() as value)
+            ):
+                self._bind(target, self.value(value, frame), frame)
+            case ast.AugAssign(target=target, value=value):
+                self._bind(target, made_from(text(self.value(target, frame)), text(self.value(value, frame))), frame)
+            case ast.If():
+                self._if(node, frame)
+            case ast.Try():
+                self._try(node, frame)
+            case ast.With():
+                for item in node.items:
+                    self._bind(item.optional_vars, self.value(item.context_expr, frame), frame)
+                self.block(node.body, frame)
+            case ast.For():
+                self._bind(node.target, self._item(node.iter, frame), frame)
+                self.block([*node.body, *node.orelse], self.arm(frame, self.number(), 0, "loop"))
+            case ast.While():
+                self.value(node.test, frame)
+                self.block(node.body, self.arm(frame, self.number(), 0, "loop"))
+            case ast.Match():
+                test, fork = text(self.value(node.subject, frame)), self.number()
+                for side, case in enumerate(node.cases):
+                    self.block(case.body, self.arm(frame, fork, side, test))
+            case ast.Return() if self.stack and self.stack[-1].exits:
+                python_calls.leave_with(self, frame, node.value)
+            case ast.Return() if self.stack:
+                self.stack[-1].results.append(self.value(node.value, frame))
+                self.stack[-1].verdicts.append(self.verdict(frame))
+                self.add(Leave(self.at(frame), frame.scopes[-1]))
+            case ast.Raise(exc=ast.Call(func=ast.Name(id="SystemExit")) as value) | ast.Expr(value=value):
+                self.value(value, frame)
+            case ast.Raise():
+                self.value(node.exc, frame)
+                self.say(frame, " ".join(re.findall(r"'(.*?)'", ast.unparse(node))), frame.err)
+                self.exit(frame, None if "except" in self.sketch.code else 1)
+
+    def _import(self, node: ast.Import | ast.ImportFrom, frame: Frame) -> None:
+        for alias in node.names:
+            module = alias.name if isinstance(node, ast.Import) else f"{node.module}.{alias.name}"
+            top = module.partition(".")[0]
+            whole = isinstance(node, ast.Import) and not alias.asname
+            self.names[top if whole else alias.asname or alias.name] = Module(top if whole else module)
+            if top not in sys.stdlib_module_names:
+                beside = os.path.join(os.path.dirname(self.file), top)
+                local = (
+                    getattr(node, "level", 0)
+                    or os.path.exists(beside)
+                    or os.path.exists(f"{beside}.py")
+                    or "sys.path" in self.sketch.code
+                )
+                self.sketch.partial |= bool(local) or "hook" in top
+                if not local and "ImportError" not in self.sketch.code and not frame.arms[-1:]:
+                    self.sketch.modules.setdefault(top, self.at(frame))
+
+    def _if(self, node: ast.If, frame: Frame) -> None:
+        mark = len(self.seen)
+        truth = self.value(node.test, frame)
+        if isinstance(truth, bool):
+            self.block(node.body if truth else node.orelse, frame)
+            return
+        self.seen.append(text(truth))
+        test, fork = self.test_since(mark, ast.unparse(node.test)), self.number()
+        self.block(node.body, self.arm(frame, fork, 0, test))
+        self.block(node.orelse, self.arm(frame, fork, 1, test, otherwise=True))
+
+    def _try(self, node: ast.Try, frame: Frame) -> None:
+        outer, fork = self.caught, self.number()
+        for handler in node.handlers:
+            catches_all = handler.type is None or "BaseException" in ast.dump(handler.type)
+            passes_on = re.search(r"Raise\(|'SystemExit'|value=2\b", "".join(map(ast.dump, node.handlers)))
+            self.caught |= catches_all and not passes_on
+        self.block(node.body, frame)
+        self.caught = outer
+        kept = dict(self.names)
+        for side, handler in enumerate(node.handlers):
+            self.block(handler.body, self.arm(frame, fork, side, "except"))
+        self.names.update(kept)
+        self.block([*node.orelse, *node.finalbody], frame)
+
+    def _bind(self, target: ast.expr | None, value: Any, frame: Frame) -> None:
+        match target:
+            case ast.Name(id=name):
+                if name in self.names and len(frame.arms) > self.depths.get(name, 0) and self.names[name] != value:
+                    earlier = self.names[name]
+                    exact = [each for each in (earlier, value) if values.field_of(text(each)) is not None]
+                    value = exact[0] if exact else made_from(text(earlier), text(value), self.verdict(frame))
+                else:
+                    self.depths[name] = len(frame.arms)
+                self.names[name] = value
+            case ast.Subscript(value=owner, slice=ast.Constant(value=key)):
+                if isinstance(fields := self.value(owner, frame), dict):
+                    is_certain = len(frame.arms) <= self.depths.get(ast.unparse(owner).partition("[")[0], 0)
+                    fields[key] = value if isinstance(value, dict) or is_certain else made_from(text(value))
+            case ast.Tuple(elts=parts):
+                given = value if isinstance(value, list) and len(value) == len(parts) else None
+                for index, part in enumerate(parts):
+                    self._bind(part, given[index] if given else made_from(text(value)), frame)
+
+    def _item(self, node: ast.expr, frame: Frame) -> Any:
+        """Any one item of a collection."""
+        items = self.value(node, frame)
+        if items == Module("sys.stdin"):
+            return self.take_input(frame, "text")
+        self.literals = [each for each in items if isinstance(each, str)] if isinstance(items, list) else []
+        return made_from(text(items))
+
+    def call_function(
+        self, node: Function, args: list[Any], named: dict[str, Any], frame: Frame, exits: bool = False
+    ) -> Any:
+        self.called.add(node.name)
+        if len(frame.scopes) > DEEPEST or any(call.name == node.name for call in self.stack):
+            return made_from()
+        names = [parameter.arg for parameter in (*node.args.posonlyargs, *node.args.args)]
+        defaults = zip(names[::-1], (self.value(each, frame) for each in node.args.defaults[::-1]), strict=False)
+        outer = self.names, self.depths, self.line
+        self.names = dict.fromkeys(names, made_from()) | dict(defaults) | dict(zip(names, args, strict=False)) | named
+        self.depths = dict.fromkeys(self.names, len(frame.arms))
+        self.stack.append(Activation(node.name, exits, [], []))
+        self.block(node.body, self.scope(frame))
+        *_, results, verdicts = self.stack.pop()
+        self.names, self.depths, self.line = outer
+        exact = [each for each in results if isinstance(each, str) and values.field_of(each) is not None]
+        given = [each for each in results if each is not None]
+        if exact or len(results) == 1 or (len(given) == 1 and isinstance(given[0], dict)):
+            return (exact or given or results)[0]
+        return made_from(*map(text, (*results, *args, *verdicts)))
+
+    def value(self, node: ast.expr | None, frame: Frame) -> Any:
+        """Text with markers, a constant, a dict or list of values, or a `Module`."""
+        match node:
+            case None:
+                return None
+            case ast.Constant(value=constant):
+                return constant if isinstance(constant, str | int | float | None) else made_from()
+            case ast.Name(id=name):
+                found = self.names.get(name, self.globals.get(name, Module(name)))
+                self.seen.append(text(found))
+                return found
+            case ast.JoinedStr(values=parts):
+                return "".join(text(self.value(part, frame)) for part in parts)
+            case ast.FormattedValue(value=inner) | ast.Await(value=inner):
+                return self.value(inner, frame)
+            case ast.NamedExpr(target=target, value=inner):
+                self._bind(target, found := self.value(inner, frame), frame)
+                return found
+            case ast.Dict(keys=keys) if all(isinstance(key, ast.Constant) for key in keys):
+                return {
+                    text(self.value(k, frame)): self.value(v, frame) for k, v in zip(keys, node.values, strict=True)
+                }
+            case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
+                return [self.value(item, frame) for item in items]
+            case ast.Attribute():
+                return python_calls.attribute(self.value(node.value, frame), node.attr)
+            case ast.Subscript():
+                return self.item_of(self.value(node.value, frame), self.value(node.slice, frame), frame)
+            case ast.Call():
+                return python_calls.call(self, node, frame)
+            case ast.BoolOp():
+                return self._either(node, frame)
+            case ast.BinOp(op=ast.Add() | ast.Div()):
+                left, right = text(self.value(node.left, frame)), text(self.value(node.right, frame))
+                return os.path.join(left, right) if isinstance(node.op, ast.Div) else left + right
+            case ast.Compare(ops=[operator], comparators=[other]):
+                return self._compare(self.value(node.left, frame), operator, self.value(other, frame), frame)
+            case ast.GeneratorExp() | ast.ListComp() | ast.SetComp():
+                for generator in node.generators:
+                    self._bind(generator.target, self._item(generator.iter, frame), frame)
+                tests = (test for generator in node.generators for test in generator.ifs)
+                return made_from(*(text(self.value(part, frame)) for part in (node.elt, *tests)))
+        parts_of = (child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr))
+        return made_from(*(text(self.value(child, frame)) for child in parts_of))
+
+    def item_of(self, owner: Any, key: Any, frame: Frame, default: str | None = None) -> Any:
+        if owner == ENVIRON and isinstance(key, str) and values.known(key):
+            return self.variable(frame, key, default)
+        if owner == Module("sys.argv") and isinstance(key, int) and key > 0:
+            if key <= len(frame.args):
+                return frame.args[key - 1]
+            return self.variable(frame, str(key), "" if "stdin" in self.sketch.code and frame.arms else None)
+        if isinstance(owner, dict) and isinstance(key, str) and key in owner:
+            return owner[key]
+        if isinstance(owner, str) and isinstance(key, str) and values.known(key):
+            return self.field(frame, owner, key)
+        return made_from(text(owner))
+
+    def _either(self, node: ast.BoolOp, frame: Frame) -> Any:
+        outer, is_or = self.either, isinstance(node.op, ast.Or)
+        self.either = outer or self.number() * is_or
+        parts = [self.value(part, frame) for part in node.values]
+        self.either = outer
+        if is_or and isinstance(parts[0], str) and re.fullmatch(r"⟦(in|env):\S*⟧", parts[0]):
+            return parts[0]
+        if any(part is is_or for part in parts):
+            return is_or
+        return made_from(*map(text, parts))
+
+    def _compare(self, left: Any, operator: ast.cmpop, right: Any, frame: Frame) -> Any:
+        negated, member = isinstance(operator, ast.NotEq | ast.NotIn), isinstance(operator, ast.In | ast.NotIn)
+        if member and isinstance(right, str) and isinstance(left, str):
+            self.compare(frame, right, "search", [left] if values.known(left) else self.literals or [left])
+        elif (member or isinstance(operator, ast.Eq | ast.NotEq)) and isinstance(left, str):
+            options = right if isinstance(right, list) else [right]
+            if all(isinstance(option, str) for option in options):
+                if values.known(left + "".join(options)):
+                    return (left in options) != negated
+                self.compare(frame, left, "equal", options)
+        return made_from(text(left), text(right))

@@ -1,15 +1,14 @@
-import re
 import time
 
 import click
 
 from hookline.cli.common import here, refuse_in_agent_shell, say
+from hookline.cli.filters import seconds
 from hookline.config import Setup, in_force, store
 from hookline.errors import HooklineError, nearest
 from hookline.places import Places, usual_places
 
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
-_LONGEST = 365 * _SECONDS["d"]
+_LONGEST = 365 * 86400
 
 
 @click.command()
@@ -21,15 +20,15 @@ def command(rule: str, span: str) -> None:
     It counts for this clone or, outside any repository, for every project.
     """
     refuse_in_agent_shell("pause a rule")
-    seconds = sum(float(count) * _SECONDS[unit] for count, unit in re.findall(r"(\d+(?:\.\d+)?)([smhd])", span))
-    if not re.fullmatch(r"(\d+(\.\d+)?[smhd])+", span) or not 0 < seconds <= _LONGEST:
+    length = seconds(span)
+    if not length or length > _LONGEST:
         raise click.BadParameter(f"{span!r} is not a time such as 90s, 30m or 2d, up to a year.", param_hint="--for")
     places = usual_places()
     setup = in_force(places, here())
     names = ["guard", "env", *(known.name for known in (*setup.person.rules, *setup.project.rules))]
     if rule not in names:
         raise HooklineError(f'No rule in force here is named "{rule}". {nearest(rule, names)}')
-    record, until = record_for(places, setup), time.time() + seconds
+    record, until = record_for(places, setup), time.time() + length
     store.save(places, record._replace(pauses=tuple((dict(record.pauses) | {rule: until}).items())))
     where = "in this clone" if setup.repo else "in every project"
     end = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(until))

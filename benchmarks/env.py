@@ -9,7 +9,11 @@ from tests.env.project import DOTENV, Project, nvm_node, virtualenv
 
 ROUNDS = 100
 DIRENV = "direnv export bash"
-VALUES = "".join(f"SETTING_{number}=value-{number}\n" for number in range(20))
+DEEP = "deep/b/c/d/e/f/g/h/i/j"
+
+
+def values(count):
+    return "".join(f"SETTING_{number}=value-{number}\n" for number in range(count))
 
 
 def main():
@@ -18,7 +22,8 @@ def main():
         loader = Project(world).loader
         virtualenv(world, ".venv")
         nvm_node(world, "20.1.0")
-        for path, text in {"packages/web/.nvmrc": "20", "packages/web/.env": VALUES, "packages/web/src/x": ""}.items():
+        web = {"packages/web/.nvmrc": "20", "packages/web/.env": values(20), "packages/web/src/x": ""}
+        for path, text in (web | {"large/.env": values(200), f"{DEEP}/x": ""}).items():
             world.write(path, text)
         world.write("api/.envrc", "export A=1\nPATH_add bin\n")
         world.run("direnv", "allow", "api")
@@ -35,6 +40,8 @@ def main():
         places = {
             "virtualenv and .envrc": "api",
             "virtualenv, .nvmrc, .env of 20": "packages/web/src",
+            "virtualenv, .env of 200": "large",
+            "virtualenv, ten folders up": DEEP,
             "a repository without hookline": world.base / "elsewhere",
         }
         shells = [name for name in ("bash", "zsh") if shutil.which(name)]

@@ -4,6 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from hookline import env
+from hookline.agents import AGENTS, Answer, Firing, HookEvent
+from hookline.config import in_force
+from hookline.situation import Situation
 from tests.env.project import DOTENV, Project, nvm_node, virtualenv
 
 
@@ -79,6 +83,16 @@ def test_a_run_rule_gets_its_directorys_environment_and_the_journal_gets_no_valu
     assert (world.project / "api/seen").read_text() == "python of api/.venv\nplain-hunter2\n"
     journal = b"".join(path.read_bytes() for path in Path(world.places.state).glob("journal*") if path.is_file())
     assert b"steers programs" in journal and b"hunter" not in journal
+
+
+def test_values_that_a_failing_rule_printed_are_taken_out_for_the_journal(world, project):
+    project.files({".env": "DB=zebrafish\nURL=db://zebrafish/x\nPORT=1\n"})
+    folder = str(world.project)
+    event = HookEvent(AGENTS["claude"], "Stop", "session-1", folder, {})
+    situation = Situation(event, in_force(world.places, folder), world.places, None, {}, "uid")
+    env.for_directory(situation, folder)
+    [kept] = env.without_values(situation, [Firing("r", Answer("block", "status 1: db://zebrafish/x zebrafish"))])
+    assert kept == Firing("r", Answer("block", "status 1: $URL $DB"))
 
 
 def test_a_new_session_forgets_the_values_of_a_deleted_folder(world):

@@ -98,6 +98,29 @@ def test_values_and_folder_names_stay_text(each_shell):
     assert not list(each_shell.world.project.rglob("ran"))
 
 
+@pytest.mark.parametrize("declared", ["N n", "N=1 n=1"])
+def test_a_value_is_not_evaluated_for_a_variable_that_was_declared_an_integer(each_shell, declared):
+    each_shell.files({"a/.env": "N=x[$(touch ran)]\nn=x[$(touch ran)]\n"})
+    assert each_shell.out(f"declare -i {declared}; cd a; ls") == ""
+
+
+def test_many_variables_are_set_and_undone_whichever_the_shell_has_already(each_shell):
+    each_shell.files({"a/.env": "".join(f"V{number}=~/={number}:~\n" for number in range(50))})
+    show = "env | grep '^V[0-9]' | sort | xargs"
+    command = f"cd a; {show}; V1=mine; unset V2; cd ..; {show}; cd a; echo $V1 ${{V2-none}} $V3"
+    inside, outside, again = each_shell.out(command, env={"V20": "old"}).splitlines()
+    assert set(inside.split()) == {f"V{number}=~/={number}:~" for number in range(50)}
+    assert (outside, again) == ("V1=mine V20=old", "mine none ~/=3:~")
+
+
+@pytest.mark.parametrize("size", [50_000, 150_000])
+def test_an_older_file_that_is_moved_over_a_large_one_counts_at_once(project, size):
+    project.files({"other": "A=2\n", ".env": f"A=1\n#{'x' * size}\n"})
+    for path in ("other", ".env", "."):
+        os.utime(project.world.project / path, (1, 1))
+    assert project.out(f"{SHOW} >/dev/null; mv other .env; cd .; {SHOW}") == "2 none none"
+
+
 def test_an_edited_new_or_deleted_file_counts_at_once(each_shell):
     each_shell.files(TREE)
     path = each_shell.world.project / "a/.env"
@@ -169,7 +192,7 @@ def test_it_is_right_when_the_cache_is_damaged_or_cannot_be_written(each_shell):
     each_shell.out(SHOW)
     path = Path(cache.path_of(each_shell.world.places, str(each_shell.world.project)))
     assert stat.S_IMODE(path.stat().st_mode) == 0o600 and stat.S_IMODE(path.parent.stat().st_mode) == 0o700
-    for damage in ("", "__hookline_set A '' wrong\n'"):
+    for damage in ("", "__hookline_set A wrong\n'"):
         path.write_text(damage)
         assert each_shell.out(SHOW) == "none none root"
     shutil.rmtree(folder := f"{each_shell.world.places.state}/env")

@@ -24,6 +24,7 @@ def first_on_path(values):
          {"APP": "x", "A": "x!", "B": "${APP}", "C": "d", "D": "$APP"}),
         ('\ufeffA=値\r\n\r\n# 接続先\r\nPEM="a\r\nb"\r\n', {"A": "値", "PEM": "a\nb"}),
         ("# 接続先\nA=1\n".encode("cp932"), {"A": "1"}),
+        ("A=1\nB=${NO:-${A}/x}\nC=${A:-${NO}}\nD= # none\n", {"A": "1", "B": "1/x", "C": "1", "D": ""}),
         ("HOST=db\nUID=1000\nPWD=/x\n", {"HOST": "db"}),
     ],
 )  # fmt: skip
@@ -44,7 +45,7 @@ def test_any_quoted_value_reaches_a_program_unchanged(project, values):
 
 @pytest.mark.parametrize(
     "name", ["PATH", "path", "BASH_ENV", "LD_PRELOAD", "DYLD_INSERT_LIBRARIES", "GIT_DIR", "HOOKLINE_OFF",
-             "NODE_OPTIONS", "PYTHONPATH", "ZDOTDIR", "PS4", "https_proxy", "npm_config_script_shell", "HOME"]
+             "NODE_OPTIONS", "PYTHONPATH", "ZDOTDIR", "PS4", "ARGV0", "https_proxy", "npm_config_script_shell", "HOME"]
 )  # fmt: skip
 def test_dotenv_cannot_steer_programs(world, resolved, name):
     world.write(".env", f"{name}=secret\nNODE_ENV=test\n")
@@ -57,11 +58,12 @@ def test_dotenv_cannot_steer_programs(world, resolved, name):
     ("content", "expected", "cause"),
     [
         ("A=1\n\n\na b c\nx;y=secret\nB=2\n", {"A": "1", "B": "2"}, "left out: 4, 5."),
+        ('A=1\n\nB="open\nC=2\nD="x"\nE=3\n', {"A": "1", "E": "3"}, "left out: 3 to 5."),
         ("A=1\n".encode("utf-16"), {}, "not UTF-8"),
         ("A=" + "x" * 100_000, {}, "larger than 100,000 bytes"),
         ("A=xxxxxxxx\n" + "A=${A}${A}${A}\n" * 40, {}, "references grow"),
     ],
-    ids=["lines", "utf-16", "large", "references"],
+    ids=["lines", "open quote", "utf-16", "large", "references"],
 )
 def test_a_bad_dotenv_is_reported_with_its_cause(world, resolved, content, expected, cause):
     world.write(".env", content)
@@ -150,6 +152,20 @@ def test_the_nearest_virtualenv_wins_and_serves_a_version_that_it_has(world, res
     assert resolved("api") == ({"VIRTUAL_ENV": str(inner), "PATH": f"{inner}/bin:{base}"}, [])
     assert resolved("same") == ({"VIRTUAL_ENV": str(outer), "PATH": f"{outer}/bin:{base}"}, [])
     assert resolved("old") == ({"VIRTUAL_ENV": None, "PATH": f"{old.parent}:{base}"}, [])
+
+
+@pytest.mark.parametrize("wanted", ["2.7", "system"])
+def test_the_persons_own_python_wins_over_an_outer_virtualenv_when_it_is_asked_for(world, resolved, wanted):
+    virtualenv(world, ".venv")
+    system = program(world, world.base / "bin/python3", "Python 2.7.1")
+    world.write("old/.python-version", wanted)
+    assert resolved("old", PATH=str(system.parent)) == ({"VIRTUAL_ENV": None, "PATH": str(system.parent)}, [])
+
+
+def test_another_worktrees_virtualenv_is_dropped_when_it_is_only_on_the_path(world, resolved):
+    path = f"{virtualenv(world, 'api/.venv')}/bin:/bin"
+    assert resolved(world.worktree(), PATH=path) == ({"PATH": "/bin"}, [])
+    assert resolved(PATH=path) == ({}, [])
 
 
 def test_a_virtualenv_from_outside_the_clone_stays(world, resolved):

@@ -58,6 +58,14 @@ def test_what_direnv_gave_the_agent_at_its_start_stays_in_its_folder(world, proj
     assert shown.splitlines() == ["1 none", "none 2", "none none", world.env["PATH"]]
 
 
+def test_an_envrc_runs_no_program_of_a_virtualenv_which_nobody_approved(world, project):
+    venv = virtualenv(world, ".venv")
+    program(world, venv / "bin/basename", "planted")
+    project.files({".envrc": "export A=$(basename /x/1); PATH_add bin\n"})
+    world.run("direnv", "allow")
+    assert project.out("echo $A $PATH") == f"1 {world.project}/bin:{venv}/bin:{world.env['PATH']}"
+
+
 def test_a_failing_envrc_is_reported_without_its_output(world, project):
     project.files({".envrc": "export A=1; echo hunter2 >&2; exit 3\n"})
     world.run("direnv", "allow")
@@ -102,6 +110,14 @@ def test_nearer_files_win_over_an_outer_mise_file(world, project):
     world.run("mise", "trust")
     assert project.out(f"node; python; {SHOW}", cwd="a/b") == "v18.1.0\npython of .venv\nnear outer"
     assert "16" not in project.out("echo $PATH", cwd="a/b").replace(str(world.base), "")
+
+
+@pytest.mark.parametrize("wanted", ["2", "system"])
+def test_the_persons_own_node_wins_over_an_outer_mise_file_when_it_is_asked_for(world, project, wanted):
+    mise_node(world, "16.2.0")
+    program(world, world.base / "tools/node", "v2.5.0")
+    project.files({".tool-versions": "nodejs 16.2.0\n", "a/.nvmrc": wanted})
+    assert project.out("node; cd a; node") == "v16.2.0\nv2.5.0"
 
 
 def test_what_mise_gave_the_agent_at_its_start_stays_in_its_folder(world, project):

@@ -4,6 +4,6 @@ One idea: a directory's environment is worked out from facts (this file reads so
 one of them stops being true. A shell can test those facts without starting a process.
 """
 
-from hookline.env.hook import answer, for_directory
+from hookline.env.hook import answer, for_directory, without_values
 
-__all__ = ["answer", "for_directory"]
+__all__ = ["answer", "for_directory", "without_values"]

@@ -69,6 +69,15 @@ class Draft:
         """Take back an entry that an outer source gave."""
         self.changes = [change for change in self.changes if (change.name, change.value) != ("PATH", entry)]
 
+    def give_way(self, program: str) -> None:
+        """Let the person's own copy of a program come before those that outer sources gave."""
+        self.changes = [
+            change._replace(action="append")
+            if change.action == "prepend" and self.survey.exists(f"{change.value}/{program}")
+            else change
+            for change in self.changes
+        ]
+
     def move_path(self, old: str, new: str, source: str) -> None:
         """Do to PATH what a tool did, in a form that fits a PATH other than the one that the tool saw."""
         front, whole, back = f":{new}:".partition(f":{old}:")
@@ -93,6 +102,7 @@ class Draft:
             self.report(path, "is not applied, as it is not UTF-8 text. Save it as UTF-8.")
         else:
             return content.decode("utf-8-sig", "surrogateescape")
+        self.survey.listing(os.path.dirname(path))  # An older file may be moved into its place.
         return ""
 
     def run(self, argv: list[str], folder: str, changes: Mapping[str, str | None]) -> programs.Result:

@@ -9,7 +9,6 @@ from hookline import files, programs
 
 MAX_BYTES = 100_000
 """Of an env file. Linux starts no program that has a variable of 128 KiB."""
-_COMPARED_BYTES = 32_000
 _CLOCK_TICK = 0.02
 """A file's time comes from a coarser clock than `time.time`, and may lag behind it."""
 
@@ -85,7 +84,7 @@ class Survey:
         with open(path, "rb") as file:
             content = file.read(MAX_BYTES + 1)
         # Content is the surer test: bash 3.2 sees whole seconds, and a file that is moved in keeps its old time.
-        if len(content) <= _COMPARED_BYTES and b"\0" not in content:
+        if len(content) <= MAX_BYTES and b"\0" not in content:
             self._note("reads", path, os.fsdecode(content))
         else:
             self._note("untouched", path)

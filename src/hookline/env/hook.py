@@ -5,7 +5,9 @@ The loader needs none of this to be right. But a sandboxed shell cannot write th
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from hookline import programs
 from hookline.agents.answer import Answer, Firing
@@ -19,6 +21,8 @@ _WATCHING = ("SessionStart", "CwdChanged", "FileChanged")
 _MAX_DIRECTORIES = 8
 """Of one command line."""
 _MAX_VISITS = 512
+_MIN_HIDDEN = 6
+"""A shorter value, such as `1` or `true`, is part of any output."""
 
 
 class _Visit(NamedTuple):
@@ -28,6 +32,8 @@ class _Visit(NamedTuple):
 
 _visits: dict[tuple[str, str, str], _Visit] = {}
 """By state directory, session and directory: where there is nothing to warm or report until one of `paths` changes."""
+_handed_out: WeakKeyDictionary[Situation, dict[str, str]] = WeakKeyDictionary()
+"""The values that an event's rules were given, each with its variable's name."""
 
 
 def answer(situation: Situation) -> list[Firing]:
@@ -70,7 +76,25 @@ def for_directory(situation: Situation, directory: str) -> dict[str, str | None]
         had_none, environment = environment is None, resolve(places, anchor)
         if had_none:
             cache.save(places, environment)
+    values = {value: name for _, name, value, _ in environment.changes if name != "PATH" and len(value) >= _MIN_HIDDEN}
+    _handed_out.setdefault(situation, {}).update(values)
     return overrides(environment.changes, environ)
+
+
+def without_values(situation: Situation, firings: list[Firing]) -> list[Firing]:
+    """As the journal may keep them. A rule that fails may have printed what `for_directory` gave it."""
+    if not (values := _handed_out.get(situation)):
+        return firings
+
+    def hide(text: str) -> str:
+        for value in sorted(values, key=len, reverse=True):
+            text = text.replace(value, f"${values[value]}")
+        return text
+
+    def hidden(said: Answer) -> Answer:
+        return replace(said, reason=hide(said.reason), message=hide(said.message), context=hide(said.context))
+
+    return [firing._replace(answer=hidden(firing.answer)) for firing in firings]
 
 
 def _warm(situation: Situation, anchor: str) -> Environment | None:

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC1090,SC2154,SC2296
+# shellcheck shell=bash disable=SC1090,SC2154,SC2163,SC2296
 # Sourced by the agent's shell (bash 3.2 or later, or zsh) before each command. It applies the directory's environment,
 # and does so again after each cd. While nothing has changed it starts no process.
 # The file that sources it has set __hookline_python, __hookline_home, __hookline_state and __hookline_config.
@@ -55,14 +55,30 @@ __hookline_may_be_initialised() {
   return 1
 }
 
-# NAME STATE VALUE, or without VALUE to unset. A state is empty for an unset variable, or else "x" and the value.
+# TAKEN NAME=VALUE..., where TAKEN is empty if none of them is set. That is usual, and then they go in together.
+# unset clears an integer attribute, under which the shell would evaluate the value.
+__hookline_add() {
+  local __hookline_taken=$1$__hookline_kept __hookline_pair
+  shift
+  if [[ -z $__hookline_taken ]] && unset -v "${@%%=*}"; then
+    export "$@"
+    __hookline_new+=("$@")
+  else
+    for __hookline_pair; do __hookline_set "${__hookline_pair%%=*}" "${__hookline_pair#*=}"; done
+  fi
+}
+
+# NAME VALUE, or without VALUE to unset.
 __hookline_set() {
-  [[ $__hookline_kept != *" $1 "* ]] && __hookline_is_plain "$1" "$2" || return
-  __hookline_saved+=("$1" "$2" "${3+x$3}" "$__hookline_text")
-  if (($# == 3)); then export "$1=$3"; else unset -v "$1"; fi
+  local __hookline_was
+  eval "__hookline_was=\${$1+x\$$1}"
+  [[ $__hookline_kept != *" $1 "* ]] && __hookline_is_plain "$1" "$__hookline_was" || return
+  __hookline_saved+=("$1" "$__hookline_was" "${2+x$2}" "$__hookline_text")
+  if (($# == 2)); then export "$1=$2"; else unset -v "$1"; fi
 }
 
 # For each variable: NAME, its state before, the state that it was given, and "local" if it was not exported before.
+# A state is empty for an unset variable, or else "x" and the value.
 __hookline_restore() {
   while (($# >= 4)); do
     eval "__hookline_text=\${$1+x\$$1}"
@@ -97,6 +113,10 @@ __hookline_remove_entries() {
 }
 
 __hookline_undo() {
+  local __hookline_pair
+  for __hookline_pair in "${__hookline_new[@]}"; do
+    __hookline_restore "${__hookline_pair%%=*}" '' "x${__hookline_pair#*=}" ''
+  done
   __hookline_restore "${__hookline_saved[@]}"
   if [[ -z $__hookline_path_now ]]; then
     :
@@ -112,7 +132,7 @@ __hookline_undo() {
       [[ :$__hookline_path_was: == *":$__hookline_text:"* ]] || __hookline_remove_entries ${__hookline_text:+"$__hookline_text"}
     done
   fi
-  __hookline_saved=() __hookline_path_now=''
+  __hookline_new=() __hookline_saved=() __hookline_path_now=''
 }
 
 if [[ -n ${ZSH_VERSION-} ]]; then
@@ -144,11 +164,12 @@ else
   __hookline_is_plain() {
     __hookline_text=''
     if [[ -z $2 ]]; then
-      :
+      unset -v "$1"
     elif ((BASH_VERSINFO[0] >= 5)); then
       case ${!1@a} in x) ;; '') __hookline_text=local ;; *) return 1 ;; esac
-    else
-      compgen -e -X "!$1" "$1" || __hookline_text=local
+    elif ! compgen -e -X "!$1" "$1"; then
+      # Older versions need a subshell to tell an integer from text. Few variables get this far.
+      [[ $(declare -p "$1") == 'declare -- '* ]] && __hookline_text=local
     fi
   }
   __hookline_follow() {
@@ -183,11 +204,10 @@ else
         __hookline_text=__hookline_own_$__hookline_name
       fi
       eval "function $__hookline_name { $__hookline_text \${1+\"\$@\"} && __hookline_after_cd; }"
-      # shellcheck disable=SC2163
       export -fn "$__hookline_name"
     done
   fi
 fi
 
-[[ -n ${__hookline_kept+x} ]] || __hookline_kept='' __hookline_saved=() __hookline_path_now=''
+[[ -n ${__hookline_kept+x} ]] || __hookline_kept='' __hookline_new=() __hookline_saved=() __hookline_path_now=''
 __hookline_follow

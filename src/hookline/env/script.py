@@ -4,7 +4,10 @@ from collections.abc import Callable
 from shlex import quote
 
 from hookline.env.facts import Fact
-from hookline.env.model import Environment, entries
+from hookline.env.model import Change, Environment, entries
+
+_BATCH = 16
+"""Variables that the loader sets in one step, unless the shell has one of them already."""
 
 
 def _word(text: str) -> str:
@@ -43,12 +46,25 @@ def checks(environment: Environment) -> str:
     return "".join(f"{_TESTS[fact.kind](fact)} || return\n" for fact in environment.facts)
 
 
+def _is_usual(change: Change) -> bool:
+    """zsh has many special variables in lower case, so those names are looked at one by one."""
+    return change.action == "set" and change.name.isupper()
+
+
+def _add(batch: list[Change]) -> str:
+    taken = "".join(f"${{{change.name}+x}}" for change in batch)
+    return f'__hookline_add "{taken}" ' + " ".join(quote(f"{change.name}={change.value}") for change in batch)
+
+
+def _set(change: Change) -> str:
+    return f"__hookline_set {change.name} {_word(change.value) if change.action == 'set' else ''}"
+
+
 def changes(environment: Environment) -> str:
-    lines = [
-        f"__hookline_set {name} {_state(name)} {_word(value) if action == 'set' else ''}"
-        for action, name, value, _ in environment.changes
-        if name != "PATH"
-    ]
+    variables = [change for change in environment.changes if change.name != "PATH"]
+    usual = [change for change in variables if _is_usual(change)]
+    lines = [_add(usual[start : start + _BATCH]) for start in range(0, len(usual), _BATCH)]
+    lines += [_set(change) for change in variables if not _is_usual(change)]
     front, back, removed = (entries(environment.changes, action) for action in ("prepend", "append", "remove"))
     if front or back or removed:
         lines.append(" ".join(("__hookline_path", *map(_word, (":".join(front), ":".join(back), *removed)))))

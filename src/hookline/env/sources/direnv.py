@@ -9,6 +9,7 @@ from typing import Any
 
 from hookline import files
 from hookline.env.draft import Draft
+from hookline.env.model import Change, overrides
 
 _BOOKKEEPING = ("DIRENV_DIFF", "DIRENV_DIR", "DIRENV_FILE", "DIRENV_WATCHES")
 
@@ -40,7 +41,9 @@ def apply(draft: Draft, folder: str, path: str) -> None:
     for name in ("direnv.toml", "direnvrc", "lib"):
         survey.read(f"{settings}/{name}")
     unset = dict.fromkeys((*_BOOKKEEPING, "DIRENV_LOG_FORMAT"))
-    result = draft.run([direnv, "export", "json"], folder, draft.overrides() | unset)
+    # Nobody approves a virtualenv, and a hook runs the .envrc outside the sandbox. So it gets none of its programs.
+    given = overrides([change for change in draft.changes if not _is_virtualenvs_bin(change)], survey.environ)
+    result = draft.run([direnv, "export", "json"], folder, given | unset)
     try:
         values = json.loads(os.fsdecode(result.output) or "{}")
     except ValueError:
@@ -48,7 +51,12 @@ def apply(draft: Draft, folder: str, path: str) -> None:
     for watched in _unpack(values.get("DIRENV_WATCHES")) or ():
         _watch(draft, watched.get("Path") or watched["path"])
     if result.ok:
-        _take(draft, {name: value for name, value in values.items() if name not in _BOOKKEEPING}, path)
+        if new_path := values.pop("PATH", None):
+            draft.move_path(given.get("PATH") or survey.environ.get("PATH", ""), new_path, path)
+        values = {name: value for name, value in values.items() if name not in _BOOKKEEPING}
+        for name in values:
+            draft.depend_on(name)
+        draft.update(values, path)
     elif b"is blocked" in result.errors:
         draft.report(path, f"is not applied, as it is not approved. Read it, and run `{_allow(folder)}`.")
     else:
@@ -57,12 +65,8 @@ def apply(draft: Draft, folder: str, path: str) -> None:
         draft.fail(path, f"is not applied, as direnv {why}. Run `direnv exec {quote(folder)} true` to see why.")
 
 
-def _take(draft: Draft, values: dict[str, str | None], source: str) -> None:
-    if new_path := values.pop("PATH", None):
-        draft.move_path(draft.get("PATH") or "", new_path, source)
-    for name in values:
-        draft.depend_on(name)
-    draft.update(values, source)
+def _is_virtualenvs_bin(change: Change) -> bool:
+    return change.name == "PATH" and change.action != "remove" and change.source.endswith("/pyvenv.cfg")
 
 
 def _watch(draft: Draft, path: str) -> None:

@@ -8,7 +8,7 @@ from hookline.env import names
 from hookline.env.draft import Draft
 from hookline.env.facts import MAX_BYTES
 
-_REFERENCE = r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^}]*))?\}"
+_REFERENCE = r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::-((?:[^{}]|\{[^{}]*\})*))?\}"
 _LISTED = 10
 
 
@@ -26,12 +26,11 @@ def apply(draft: Draft, folder: str, path: str) -> None:
         name = reference[1]
         value = values[name] if name in values else folder if name == "PWD" else draft.get(name)
         size += len(os.fsencode(value or ""))
-        return (value or reference[2] or "") if size <= MAX_BYTES else ""
+        return (value or re.sub(_REFERENCE, expand, reference[2] or "")) if size <= MAX_BYTES else ""
 
     for name, value, (text, line), error in parse_stream(io.StringIO(content, newline=None)):
         if error or (name is not None and not names.is_valid(name)):
-            # The parser counts a binding from the blank lines before it.
-            unread.append(str(line + text[: len(text) - len(text.lstrip())].count("\n")))
+            unread.append(_lines(text, line))
         elif name is None or value is None:
             continue
         elif names.steers_programs(name):
@@ -48,6 +47,13 @@ def apply(draft: Draft, folder: str, path: str) -> None:
     if refused:
         advice = "Move that to an .envrc, and run `direnv allow`."
         draft.report(path, f"may not set what steers programs, so this was left out: {_some(refused)}. {advice}")
+
+
+def _lines(text: str, start: int) -> str:
+    """The parser counts a binding from the blank lines before it. An open quote takes later lines with it."""
+    last = start + text.rstrip().count("\n")
+    first = last - text.strip().count("\n")
+    return str(first) if first == last else f"{first} to {last}"
 
 
 def _some(items: list[str]) -> str:

@@ -24,8 +24,7 @@ class _Manager(NamedTuple):
 
 
 def apply(draft: Draft, _: str, path: str) -> None:
-    request = next(iter(versions.requests(draft, path)), "system")
-    if request == "system":
+    if not (request := next(iter(versions.requests(draft, path)), None)):
         return
     managers = []
     for manager in _managers(draft):
@@ -35,7 +34,9 @@ def apply(draft: Draft, _: str, path: str) -> None:
         if found := _find(draft, manager, request):
             draft.prepend(found, path)
             return
-    if not _accepts(request, versions.on_path(draft, "node")):
+    if request == "system" or _accepts(request, versions.on_path(draft, "node")):
+        draft.give_way("node")
+    else:
         command = (managers[0].install if managers else "nvm install {}").format(quote(request))
         draft.report(path, f"asks for Node {request}, which is not installed. Run `{command}`.")
 

@@ -14,10 +14,18 @@ from hookline.git import find_repo
 
 def drop_inherited(draft: Draft) -> None:
     """Another worktree's virtualenv imports that worktree's code, so tests would run on the wrong files."""
-    if active := draft.get("VIRTUAL_ENV"):
-        owner = find_repo(os.path.dirname(active.rstrip("/")))
-        if owner and owner.common_dir == draft.repo.common_dir and owner.root != draft.repo.root:
-            _deactivate(draft, f"{active}/pyvenv.cfg")
+    if (active := draft.get("VIRTUAL_ENV")) and _is_another_worktrees(draft, active.rstrip("/")):
+        _deactivate(draft, f"{active}/pyvenv.cfg")
+    # It may be on PATH without having been activated.
+    for entry in (draft.get("PATH") or "").split(":"):
+        folder = os.path.dirname(entry.rstrip("/"))
+        if entry.startswith("/") and os.path.isfile(f"{folder}/pyvenv.cfg") and _is_another_worktrees(draft, folder):
+            draft.remove(entry, f"{folder}/pyvenv.cfg")
+
+
+def _is_another_worktrees(draft: Draft, virtualenv: str) -> bool:
+    owner = find_repo(os.path.dirname(virtualenv))
+    return owner is not None and owner.common_dir == draft.repo.common_dir and owner.root != draft.repo.root
 
 
 def apply_virtualenv(draft: Draft, _: str, path: str) -> None:
@@ -25,7 +33,7 @@ def apply_virtualenv(draft: Draft, _: str, path: str) -> None:
 
 
 def apply_version(draft: Draft, folder: str, path: str) -> None:
-    requests = [request for request in versions.requests(draft, path) if request != "system"]
+    requests = versions.requests(draft, path)
     if not requests or _virtualenv_serves(draft, folder, _wanted(requests[0])):
         return
     for request in reversed(requests):
@@ -35,7 +43,11 @@ def apply_version(draft: Draft, folder: str, path: str) -> None:
                 _activate(draft, os.path.dirname(found), path)
             else:
                 draft.prepend(found, path)
-        elif not versions.satisfies(versions.on_path(draft, "python3"), _wanted(request)):
+        elif request == "system" or versions.satisfies(versions.on_path(draft, "python3"), _wanted(request)):
+            if draft.overrides().get("VIRTUAL_ENV"):
+                _deactivate(draft, path)
+            draft.give_way("python3")
+        else:
             present = (install for install, root, _ in _managers(draft) if draft.survey.exists(root))
             command = next(present, "uv python install {}").format(quote(request))
             draft.report(path, f"asks for Python {request}, which is not installed. Run `{command}`.")

@@ -169,3 +169,10 @@ def test_stashing_the_wiring_away_asks(world):
         "ask",
         "pass",
     ]
+
+
+def test_a_dotenv_value_that_a_rule_prints_reaches_the_model_and_not_the_journal(world):
+    world.init("[env]\ndotenv = true\n" + rule(on="tool", run="echo cannot reach $DB; false"))
+    world.write(".env", "DB=planted-host\n")
+    assert "planted-host" in world.before_shell("ls").reason
+    assert "cannot reach $DB" in json.dumps(world.rows("log"))

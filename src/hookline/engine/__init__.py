@@ -45,7 +45,7 @@ def respond(request: Request, places: Places, journal: Journal) -> Output:
     firings = [situation.fault("hookline", unreadable)] if unreadable else _consult(situation)
     firings = codes.settle(situation, firings)
     answer = merge(firing.answer for firing in firings)
-    mishaps = _record(situation, firings, (time.perf_counter() - began) * 1000)
+    mishaps = _record(situation, env.without_values(situation, firings), (time.perf_counter() - began) * 1000)
     if message := notices.deliverable(situation, answer, mishaps):
         answer = replace(answer, message=message)
     return render(agent, event.name, answer)

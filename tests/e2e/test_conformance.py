@@ -6,10 +6,14 @@ tries many. Every text in a reply is unique, which shows whether it reached the 
 
 import json
 import re
+import subprocess
 from dataclasses import dataclass, field
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
+from hookline.agents import AGENTS
 from hookline.simulate import Reply, events, layers, matching, read_reply
 from tests.support.rig import Shell, run_claude, run_codex
 
@@ -282,3 +286,52 @@ def test_the_model_loads_settings_as_the_agent_does(world, agent):
         if (model := predicted(world, agent, *sent)) != (real := fired(world)):
             disagreements[name] = f"model {model}, agent {real}"
     assert not disagreements, json.dumps(disagreements, indent=1)
+
+
+def binary(agent):
+    if agent == "codex":
+        from codex_cli_bin import bundled_codex_path
+
+        return bundled_codex_path()
+    return Path(find_spec("claude_agent_sdk").origin).parent / "_bundled" / "claude"
+
+
+def test_the_model_finds_an_installed_plugin(world, agent):
+    market = world.base / "market"
+    listing = {"name": "market", "owner": {"name": "test"}, "plugins": [{"name": "sample", "source": "./sample"}]}
+    world.write(market / ".claude-plugin/marketplace.json", json.dumps(listing))
+    world.write(market / "sample/.claude-plugin/plugin.json", '{"name": "sample", "version": "1.0.0"}')
+    world.write(market / "sample/hooks/hooks.json", json.dumps(entry("Stop")))
+    (world.home / ".codex").mkdir()
+    world.run(binary(agent), "plugin", "marketplace", "add", market)
+    world.run(binary(agent), "plugin", "install" if agent == "claude" else "add", "sample@market")
+    session(world, agent, ["done"])
+    assert predicted(world, agent, events.stop(agent, cwd=str(world.project))) == fired(world) == {"fired-entry"}
+
+
+def test_the_model_knows_which_hooks_codex_trusts(world):
+    options = [{}, {"timeout": 5, "async": True}, {"statusMessage": "確認中", "onFailure": "block"}]
+    options += [{"onFailure": "continue"}, {"additionalContextLimit": 0}, {"timeout": 3600, "note": 1}]
+    options += [{"async": True, "onFailure": "block"}]
+    groups = [
+        {"hooks": [marker("a", **each) for each in options]} | given
+        for given in ({}, {"matcher": ""}, {"matcher": "a"})
+    ]
+    hooks = dict.fromkeys(AGENTS["codex"].events, groups)
+    world.write(world.home / ".codex/hooks.json", json.dumps({"hooks": hooks}))
+    requests = [
+        {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "test", "version": "1"}}},
+        {"method": "initialized"},
+        {"id": 2, "method": "hooks/list", "params": {"cwds": [str(world.project)]}},
+    ]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([binary("codex"), "app-server"], env=world.env, cwd=world.project, **pipes) as server:
+        server.stdin.write("".join(json.dumps(request) + "\n" for request in requests).encode())
+        server.stdin.flush()
+        answer = next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == 2)
+        server.kill()
+    real = {hook["key"]: hook["currentHash"] for hook in answer["result"]["data"][0]["hooks"]}
+    handlers = layers.in_force(layers.sources("codex", layers.Site.at(str(world.project), world.env)))
+    model = {layers.trust_key(each): layers.trust_hash(each) for each in handlers}
+    disagreements = sorted({key.partition(".json:")[2] for key, _ in model.items() ^ real.items()})
+    assert real and not disagreements, " ".join(disagreements)

@@ -20,7 +20,7 @@ CODES: dict[str, tuple[str, str]] = {
     "if-never": (E, 'Give "if" one rule for a tool that the matcher lets through, on a tool event.'),
     "if-as-guard": (W, "Have the hook check the command itself."),
     "option-ignored": (W, "Remove it, and do its work in the hook."),
-    "handler-never-runs": (E, 'Use a handler of type "command".'),
+    "handler-never-runs": (E, 'Use a plain handler of type "command".'),
     "http-handler": (E, 'Use an http or https URL, and list each variable of a header in "allowedEnvVars".'),
     "timeout-in-ms": (W, "Give the timeout in seconds."),
     "timeout-too-short": (W, "Raise the timeout, or start the work in the background with its output redirected."),
@@ -55,6 +55,7 @@ CODES: dict[str, tuple[str, str]] = {
     # Replies
     "exit-1": (E, "Write the reason to stderr, and exit with status 2."),
     "cannot-block": (E, "Decide before the action, on an event that can block, and let exit status 2 reach the agent."),
+    "status-lost": (E, "Add `set -o pipefail` in bash, or save the output first and cut it afterwards."),
     "always-blocks": (E, "Block only when the payload calls for it."),
     "block-without-reason": (W, 'Write the reason to stderr (`>&2`), or put it in "reason".'),
     "output-rejected": (E, "Print one JSON object with only the fields that this agent takes on this event."),

@@ -164,11 +164,11 @@ def trust_key(handler: Handler) -> str:
 
 def trust_hash(handler: Handler) -> str:
     """Codex does not document this, so a mismatch is only ever a warning."""
-    covered = ("type", "command", "statusMessage", "onFailure", "additionalContextLimit")
+    covered = ("type", "command", "statusMessage", "onFailure", *["additionalContextLimit"] * handler.spec.context)
     fields = {key: handler.fields[key] for key in covered if key in handler.fields}
     fields |= {"timeout": int(handler.timeout), "async": handler.background}
     identity: dict[str, Any] = {"event_name": _snake_case(handler.event), "hooks": [fields]}
-    if handler.matcher and handler.spec.matcher:
+    if handler.group.get("matcher") is not None and handler.spec.matcher:
         identity["matcher"] = handler.matcher
     text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=str)
     return f"sha256:{hashlib.sha256(text.encode(errors='replace')).hexdigest()}"

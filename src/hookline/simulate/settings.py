@@ -106,6 +106,11 @@ class Handler:
         return self.agent.spec(self.event)
 
     @property
+    def group(self) -> dict[str, Any]:
+        group: dict[str, Any] = self.source.data["hooks"][self.event][self.pointer[2]]
+        return group
+
+    @property
     def off(self) -> str:
         return self.dropped or self.source.off
 
@@ -270,6 +275,10 @@ def _never_runs(handler: Handler) -> str:
         return "the event is unknown"
     if handler.kind not in handler.spec.handlers.split():
         return f"a {handler.kind} handler does not run here"
+    takes_it = handler.spec.effect or handler.spec.halts or handler.event in ("SubagentStart", "Interrupt")
+    can_block = takes_it and not handler.background
+    if handler.agent.name == "codex" and handler.fail_closed and not can_block:
+        return 'a handler that cannot block does not run with "onFailure": "block"'
     return ""
 
 

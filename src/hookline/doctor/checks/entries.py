@@ -154,7 +154,7 @@ def _options(handler: Handler) -> Iterator[Finding]:
             hint = f' Did you mean "{close[0]}"?' if close and key not in _KEYS["claude"].split() else ""
             harmless = key == "shell" or (key, handler.fields[key]) == ("enabled", True)
             yield _found(handler, "option-ignored", key, f'{title} ignores "{key}".{hint}', note=harmless)
-    group = handler.source.data["hooks"][handler.event][handler.pointer[2]]
+    group = handler.group
     for key in (key for key in group if key not in ("matcher", "hooks") and not re.fullmatch(_FOR_PEOPLE, key)):
         line = handler.source.line((*handler.pointer[:3], key))
         message = f'A group has only "matcher" and "hooks", so {title} ignores "{key}".'
@@ -164,7 +164,7 @@ def _options(handler: Handler) -> Iterator[Finding]:
     if handler.fail_closed and handler.spec.effect == "continue" and handler.agent.name == "codex":
         message = "If the hook breaks, this sends Codex back to work, without end."
         yield _found(handler, "stop-loop", "onFailure", message)
-    elif handler.fail_closed and (handler.spec.effect == "continue" or handler.background):
+    elif handler.fail_closed and not handler.dropped and (handler.spec.effect == "continue" or handler.background):
         where = "in the background" if handler.background else f"on {handler.event}"
         yield _found(handler, "option-ignored", "onFailure", f'"onFailure" has no effect {where}.')
 
@@ -187,7 +187,7 @@ def _kind(handler: Handler) -> Iterator[Finding]:
     fields = handler.fields
     unsupported = handler.kind in ("prompt", "agent") and handler.event == "PermissionDenied"
     if "does not run" in handler.dropped and not unsupported:
-        message = f"{handler.agent.title} does not run a {handler.kind} handler on {handler.event}."
+        message = f"On {handler.agent.title}'s {handler.event}, {handler.dropped}."
         yield _found(handler, "handler-never-runs", "type", message)
     if handler.kind != "http" or handler.dropped:
         return

@@ -1,5 +1,6 @@
 """What the hook answers. Each reply that its text spells out goes through the model of the agent."""
 
+import glob
 import os
 import re
 from collections.abc import Iterator
@@ -26,6 +27,7 @@ _ABOUT_ITSELF = (
 )
 _TO_THE_MODEL = r"(?i)\bclaude[,:] |you must|before (?:you )?(?:continu|finish|proceed)|fix (?:these|them|it|the)\b"
 _NOBODY_LISTENS = ("WorktreeCreate", "WorktreeRemove", "SessionEnd", "Setup")
+_ALLOWS_BY_DEFAULT = r'"(?:permissionDecision|decision|behavior)":\s*"⟦[^⟧]*default:(?:allow|approve)\b'
 _IS_EMPTY = r"\W*(?:not \w+|!\w+|z \S+ \W*) ⟦"
 _JSON_REPLY = r'\s*\{\s*"(?:hookSpecificOutput|decision|systemMessage|continue)"'
 _REQUIRED_INPUT = {
@@ -45,7 +47,10 @@ def spelt_out(hook: Hook) -> Iterator[Finding]:
                 continue
             # Text that begins with an unknown piece may be anything, JSON too.
             if problem.code not in ("hook-fails", "worktree-hook") and (from_status or not stdout.startswith("⟦")):
-                yield hook.found(problem.code, ending.at if from_status else at, problem.message)
+                # A mute block still stops a call in Claude Code.
+                works = problem.code == "block-without-reason" and outcome.decision == "block" and hook.is_guard
+                where = ending.at if from_status else at
+                yield hook.found(problem.code, where, problem.message, note=works and not stdout)
         if re.match(r"\s*\{'(?:hookSpecificOutput|decision)", stdout) and not outcome.problems:
             yield hook.found("output-rejected", at, "That is not JSON, whose strings have double quotes.")
         if re.match(_JSON_REPLY, ending.text(ERR)) and ending.status == 0:
@@ -122,7 +127,9 @@ def toothless(hook: Hook) -> Iterator[Finding]:
         judged = _judged(ending) and not (_about_itself(ending) and hook.event.startswith("Post"))
         if ending.status and hook.spec.effect and not hook.handler.fail_closed:
             warns = re.search("(?i)warn|⚠|警告", wording)
-            at_a_gate = hook.spec.effect == "continue" and wording and not _about_itself(ending)
+            at_a_gate = (
+                hook.spec.effect == "continue" and wording and on_purpose and not (hook.may_block or hook.blocks)
+            )
             if refuses or ((judged or at_a_gate) and not warns):
                 lost = "the model never hears of it" if hook.event.startswith("Post") else "the agent goes ahead"
                 yield hook.found("exit-1", ending.at, f"Exit status {ending.status} is an error and no block: {lost}.")
@@ -141,6 +148,8 @@ def _unheard(hook: Hook, ending: Ending, outcome: Outcome, wording: str) -> bool
     )
     only_talks &= all(say.to in (OUT, ERR, NOWHERE) for say in hook.sketch.all(Say)) and hook.blocks is None
     if only_talks and any(values.comes_from(say.text, "file:") for say in ending.own):
+        return True
+    if hook.blocks is None and any(values.comes_from(say.text, "out:checker") for say in ending.own):
         return True
     if _about_itself(ending) or not wording.strip("… "):
         return False
@@ -224,7 +233,13 @@ def default_allow(hook: Hook) -> Iterator[Finding]:
     narrowed = any(values.comes_from(arm.test, "in:tool_name") for e, _ in hook.replies for arm in e.at.arms)
     for ending, outcome in hook.replies:
         falls_through = all(arm.otherwise for arm in ending.at.arms)
-        if outcome.approves and falls_through and not selective and (hook.blocks or not narrowed):
+        by_default = hook.agent.name == "claude" and re.search(_ALLOWS_BY_DEFAULT, ending.text(OUT))
+        if (
+            (outcome.approves or by_default)
+            and falls_through
+            and not selective
+            and (hook.blocks or by_default or not narrowed)
+        ):
             at = next((say.at for say in reversed(ending.says) if say.to == OUT), ending.at)
             message = '"allow" is no mere lack of objection: it skips the permission prompt, for all that gets here.'
             yield hook.found("default-allow", at, message)
@@ -250,7 +265,8 @@ def long_context(hook: Hook) -> Iterator[Finding]:
     for ending, outcome in hook.replies:
         said = [say for say in ending.says if say.to == OUT and not values.comes_from(say.text, "cut")]
         opens = [hook.sketch.steps[int(n)] for say in said for n in re.findall(r"file:(\d+)", say.text)]
-        paths = [hook.setting.on_disk(step.path, step.at.cwd) for step in opens if isinstance(step, Open)]
+        named = [hook.setting.on_disk(step.path, step.at.cwd) or "" for step in opens if isinstance(step, Open)]
+        paths = [path for name in named for path in (glob.glob(name) if "*" in name else [name])]
         content = b"".join(
             files.read(path) or b"" for path in paths if path and os.path.isfile(path) and os.access(path, os.R_OK)
         )

@@ -74,7 +74,9 @@ def _shared_state(hooks: list[Hook]) -> Iterator[Finding]:
                 or not (reader.blocks or writers[0][0] is not reader)
             ):
                 continue
-            if not any(values.comes_from(say.text, "in:session_id") for _, say in writers):
+            earlier = reader.sketch.steps[: reader.sketch.steps.index(step)]
+            is_scratch = any(say in earlier and not say.appends for _, say in writers)
+            if not (is_scratch or any(values.comes_from(say.text, "in:session_id") for _, say in writers)):
                 message = f"Every session shares {reader.site.shown(path)}, so one is judged by what another did."
                 yield reader.found("shared-state", step.at, message)
                 break

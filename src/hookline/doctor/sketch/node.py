@@ -123,8 +123,10 @@ class Node(Reader):
         yield start, end
 
     def _block(self, start: int, end: int, frame: Frame) -> None:
+        outer, self.either = self.either, 0
         for first, last in self._statements(start, end):
             self._statement(first, last, frame)
+        self.either = outer
 
     def _statement(self, start: int, end: int, frame: Frame) -> None:
         start += len(self.masked[start:end]) - len(self.masked[start:end].lstrip())
@@ -144,6 +146,11 @@ class Node(Reader):
         elif head := re.match(r"(?:case\b[^:]*|default\s*):", masked):
             self.sketch.partial = True
             self._statement(start + head.end(), end, self.arm(frame, self.number(), 0, "case"))
+        elif head := re.match(r"throw\s+new\s+\w+\(", masked):
+            self.say(
+                frame, str(self._value(start + head.end(), self._closing(start + head.end() - 1), frame)), frame.err
+            )
+            self.exit(frame, None if "catch" in self.masked else 1)
         elif head := re.match(r"return\b", masked):
             result = self._value(start + head.end(), end, frame)
             self.results[-1].append(result)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from hookline.doctor.sketch import python_calls, values
 from hookline.doctor.sketch.python_calls import ENVIRON, Module, text
 from hookline.doctor.sketch.reader import DEEPEST, Reader, Setting
-from hookline.doctor.sketch.steps import At, Frame, Leave, Sketch
+from hookline.doctor.sketch.steps import Arm, At, Frame, Leave, Sketch
 from hookline.doctor.sketch.values import made_from
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -33,7 +33,7 @@ class Python(Reader):
         super().__init__(setting, sketch, at, inline)
         self.globals: dict[str, Any] = {"__name__": "__main__", "__file__": made_from() if inline else at.file}
         self.names = self.globals
-        self.depths: dict[str, int] = {}
+        self.set_under: dict[str, tuple[Arm, ...]] = {}
         self.functions: dict[str, Function] = {}
         self.called: set[str] = set()
         self.stack: list[Activation] = []
@@ -100,6 +100,18 @@ class Python(Reader):
                 self._bind(target, made_from(text(self.value(target, frame)), text(self.value(value, frame))), frame)
             case ast.If():
                 self._if(node, frame)
+            case ast.Assert(test=test_node, msg=message):
+                failure = ast.Raise(message, lineno=node.lineno)
+                self._if(ast.If(ast.UnaryOp(ast.Not(), test_node), [failure], []), frame)
+            case ast.Expr(value=ast.Call(args=[ast.IfExp() as choice], keywords=[]) as call):
+                # `sys.exit(2 if bad else 0)` is two statements in one.
+                body, orelse = (
+                    ast.Call(call.func, [arg], [], lineno=node.lineno) for arg in (choice.body, choice.orelse)
+                )
+                self._if(
+                    ast.If(choice.test, [ast.Expr(body, lineno=node.lineno)], [ast.Expr(orelse, lineno=node.lineno)]),
+                    frame,
+                )
             case ast.Try():
                 self._try(node, frame)
             case ast.With():
@@ -175,21 +187,23 @@ class Python(Reader):
     def _bind(self, target: ast.expr | None, value: Any, frame: Frame) -> None:
         match target:
             case ast.Name(id=name):
-                if name in self.names and len(frame.arms) > self.depths.get(name, 0) and self.names[name] != value:
-                    earlier = self.names[name]
-                    exact = [each for each in (earlier, value) if values.field_of(text(each)) is not None]
-                    value = exact[0] if exact else made_from(text(earlier), text(value), self.verdict(frame))
+                if name in self.names and not self._is_certain(name, frame) and self.names[name] != value:
+                    value = self.either_value(frame, text(self.names[name]), text(value))
                 else:
-                    self.depths[name] = len(frame.arms)
+                    self.set_under[name] = frame.arms
                 self.names[name] = value
             case ast.Subscript(value=owner, slice=ast.Constant(value=key)):
                 if isinstance(fields := self.value(owner, frame), dict):
-                    is_certain = len(frame.arms) <= self.depths.get(ast.unparse(owner).partition("[")[0], 0)
+                    is_certain = self._is_certain(ast.unparse(owner).partition("[")[0], frame)
                     fields[key] = value if isinstance(value, dict) or is_certain else made_from(text(value))
             case ast.Tuple(elts=parts):
                 given = value if isinstance(value, list) and len(value) == len(parts) else None
                 for index, part in enumerate(parts):
                     self._bind(part, given[index] if given else made_from(text(value)), frame)
+
+    def _is_certain(self, name: str, frame: Frame) -> bool:
+        """Whether an assignment here happens whenever the name's last one did."""
+        return set(frame.arms) <= set(self.set_under.get(name, ()))
 
     def _item(self, node: ast.expr, frame: Frame) -> Any:
         """Any one item of a collection."""
@@ -207,13 +221,13 @@ class Python(Reader):
             return made_from()
         names = [parameter.arg for parameter in (*node.args.posonlyargs, *node.args.args)]
         defaults = zip(names[::-1], (self.value(each, frame) for each in node.args.defaults[::-1]), strict=False)
-        outer = self.names, self.depths, self.line
+        outer = self.names, self.set_under, self.line
         self.names = dict.fromkeys(names, made_from()) | dict(defaults) | dict(zip(names, args, strict=False)) | named
-        self.depths = dict.fromkeys(self.names, len(frame.arms))
+        self.set_under = dict.fromkeys(self.names, frame.arms)
         self.stack.append(Activation(node.name, exits, [], []))
         self.block(node.body, self.scope(frame))
         *_, results, verdicts = self.stack.pop()
-        self.names, self.depths, self.line = outer
+        self.names, self.set_under, self.line = outer
         exact = [each for each in results if isinstance(each, str) and values.field_of(each) is not None]
         given = [each for each in results if each is not None]
         if exact or len(results) == 1 or (len(given) == 1 and isinstance(given[0], dict)):
@@ -250,6 +264,12 @@ class Python(Reader):
                 return self.item_of(self.value(node.value, frame), self.value(node.slice, frame), frame)
             case ast.Call():
                 return python_calls.call(self, node, frame)
+            case ast.IfExp():
+                condition, chosen, usual = (
+                    text(self.value(part, frame)) for part in (node.test, node.body, node.orelse)
+                )
+                either = self.either_value(frame._replace(arms=()), usual, chosen)
+                return either if values.field_of(either) is not None else made_from(either, condition)
             case ast.BoolOp():
                 return self._either(node, frame)
             case ast.BinOp(op=ast.Add() | ast.Div()):

@@ -182,6 +182,13 @@ class Reader:
         """A flag that is set under a test of the payload, or of a check, stands for that test."""
         return "⟦match⟧" * values.comes_from(frame.arms[-1].test if frame.arms else "", "match", "out:checker")
 
+    def either_value(self, frame: Frame, earlier: str, value: str) -> str:
+        """What a name holds after a branch has set it again. A fallback for a field leaves it that field."""
+        if exact := [each for each in (earlier, value) if values.field_of(each) is not None]:
+            return exact[0]
+        usual = value if frame.arms and frame.arms[-1].otherwise else earlier
+        return made_from(earlier, value, self.verdict(frame), values.by_default(usual))
+
     def test_since(self, mark: int, source: str) -> str:
         return f"{source[:200]} {made_from(*self.seen[mark:])}"
 

@@ -10,7 +10,7 @@ from hookline.doctor.sketch import programs, shell_commands, values
 from hookline.doctor.sketch.portability import bashisms, text_of
 from hookline.doctor.sketch.reader import DEEPEST, Reader, Setting, TooLong
 from hookline.doctor.sketch.shell_commands import Truth
-from hookline.doctor.sketch.shell_words import Words, joined
+from hookline.doctor.sketch.shell_words import PIPED_AWAY, Words, joined
 from hookline.doctor.sketch.steps import NOWHERE, At, Call, Fate, Frame, Say, Sketch
 from hookline.doctor.sketch.values import made_from
 from hookline.shell import heredoc_bodies, script_tree
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _REDIRECTS = ("file_redirect", "herestring_redirect")
+_ENDS_IN_GREP = r"""=\"?\$\((?:[^()]*[^|]\| *)?grep (?:[^|;&'"]|'[^']*'|"[^"]*")*\)\"?$"""
+_ALWAYS_SUCCEED = ("head", "tail", "tee", "cat", "sed")
 _TAKE_ANY_WORDS = ("echo", "printf")
 
 
@@ -120,6 +122,8 @@ class Shell(Words):
                 inner = self.arm(base, fork, operator == "||", self.test_since(mark, source), operator == "||")
             fate = "tested" if "||" in later or (later and frame.fate != "final") else frame.fate
             result = self._pipeline(stages, inner._replace(fate=fate))
+            if later and text_of(pipelines[index + 1][0].node) not in ("true", ":"):
+                self.status_read(inner)
             truth = result if not fork else None
             operator, source = stages[-1].operator, text_of(stages[-1].node)
         return truth
@@ -127,7 +131,7 @@ class Shell(Words):
     def _pipeline(self, stages: list[Stage], frame: Frame) -> Truth:
         if len(stages) == 1:
             return self._stage(stages[0], frame)
-        given = frame.stdin
+        given, first = frame.stdin, len(self.sketch.steps)
         for stage in stages:
             said: list[Say] = []
             inner = frame._replace(stdin=given)
@@ -135,6 +139,9 @@ class Shell(Words):
                 inner = inner._replace(out=said, fate=frame.fate if self.pipefail else "lost")
             self._stage(stage, self.process(inner, "a pipeline")._replace(fate=inner.fate))
             given = joined(said, frame)
+        calls = [step for step in self.sketch.steps[first:] if isinstance(step, Call)]
+        if any(re.match(programs.CHECKER, call.text) for call in calls) and calls[-1].program in _ALWAYS_SUCCEED:
+            self.status = made_from("⟦out:checker⟧") if self.pipefail else PIPED_AWAY
         return None
 
     def _stage(self, stage: Stage, frame: Frame) -> Truth:
@@ -145,7 +152,8 @@ class Shell(Words):
             case "command":
                 return self._command(node, more, frame)
             case "test_command":
-                return shell_commands.test(self, frame, self._test(node, frame))
+                words, self.status = self._test(node, frame), made_from()
+                return shell_commands.test(self, frame, words)
             case "negated_command":
                 negated = self._stage(Stage(node.named_children[0], []), frame._replace(fate="tested"))
                 return None if negated is None else not negated
@@ -179,6 +187,7 @@ class Shell(Words):
         given = dict(self._pair(child, frame) for child in node.children if child.type == "variable_assignment")
         frame = frame._replace(exported={**frame.exported, **self._exported(), **given})
         self.move_to(node.start_point.row + 1)
+        self.status = made_from()
         if not argv:
             return None
         if argv[0] in self.functions:
@@ -220,6 +229,8 @@ class Shell(Words):
             if child.type == "variable_assignment":
                 name, value = self._pair(child, frame)
                 self.assign(frame, name, value)
+                if self.errexit and frame.fate == "final" and child == node and re.search(_ENDS_IN_GREP, text_of(node)):
+                    self.flaw(frame, "hook-fails", "Under `set -e` the hook ends here whenever grep finds nothing.")
             elif child.type == "variable_name" and name not in self.variables:
                 self.assign(frame, name, made_from())
             if text_of(node).startswith("export"):
@@ -241,6 +252,7 @@ class Shell(Words):
             if keyword in ("if", "elif"):
                 mark = len(self.seen)
                 truth = self.block(nodes, frame._replace(fate="tested"))
+                self.status_read(frame)
                 test = self.test_since(mark, " ".join(map(text_of, nodes)))
                 open_ended |= truth is None
             elif keyword == "else" or truth is not False:
@@ -268,7 +280,8 @@ class Shell(Words):
         self.block(node.children_by_field_name("condition"), frame._replace(fate="tested"))
         if variable := node.child_by_field_name("variable"):
             items = [self.word(item, frame) for item in node.children_by_field_name("value")]
-            self.assign(frame, text_of(variable), made_from(*items))
+            is_glob = len(items) == 1 and "*" in items[0] and not values.known(items[0])
+            self.assign(frame, text_of(variable), items[0] if is_glob else made_from(*items))
         # A second pass would see what the first one set, so nothing set in the body is taken as known.
         for name in re.findall(r"(\w+)\+?=", text_of(node)):
             if name in self.variables and values.known(self.variables[name][0]):

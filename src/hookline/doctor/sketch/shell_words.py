@@ -14,6 +14,8 @@ from hookline.shell.quoting import unescape
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+PIPED_AWAY = "⟦? piped⟧"
+"""The status of a pipeline in which a check's own is lost."""
 _EXPANSIONS = ("simple_expansion", "expansion", "command_substitution")
 _FOLDERS = r"⟦(?:root|env:CLAUDE_PROJECT_DIR|env:\w*PLUGIN_(?:ROOT|DATA)|in:cwd|in:[\w.]*_path)⟧"
 _AGENT_FOLDER = r"\$(?:CLAUDE_PROJECT_DIR|HOME)/"
@@ -33,9 +35,7 @@ class Words(Reader):
     def assign(self, frame: Frame, name: str, value: str) -> None:
         earlier, arms = self.variables.get(name, ("", frame.arms))
         if earlier and not set(frame.arms) <= set(arms):
-            # Code after the branch may see either value. A fallback for a field leaves it that field.
-            either = made_from(earlier, value, self.verdict(frame))
-            self.variables[name] = (earlier if values.field_of(earlier) else either, arms)
+            self.variables[name] = (self.either_value(frame, earlier, value), arms)
         else:
             self.variables[name] = (value, frame.arms)
 
@@ -55,9 +55,14 @@ class Words(Reader):
         elif re.fullmatch(r"\w+", name):
             value = self.variable(frame, name, default)
         else:
-            value = self.status if name == "?" else made_from()
+            value = self.status_read(frame) if name == "?" else made_from()
         self.seen.append(value)
         return value or default or ""
+
+    def status_read(self, frame: Frame) -> str:
+        if self.status == PIPED_AWAY:
+            self.flaw(frame, "status-lost", "It tests the status of the pipeline's last command, and not the check's.")
+        return self.status
 
     def argument(self, node: "Node", frame: Frame, splits: bool = True) -> str:
         """A word of a command, which the shell would split at spaces where it is not quoted."""

@@ -28,6 +28,11 @@ def made_from(*values: str) -> str:
     return f"⟦{' '.join(list(dict.fromkeys(('?', *origins(''.join(dict.fromkeys(values))))))[:40])}⟧"
 
 
+def by_default(value: str) -> str:
+    """An origin that says which word a value is when no test changes it."""
+    return f"⟦default:{value}⟧" if value.isidentifier() else ""
+
+
 def comes_from(value: str, *prefixes: str) -> bool:
     return any(origin.startswith(prefixes) for origin in origins(value))
 

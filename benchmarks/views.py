@@ -131,6 +131,8 @@ def redaction():
         "eyJ",
         "echo a | sudo ",
         "sk-",
+        "htpasswd -b ",
+        "http ",
     )
 
     def seconds(piece, size):

@@ -52,6 +52,8 @@ psql postgres://app:a/§@db/app
 redis-cli -u redis://:§@cache
 redis-cli -h cache -a §
 mysql -u root -p§ app
+mysql -e "use a; select 1" -p§
+sshpass -p a ssh gate sshpass -p § ssh host
 sshpass -p § ssh host
 docker login -u me -p § registry
 echo § | docker login --password-stdin
@@ -65,6 +67,10 @@ git config --global github.token §
 openssl enc -pass pass:§
 zip -P § a.zip a
 htpasswd -b file user §
+htpasswd -nbB user § > file
+vercel deploy -t §
+ConvertTo-SecureString "§" -AsPlainText
+echo -e "§\n§" | passwd me
 psql -c "ALTER USER a WITH PASSWORD '§'"
 mysql -e "CREATE USER a IDENTIFIED BY '§'"
 machine example.com login me password §
@@ -91,6 +97,38 @@ run(["tool", "--password", "§"])
 client-key-data: §
 パスワード：§です
 トークンはghp_§§です
+パスワードは§です
+暗証番号：§
+PIN=§ ./unlock
+WIFI_PSK=§ join
+pkcs11-tool --pin §
+fly secrets set STRIPE=§
+vault kv put app/db value=§
+kubectl create secret generic db --from-literal=db=§
+aws ssm put-parameter --name db --value §
+aws secretsmanager put-secret-value --secret-string §
+echo § | vercel env add KEY
+gh secret set NAME <<< §
+cargo login §
+dotnet nuget push a.nupkg -k §
+dotnet user-secrets set Db §
+poetry config http-basic.own me §
+mysqladmin -u root password §
+sqlplus scott/§@orcl
+mongoimport -u me -p §
+rabbitmqctl add_user me §
+echo db:5432:app:me:§ >> ~/.pgpass
+curl -H 'apikey:§' https://example.com
+curl 'https://example.com/back?code=§'
+login({user:'me',password:'§'})
+const apiKey: string = "§";
+define('DB_PASSWORD', '§');
+get(url, auth=("me", "§"))
+{"name": "DB_PASSWORD", "value": "§"}
+OTEL_EXPORTER_OTLP_HEADERS=x-team=§ run
+run "${API_KEY:-§}"
+printf 'TOKEN=%s' § > .env
+Incorrect API key provided: §
 """.strip().splitlines()
 
 PREFIXES = "ghp_ github_pat_ glpat- sk- sk-ant-api03- sk-proj- sk_live_ xoxb- AIza ya29. npm_ hf_ pypi-Ag dop_v1_ hvs."
@@ -133,6 +171,20 @@ def login(password: str, token: str) -> None:
 if token == other: pass
 claude --session 0b9f3c1e-7a42-4c55-9d1e-2f6a8b7c9d10
 /srv/案件/secrets/token.txt
+git commit -m "token: refresh before expiry"
+git commit -m "cookie: set SameSite"
+git push origin fix-token:main
+git checkout 3f786850e387550fdab836ed7e6dc881de23001b -- src/auth
+npm run generate-token:dev
+docker run --name mongo -p 27017:27017 acme/auth-token:latest
+docker build --secret id=npmrc,src=.npmrc .
+aws s3api get-object --key reports/2026/01/summary.csv out
+sshpass -e ssh -p 2222 host
+echo "${TOKEN:-unset}" "${API_KEY:+set}"
+SORT_KEY=name USE_TOKEN=1 LED_PIN=13 run
+input_tokens: 12345, output_tokens: 67890
+go test -run TestOAuth2TokenRefresh ./auth
+echo SGVsbG8gV29ybGQh1x2Y | base64 -d
 """.strip().splitlines()
 
 
@@ -183,6 +235,17 @@ def test_ordinary_text_stays(line):
 )
 def test_only_the_secret_goes(line, cleaned):
     assert redact(line) == cleaned
+
+
+@pytest.mark.parametrize("line", ["PIN=§", "cargo login §", "mysql " + "--force " * 100 + "-p§", "{token:'§'}"])
+def test_a_short_secret_needs_no_shape(line):
+    assert redact(line.replace("§", "4821")) == line.replace("§", "[redacted]")
+
+
+@pytest.mark.parametrize("short_of_a_window", [0, 3, 12, 40])
+def test_a_secret_is_found_anywhere_in_a_long_output(short_of_a_window):
+    filler = "." * ((1 << 17) - short_of_a_window - 1) + "\n"
+    assert redact(f"{filler}API_KEY={SECRET}\n{filler}") == f"{filler}API_KEY=[redacted]\n{filler}"
 
 
 @given(st.text(), st.text())

@@ -33,6 +33,9 @@ class Claude:
         call = {"type": "tool_use", "name": "Edit", "input": {"file_path": f"{self.cwd}/{path}"}}
         return self.add(_captured("stop-block", '"end_turn"'), message={"content": [call]})
 
+    def result(self):
+        return self.add({"type": "user", "message": {"content": [{"type": "tool_result"}]}})
+
     def stop(self, **fields):
         return self.add(_captured("stop-silent", "stop_hook_summary"), **fields)
 

@@ -70,6 +70,43 @@ def test_long_work_between_blocks_does_not_end_it(loops_of):
     assert (row["count"], row["tool_calls"]) == (2, 5) and "resets Claude Code's limit" in row["cause"]
 
 
+def test_a_long_tool_call_is_no_silence(loops_of):
+    session = Claude()
+    for _ in range(4):
+        session.blocks(1, "x").edits("a.py").wait(minutes=15).result()
+    assert counts(loops_of(session.wait(hours=1).blocks(1, "x"))) == [("x", 4), ("x", 1)]
+
+
+def test_a_loop_that_comes_back_after_another_is_a_new_one(loops_of):
+    assert counts(loops_of(Claude().blocks(3, "a").blocks(2, "b").blocks(4, "a"))) == [("a", 3), ("b", 2), ("a", 4)]
+    taking_turns = Claude().blocks(1, "a").blocks(1, "b").blocks(1, "a").blocks(1, "b").blocks(1, "a")
+    assert counts(loops_of(taking_turns)) == [("a", 3), ("b", 2)]
+
+
+def test_two_bursts_with_hours_of_work_between_are_two(loops_of):
+    session = Claude().blocks(3, "x")
+    for _ in range(30):
+        session.wait(minutes=4).edits("a.py").result()
+    assert counts(loops_of(session.blocks(2, "x"))) == [("x", 3), ("x", 2)]
+
+
+def test_no_one_damaged_line_splits_a_loop(tmp_path):
+    lines = (CAPTURED / "stop-cap-reached.jsonl").read_text().splitlines()
+    for at in (at for at, line in enumerate(lines) if "stop_hook_summary" in line):
+        (path := tmp_path / "a.jsonl").write_text("\n".join([*lines[:at], lines[at][:50], *lines[at + 1 :]]))
+        assert [(loop.count, loop.capped) for loop in read(str(path)).loops] == [(9, True)]
+
+
+def test_a_patch_of_codexs_is_one_tool_call(tmp_path):
+    block = {"type": "item_completed", "item": {"type": "HookPrompt", "fragments": [{"hookRunId": "a", "text": "x"}]}}
+    change = {"type": "item_completed", "item": {"type": "FileChange", "changes": {"/a.py": {}}}}
+    payloads = (block, {"type": "custom_tool_call"}, change, {"type": "custom_tool_call_output"}, block)
+    lines = (json.dumps({"type": "event_msg", "payload": payload}) for payload in payloads)
+    (path := tmp_path / "a.jsonl").write_text("\n".join(lines))
+    transcript = read(str(path))
+    assert ([loop.tool_calls for loop in transcript.loops], transcript.edited) == ([1], {"/a.py"})
+
+
 def test_a_message_at_every_turn_is_one_loop_that_forced_nothing(loops_of):
     session = Claude()
     for minutes in (1, 1, 1, 90, 1):

@@ -125,6 +125,30 @@ def test_nothing_is_lost_or_repeated_while_the_receiver_is_down(world, stored, r
     assert receiver.values("hookline.id") == list(range(1, 302))
 
 
+def test_retention_waits_for_a_receiver_that_is_down(world, stored, receiver):
+    stored.time -= 100 * 86400
+    stored.event("Stop", cwd=world.home)
+    stored.blocked("git reset --hard")
+    assert world.hookline("export", "--otlp", env=receiver.env, check=False).returncode == 1
+    assert [row["outcome"] for row in world.rows("log", "--all")] == ["block"]
+    receiver.start()
+    world.write(world.places.person_config, "[journal]\nretention_days = 80\n")
+    world.hookline("export", "--otlp", env=receiver.env)
+    assert receiver.values("hookline.rules.name") == [["guard"]]
+    assert world.rows("log", "--all") == []
+
+
+def test_a_receiver_that_was_given_up_holds_nothing_back(world, stored, receiver):
+    stored.event("Stop", after=-100 * 86400)
+    world.hookline("export", "--otlp", env=receiver.env, check=False)
+    stored.journal.query("UPDATE state SET value = json_set(value, '$.tried', ?)", stored.time + 69 * 86400)
+    assert world.rows("log") == []
+
+
+def test_an_address_without_a_scheme_is_refused(world):
+    assert "must begin with https://" in world.hookline("export", "--endpoint", "127.0.0.1", check=False).stderr
+
+
 def test_a_partial_refusal_is_told(world, stored, receiver):
     receiver.start()
     stored.call("ls")

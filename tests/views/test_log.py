@@ -65,6 +65,13 @@ def test_filters(world, day, options, expected):
     assert [row["id"] for row in world.rows("log", *options.split())] == [ids[index] for index in expected]
 
 
+def test_text_is_found_in_any_case_in_any_script(world, stored):
+    stored.call("echo ÉCOLE Ｆｕｌｌ a\\b_c")
+    stored.call("echo ACOLE axb-c")
+    for text in ("école", "ｆｕｌｌ", "\\b_c"):
+        assert [row["id"] for row in world.rows("log", text)] == [1]
+
+
 def test_until_a_day_takes_in_that_day(world, stored):
     stored.call("ls")
     today = datetime.fromisoformat(world.rows("log")[0]["time"]).date()
@@ -110,9 +117,9 @@ def test_looking_makes_no_journal(world):
 def test_a_pipe_gets_whole_lines_that_line_up(world, stored):
     long = "echo " + "日本語 " * 80 + "end"
     stored.call(long, firings=[Firing("確認", Answer())])
-    stored.blocked("echo one\necho two")
+    stored.blocked("echo one\u2029\necho two")
     header, first, second = world.hookline("log").stdout.splitlines()
-    assert first.endswith(long) and second.endswith(r"echo one\necho two")
+    assert first.endswith(long) and second.endswith(r"echo one\u2029\necho two")
     assert {cell_len(line.partition("echo")[0]) for line in (first, second)} == {header.index("Detail")}
 
 

@@ -33,9 +33,10 @@ def command(
 ) -> None:
     """Export this repository's events, one record each. With no option, print them all as JSON Lines."""
     journal, wanted = the_journal(), Filter(scope(everywhere), since=since)
-    if output and (otlp or endpoint):
+    remote = bool(otlp or endpoint)
+    if output and remote:
         raise click.UsageError("Choose one of --output and --otlp.")
-    if otlp or endpoint:
+    if remote:
         try:
             from hookline.views import otlp as collector
         except ImportError as error:
@@ -49,6 +50,6 @@ def command(
             print_json(batch)
         return
     with sending as send:
-        sent = export.resume(journal, wanted, receiver, send, commands=commands, again=again)
+        sent = export.resume(journal, wanted, receiver, send, commands=commands, again=again, remote=remote)
     apply_retention(journal)
     say(f"Exported {counted(sent, 'new event')} to {receiver}.{'' if sent else ' --again exports the old ones.'}")

@@ -110,19 +110,22 @@ def conditions(wanted: Filter) -> tuple[str, list[Any]]:
         ("+time <= ?", [] if wanted.until is None else [wanted.until]),
     ]
     # These may each hold for a different event of one call, so SQL gets only the first that is set.
-    like = "%" + "".join(f"\\{letter}" if letter in "%_\\" else letter for letter in wanted.text) + "%"
+    like, said = _loosely(wanted.text), "SELECT uid FROM firings WHERE message LIKE ?"
     of_an_event = [
         among("outcome NOT IN ('pass', 'ok') AND outcome", wanted.outcomes if is_rare else ()),
         (f"uid IN (SELECT uid FROM firings WHERE rule IN ({_slots(wanted.rules)}))", wanted.rules),
-        (
-            r"(subject LIKE ? ESCAPE '\' OR uid IN (SELECT uid FROM firings WHERE message LIKE ? ESCAPE '\'))",
-            [like, like] if wanted.text else [],
-        ),
+        # EXISTS is worked out once, and most often spares a look-up for each event.
+        (f"(subject LIKE ? OR EXISTS ({said}) AND uid IN ({said}))", [like] * 3 if wanted.text else []),
         among("outcome", wanted.outcomes),
         among("event", wanted.events),
     ]
-    chosen = [pair for pair in of_the_call if pair[1]] + [pair for pair in of_an_event if pair[1]][:1]
+    chosen = [pair for pair in of_an_event if pair[1]][:1] + [pair for pair in of_the_call if pair[1]]
     return " AND ".join(sql for sql, _ in chosen) or "1", [value for _, values in chosen for value in values]
+
+
+def _loosely(text: str) -> str:
+    """A LIKE pattern that may find too much, but never too little. SQLite ignores case only in ASCII."""
+    return "%" + "".join(each if each.isascii() or each.lower() == each.upper() else "_" for each in text) + "%"
 
 
 def _aliases() -> Iterator[tuple[str, Sequence[str]]]:

@@ -1,13 +1,19 @@
 """Forgetting what is older than the retention period."""
 
+import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from hookline import files
 from hookline.journal.store import Journal
 
+EXPORTS = "export"
+"""The scope in which each receiver's place is kept."""
+
 _DAY = 86400
+_GIVEN_UP = 30 * _DAY
+"""A receiver that no export has tried for this long holds nothing back."""
 _BATCH = 200
 _REST = 0.01
 
@@ -29,8 +35,10 @@ def prune(journal: Journal, days: int, seconds: float = _DAY) -> None:
     own = Journal(journal.path)
     try:
         own.query("PRAGMA secure_delete = ON")
-        for (table,) in own.query("SELECT name FROM sqlite_master WHERE type = 'table'"):
-            for _ in _prune_table(own, table, cutoff):
+        spared = _spared(own, now)
+        # In the order of their making, so that events go before their firings.
+        for (table,) in own.query("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rowid"):
+            for _ in _prune_table(own, table, cutoff, *spared.get(table, ("0", ()))):
                 if time.time() > now + seconds:
                     return
                 time.sleep(_REST)
@@ -39,7 +47,19 @@ def prune(journal: Journal, days: int, seconds: float = _DAY) -> None:
     journal.put("upkeep", "pruned", {"time": now, "days": days})
 
 
-def _prune_table(journal: Journal, table: str, cutoff: float) -> Iterator[None]:
+def _spared(journal: Journal, now: float) -> dict[str, tuple[str, Sequence[object]]]:
+    """For each table, the condition and its values on which an old row stays: an export has yet to send it."""
+    places = (json.loads(value) for (value,) in journal.query("SELECT value FROM state WHERE scope = ?", EXPORTS))
+    waiting = [(each["after"], each["clone"], each["since"]) for each in places if now - each["tried"] < _GIVEN_UP]
+    unsent = " OR ".join(["(id > ? AND clone = coalesce(?, clone) AND time >= ?)"] * len(waiting))
+    return {
+        "events": (unsent or "0", [value for each in waiting for value in each]),
+        "firings": ("EXISTS (SELECT 1 FROM events WHERE events.uid = firings.uid)", ()),
+        "state": ("scope = ?", [EXPORTS]),
+    }
+
+
+def _prune_table(journal: Journal, table: str, cutoff: float, spared: str, facts: Sequence[object]) -> Iterator[None]:
     """Yields after each batch."""
     columns = journal.query("SELECT name, pk FROM pragma_table_info(?) ORDER BY pk", table)
     if all(name != "time" for name, _ in columns):
@@ -49,9 +69,10 @@ def _prune_table(journal: Journal, table: str, cutoff: float) -> Iterator[None]:
     after: tuple[object, ...] = ()
     # Searching takes no lock. Each deletion does, so it names its rows and is over in milliseconds.
     while old := journal.query(
-        f'SELECT {names} FROM "{table}" WHERE time < ? {f"AND ({names}) > ({slots})" if after else ""} '
-        f"ORDER BY {names} LIMIT {_BATCH}",
+        f'SELECT {names} FROM "{table}" WHERE time < ? AND NOT ({spared}) '
+        f"{f'AND ({names}) > ({slots})' if after else ''} ORDER BY {names} LIMIT {_BATCH}",
         cutoff,
+        *facts,
         *after,
     ):
         one = f"({' AND '.join(f'{name} = ?' for name in key)})"

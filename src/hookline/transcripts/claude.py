@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterator
 
 from hookline.agents import AGENTS
-from hookline.transcripts.model import Answer, Happening, Kind, Place, Record, Stop, ToolCall
+from hookline.transcripts.model import Answer, Edit, Happening, Kind, Place, Record, Stop
 
 TYPES = frozenset(
     {
@@ -43,13 +43,20 @@ class Reader:
         if record.get("subtype") == "stop_hook_summary":
             yield self._stop(record)
         elif record["type"] == "system" and str(record.get("content")).startswith(_OVERRIDDEN):
+            yield from self.finish()
             yield "overridden"
         elif record["type"] == "attachment" and record["attachment"].get("hookEvent") in ("Stop", "SubagentStop"):
             self._attachments.append(record["attachment"])
         elif record["type"] == "assistant":
             yield from self.finish()
-            yield from (_tool_call(block) for block in _blocks(record) if block["type"] == "tool_use")
+            for call in (block for block in _blocks(record) if block["type"] == "tool_use"):
+                yield "call"
+                if path := call["input"].get(AGENTS["claude"].edit_tools.get(call["name"])):
+                    yield Edit(str(path))
         elif record["type"] == "user":
+            for block in _blocks(record):
+                if block["type"] == "tool_result":
+                    yield "result"
             texts = [block["text"] for block in _blocks(record) if block["type"] == "text"]
             if texts and texts[0].startswith(_FEEDBACK) and "promptSource" not in record:
                 self._feedback.append(texts[0].removeprefix(_FEEDBACK))
@@ -58,7 +65,7 @@ class Reader:
                 yield "new turn"
 
     def finish(self) -> Iterator[Happening]:
-        """A subagent's stop has no summary."""
+        """A subagent's stop has no summary, and a damaged line may have held one."""
         if self._feedback or self._attachments:
             yield self._stop({"hookErrors": self._feedback})
 
@@ -119,8 +126,3 @@ def _either(commands: list[str]) -> str:
 def _blocks(record: Record) -> list[Record]:
     content = record.get("message", {}).get("content", [])
     return [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
-
-
-def _tool_call(block: Record) -> ToolCall:
-    path = block["input"].get(AGENTS["claude"].edit_tools.get(block["name"]))
-    return ToolCall((str(path),) if path else ())

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from html import unescape
 
-from hookline.transcripts.model import Answer, Happening, Place, Record, Stop, ToolCall
+from hookline.transcripts.model import Answer, Edit, Happening, Place, Record, Stop
 
 TYPES = frozenset(
     {"session_meta", "response_item", "event_msg", "turn_context", "world_state", "token_usage_record", "compacted"}
@@ -25,9 +25,11 @@ class Reader:
         elif kind in ("task_started", "task_complete", "turn_aborted"):
             yield "new turn"
         elif kind in ("function_call", "custom_tool_call", "local_shell_call"):
-            yield ToolCall()
+            yield "call"
+        elif kind in ("function_call_output", "custom_tool_call_output"):
+            yield "result"
         elif kind == "item_completed" and item.get("type") == "FileChange":
-            yield ToolCall(tuple(map(str, item["changes"])))
+            yield from (Edit(str(path)) for path in item["changes"])
         elif kind == "item_completed" and item.get("type") == "HookPrompt":
             yield from self._stop(kind, [(part["hookRunId"], part["text"]) for part in item["fragments"]])
         elif kind == "message" and payload["role"] == "user":

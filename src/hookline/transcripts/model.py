@@ -25,8 +25,8 @@ class Stop(NamedTuple):
         return "halt" not in kinds and not kinds.isdisjoint(("block", "context"))
 
 
-class ToolCall(NamedTuple):
-    edits: tuple[str, ...] = ()
+class Edit(NamedTuple):
+    path: str
 
 
 class Place(NamedTuple):
@@ -35,4 +35,4 @@ class Place(NamedTuple):
     subagent: str = ""
 
 
-Happening = Stop | ToolCall | Place | Literal["new turn", "overridden"]
+Happening = Stop | Edit | Place | Literal["call", "result", "new turn", "overridden"]

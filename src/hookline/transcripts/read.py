@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from hookline.transcripts import claude, codex
 from hookline.transcripts.loops import Loop, Tracker
-from hookline.transcripts.model import Happening, Place, Record, Stop, ToolCall
+from hookline.transcripts.model import Edit, Happening, Place, Record, Stop
 
 GAP = 600.0
 """Seconds of silence that end a loop."""
@@ -55,9 +55,12 @@ def read(path: str, gap: float = GAP, advance: Callable[[int], None] = lambda _:
                     place = place if place == happening else happening
                 case Stop():
                     tracker.stop(happening, time, place)
-                case ToolCall(edits):
-                    tracker.tool_calls += 1
-                    transcript.edited.update(edits)
+                case Edit(edited):
+                    transcript.edited.add(edited)
+                case "call":
+                    tracker.call()
+                case "result":
+                    tracker.result()
                 case "overridden":
                     tracker.overridden()
                 case "new turn":
@@ -72,7 +75,7 @@ def read(path: str, gap: float = GAP, advance: Callable[[int], None] = lambda _:
                 transcript.skipped["damaged"] += 1
                 continue
             if abs(now - time) > gap:
-                tracker.new_turn()
+                tracker.silence()
             time, transcript.agent = now, _AGENTS[record["type"]]
             apply(happenings)
             _extend(transcript.stretches, place, time)

@@ -3,12 +3,15 @@
 import fcntl
 import json
 import os
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from hookline.errors import HooklineError
 from hookline.journal import Journal, queries
 from hookline.journal.queries import Entry, Filter
+from hookline.journal.upkeep import EXPORTS
+from hookline.views.words import counted
 
 Send = Callable[[Sequence[Entry]], str | None]
 """Returns only once the receiver has answered: with its complaint, if it refused some of the records for good."""
@@ -28,23 +31,35 @@ def batches(journal: Journal, wanted: Filter, after: int, *, commands: bool) -> 
         yield [_record(event, commands) for event in events]
 
 
-def resume(journal: Journal, wanted: Filter, receiver: str, send: Send, *, commands: bool, again: bool) -> int:
+def resume(
+    journal: Journal, wanted: Filter, receiver: str, send: Send, *, commands: bool, again: bool, remote: bool
+) -> int:
     """Send what this receiver has not had, and return how many records that was.
 
-    The place is saved after each batch, so an interruption can repeat a batch and never skip one.
+    The place is saved after each batch, so an interruption can repeat a batch and never skip one. A `remote`
+    receiver may be down for longer than events are kept, so retention spares what it has not had.
     """
     # What --since passes over must still go out with a later export that has no such limit.
     key, sent = f"{receiver} {wanted.clone or 'all'} {'recent' if wanted.since else 'whole'}", 0
     if not os.path.exists(journal.path):
         return 0
+
+    def save(after: int) -> None:
+        held = {"clone": wanted.clone, "since": wanted.since or 0, "tried": time.time() if remote else 0}
+        journal.put(EXPORTS, key, {"after": after} | held)
+
     with open(os.open(f"{journal.path}.export", os.O_WRONLY | os.O_CREAT, 0o600), "wb") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        for batch in batches(journal, wanted, 0 if again else journal.get("export", key) or 0, commands=commands):
+        start = place["after"] if (place := journal.get(EXPORTS, key)) and not again else 0
+        save(start)
+        for batch in batches(journal, wanted, start, commands=commands):
             try:
                 complaint = send(batch)
             except ExportError as error:
-                raise ExportError(f"{error} {sent:,} events went out, and the next export sends the rest.") from None
-            journal.put("export", key, batch[-1]["id"])
+                raise ExportError(
+                    f"{error} {counted(sent, 'event')} went out, and the next export sends the rest."
+                ) from None
+            save(batch[-1]["id"])
             sent += len(batch)
             if complaint:
                 raise ExportError(f"{complaint} The next export goes on after them. --again sends everything.")

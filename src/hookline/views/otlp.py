@@ -38,10 +38,11 @@ def endpoint(base: str | None) -> str:
             f"The OTLP protocol is set to {protocol}, and hookline speaks only http/protobuf. "
             "Set OTEL_EXPORTER_OTLP_LOGS_PROTOCOL to that, and OTEL_EXPORTER_OTLP_LOGS_ENDPOINT to match."
         )
-    if not base and (whole := env.get("OTEL_EXPORTER_OTLP_LOGS_ENDPOINT")):
-        return whole
-    base = base or env.get("OTEL_EXPORTER_OTLP_ENDPOINT") or "http://localhost:4318"
-    return base.rstrip("/").removesuffix("/v1/logs") + "/v1/logs"
+    whole = None if base else env.get("OTEL_EXPORTER_OTLP_LOGS_ENDPOINT")
+    base = whole or base or env.get("OTEL_EXPORTER_OTLP_ENDPOINT") or "http://localhost:4318"
+    if not base.lower().startswith(("http://", "https://")):
+        raise ExportError(f"The receiver's address, {redact(base)}, must begin with https:// or http://.")
+    return whole or base.rstrip("/").removesuffix("/v1/logs") + "/v1/logs"
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from hookline.text import visible
 
 GAP = "  "
 _MOST_LINES = 6
+_BREAKS = {ord(each): ascii(each)[1:-1] for each in "\n\t\u2028\u2029"}
 
 
 def terminal_width() -> int | None:
@@ -55,7 +56,7 @@ def wrapped(text: str, width: int | None) -> Iterator[str]:
 
 def one_line(text: str) -> str:
     """Anyone's text, with nothing in it that moves the cursor."""
-    return visible(text).replace("\n", "\\n").replace("\t", "\\t").replace("\u2028", "\\u2028")
+    return text if text.isprintable() else visible(text).translate(_BREAKS)
 
 
 def pad(text: str, width: int) -> str:

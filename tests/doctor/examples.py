@@ -443,3 +443,6 @@ DECIDED = f"{COMMAND}d=allow\n[[ $cmd == *sudo* ]] && d=deny\n" + ALLOW.replace(
 mended("default-allow", script(BASH, "sh", DECIDED), "d=allow", "d=ask")
 SHOWN = FILE + 'out=$(ruff check "$f") || { echo "$out" >&2; exit 0; }'
 mended("unheard", script(AFTER, "sh", SHOWN), "exit 0", "exit 2")
+mended("invalid-file", inline(BASH, timeout=float("nan")), "NaN", "5")
+WRAPPED = script(BASH, "py", LOAD + 'print(json.dumps({"hookSpecific": data["tool_input"]["command"]}))')
+mended("output-ignored", WRAPPED, "hookSpecific", "hookSpecificOutput")

@@ -109,7 +109,7 @@ def _parse(agent: Agent, spec: EventSpec, text: str) -> tuple[Json | None, Probl
 
 def _apply(agent: Agent, spec: EventSpec, output: Json) -> Outcome:
     """The effect of JSON that the agent accepts."""
-    own = output.get("hookSpecificOutput") or {}
+    own = _object(output, "hookSpecificOutput")
     own = {key: value for key, value in own.items() if key in spec.outputs.split()}
     decision, reason = _decision(spec, output, own)
     context, stopped = own.get("additionalContext") or "", output.get("continue") is False
@@ -120,7 +120,7 @@ def _apply(agent: Agent, spec: EventSpec, output: Json) -> Outcome:
         decision, reason = "block", reason or output.get("stopReason") or ""
     base = _decided(spec, decision, reason)
     kept, cut = _capped(agent, context if spec.context and (spec.effect, decision) != ("prompt", "block") else "")
-    request = own.get("decision") if spec.refusal == "behavior" else None
+    granted = _object(own, "decision").get("behavior") == "allow"
     allowed = own.get("permissionDecision") == "allow" or output.get("decision") == "approve"
     return base._replace(
         model=joined(base.model, kept),
@@ -130,17 +130,23 @@ def _apply(agent: Agent, spec: EventSpec, output: Json) -> Outcome:
             (output.get("stopReason") or "") * (halts and decision == "pass"),
         ),
         problems=(*_dropped(agent, spec, output, decision), *cut),
-        approves=decision == "pass" and (bool(request) or (allowed and spec.asks)),
+        approves=decision == "pass" and (granted or (allowed and spec.asks)),
         halts=halts or base.halts,
         rewrite=own.get("updatedInput") if decision != "block" else None,
     )
+
+
+def _object(fields: Json, key: str) -> Json:
+    """Empty where the value is unset, or is the doctor's stand-in for an unknown one."""
+    value = fields.get(key)
+    return value if isinstance(value, dict) else {}
 
 
 def _decision(spec: EventSpec, top: Json, own: Json) -> tuple[Decision, str]:
     if permission := own.get("permissionDecision"):
         return _PERMISSIONS.get(permission, "pass"), own.get("permissionDecisionReason") or top.get("reason") or ""
     if spec.refusal == "behavior":
-        request = own.get("decision") or {}
+        request = _object(own, "decision")
         return "block" if request.get("behavior") == "deny" else "pass", str(request.get("message") or "")
     if own.get("action") in ("decline", "cancel") or (
         top.get("decision") == "block" and spec.effect and spec.refusal != "exit"
@@ -154,7 +160,7 @@ def _dropped(agent: Agent, spec: EventSpec, output: Json, decision: Decision) ->
     for key, message in schema.strays(agent, spec, output):
         if re.search(_MEANT_TO_ACT, key) and not (decision != "pass" and "ontext" not in key):
             yield Problem("output-ignored", f"{agent.title} ignores part of the output: {message}.")
-    own = output.get("hookSpecificOutput") or {}
+    own = _object(output, "hookSpecificOutput")
     says_something = re.search(r"false|block|den[yi]|\w \w", json.dumps(list(output.values())))
     if says_something and output.keys().isdisjoint(schema.top_level(agent, spec).keys() - {"reason"}):
         if not any(re.search(_MEANT_TO_ACT, key) for key in output):

@@ -188,13 +188,17 @@ def _parse(source: Source) -> None:
     if source.path.endswith(".toml"):
         source.data, source.spans = tomllib.loads(text), toml_spans(text)
     elif text.strip():
-        if not isinstance(data := json.loads(text), dict):
+        if not isinstance(data := json.loads(text, parse_constant=_no_constant), dict):
             raise ValueError("it must hold an object")
         source.data = data
         source.spans, repeated = json_spans(text)
         for pointer in (pointer for pointer in repeated if pointer[0] == "hooks"):
             message = f'"{pointer[-1]}" stands twice in one object, so the first is lost.'
             source.defects.append(Defect("duplicate-key", pointer, message, source.agent.name == "codex"))
+
+
+def _no_constant(word: str) -> None:
+    raise ValueError(f"{word} is not a JSON value")
 
 
 def _top_level(source: Source) -> Iterator[Defect]:

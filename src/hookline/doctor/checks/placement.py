@@ -84,7 +84,7 @@ def _holds_hooks(source: Source, value: object, depth: int = 3) -> bool:
     if not (isinstance(value, dict) and depth):
         return False
     return any(
-        (key in source.agent.events and isinstance(inner, list | dict | str)) or _holds_hooks(source, inner, depth - 1)
+        (key in source.agent.events and isinstance(inner, list | dict)) or _holds_hooks(source, inner, depth - 1)
         for key, inner in value.items()
     )
 

@@ -95,7 +95,15 @@ def test_more_than_the_guard_will_look_through_asks(judge, monkeypatch):
 
 @pytest.mark.parametrize(
     "command",
-    ["git status", "git add -A && git commit -m x && git push", "rm -rf node_modules dist", "cat a > b", "grep -r x ."],
+    [
+        "git status",
+        "git add -A && git commit -m x && git push",
+        "rm -rf node_modules dist",
+        "cat a > b",
+        "grep -r x .",
+        "git ls-files '*.py' | xargs sed -i s/a/b/",
+        "git ls-files '*.py' | xargs grep TODO",
+    ],
 )
 def test_a_harmless_command_starts_no_process(judge, command, monkeypatch):
     monkeypatch.setattr(programs, "run", lambda argv, *_, **__: pytest.fail(f"started {argv}"))

@@ -32,6 +32,11 @@ def test_command_lists(under, command, verdict):
     assert under('[guard]\nblock = ["npm publish", "pip install"]\nask = ["terraform apply"]')(command) == verdict
 
 
+@pytest.mark.parametrize("command", ["mvn clean deploy", "docker-compose down", "corepack pnpm@9 publish"])
+def test_a_pattern_covers_other_spellings(under, command):
+    assert under('[guard]\nblock = ["mvn deploy", "docker compose down", "pnpm publish"]')(command) == "block"
+
+
 def test_the_persons_reason_reaches_the_model(under):
     judge = under('[guard]\nblock = [{ command = "pip install", reason = "uv add を使ってください。" }]')
     assert judge.findings("pip install x")[0].reason.endswith("uv add を使ってください。")
@@ -106,6 +111,23 @@ def test_switching_the_guard_off_leaves_nothing_to_say(under):
         "node -e \"fs.writeFileSync('uv.lock', '')\"",
         "git apply <<'EOF'\n--- a/uv.lock\n+++ b/uv.lock\nEOF",
         'echo x > "$ROOT/uv.lock"',
+        "perl -0777pi -e s/a/b/ uv.lock",
+        "awk '{print > \"uv.lock\"}' scratch.txt",
+        "git checkout --theirs uv.lock",
+        "git diff --output=uv.lock",
+        "ruff format migrations",
+        "npx eslint --fix migrations/a.js",
+        "iconv -f sjis -t utf8 -o uv.lock scratch.txt",
+        "nkf -w --overwrite migrations/001.sql",
+        "rsync --remove-source-files uv.lock /tmp/",
+        "cd migrations && unzip /tmp/a.zip",
+        "patch -p0 <<'EOF'\n--- uv.lock\n+++ uv.lock\nEOF",
+        "grep -rl committed . | xargs sed -i s/a/b/",
+        "find docs -type f -exec cp {} migrations/ ';'",
+        "python3 -c \"from pathlib import Path; p: Path = Path('new'); p.replace('uv.lock')\"",
+        "python3 -c \"for name, text in {'uv.lock': ''}.items(): open(name, mode='w')\"",
+        "python3 -c \"import pathlib\nfor p in pathlib.Path('migrations').iterdir(): p.unlink()\"",
+        "node -e \"fs.renameSync('new', 'uv.lock')\"",
         "echo x > " + unicodedata.normalize("NFD", "設計/ガイド.md"),
     ],
 )
@@ -126,6 +148,10 @@ def test_protect_covers_every_way_to_a_path(under, command):
         "rm -rf docs dist",
         "find . -name '*.py' -exec sed -i s/a/b/ {} +",
         "echo x > docs/migrations.md",
+        "ruff check migrations && ruff format --check migrations",
+        "cd migrations && unzip -l /tmp/a.zip",
+        "awk '$1 > \"uv.lock\" {print}' scratch.txt",
+        "python3 -c \"text = 'a'; text.replace('uv.lock', 'b')\"",
     ],
 )
 def test_protect_leaves_other_work_alone(under, command):
@@ -179,6 +205,14 @@ def test_listed_secrets_cannot_be_read_by_any_tool(project):
     assert [judge(command) for command in ("ls config/prod", "grep -r TODO .", "rg -l password")] == ["pass"] * 3
 
 
+def test_git_grep_reads_tracked_secrets(project):
+    project.commit({"config/prod/db.yml": "password: made-up\n"})
+    judge = Judge(project, SECRETS)
+    assert [judge(f"git grep password {rest}") for rest in ("", "config")] == ["block"] * 2
+    assert judge("git ls-files '*.yml' | xargs cat") == "block"
+    assert [judge(f"git grep password {rest}") for rest in ("-l", "-- src", "-- ':!config'")] == ["pass"] * 3
+
+
 def test_default_secrets_through_the_reading_tools(judge):
     assert judge.tool("Read", file_path=".env") == "block"
     assert judge.tool("Read", file_path="link-to-env") == "block"
@@ -188,6 +222,12 @@ def test_default_secrets_through_the_reading_tools(judge):
     assert judge.tool("Grep", pattern="KEY", output_mode="content") == "pass"
     assert judge.tool("Read", file_path=".env.example") == "pass"
     assert judge.tool("Write", file_path=".env") == "pass"
+
+
+def test_a_tool_may_name_a_path_by_tilde_or_as_a_uri(judge):
+    assert judge.tool("Write", file_path="~/.claude/settings.json") == "ask"
+    assert judge.tool("ReadMcpResourceTool", uri=(judge.world.project / "link-to-env").as_uri()) == "block"
+    assert judge.tool("read_mcp_resource", "codex", uri=(judge.world.project / "README.md").as_uri()) == "pass"
 
 
 def test_content_decides_for_names_that_keys_and_certificates_share(project):

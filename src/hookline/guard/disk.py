@@ -4,13 +4,14 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from itertools import count
+from functools import lru_cache
 
-from hookline import programs
+from hookline import files, programs
+from hookline.git import Repo
 from hookline.guard.rebuildable import is_cache
 
 MAX_SECONDS = 2.0  # of this thread's processor time
-_GLANCE = 300
+_SETTLED = 2  # seconds, after which a further change to a folder is sure to change its time
 _LONGEST_FILE = 1 << 20
 
 
@@ -18,37 +19,77 @@ class TooMuch(Exception):
     """There is more on disk than the guard will look through."""
 
 
-def walk(top: str, enter: Callable[[str], bool] = lambda _: True, glance: bool = False) -> Iterator[tuple[str, bool]]:
-    """`top` and everything beneath it, shallowest first, each with whether it is a directory. Links are not followed.
+class _Pace:
+    """Ends a walk that takes too long, and keeps the launcher waiting until then."""
 
-    A `glance` ends quietly after the first entries, so that it costs no more in a large tree than in a small one.
+    def __init__(self) -> None:
+        self.deadline = time.thread_time() + MAX_SECONDS
+        self.folders = 0
+
+    def step(self) -> None:
+        self.folders += 1
+        if time.thread_time() > self.deadline:
+            raise TooMuch
+        if self.folders % 2048 == 0:
+            programs.keep_waiting()
+
+
+def walk(top: str, enter: Callable[[str], bool] = lambda _: True) -> Iterator[tuple[str, bool]]:
+    """`top` and everything beneath it, shallowest first, each with whether it is a directory. Links are not followed.
 
     A cache or a folder of dependencies is yielded but not entered: it may be huge, and nothing in it matters.
     """
-    deadline = time.thread_time() + MAX_SECONDS
+    pace = _Pace()
     queue = deque([(top, os.path.isdir(top) and not os.path.islink(top))] if os.path.lexists(top) else [])
-    entered = 0
-    for _ in range(_GLANCE) if glance else count():
-        if not queue:
-            return
+    while queue:
         path, is_directory = queue.popleft()
         yield path, is_directory
         if is_directory and enter(path) and (path is top or not is_cache(os.path.basename(path))):
-            if glance and (len(queue) > _GLANCE or path.endswith("/.git")):
-                continue
             queue += ((entry.path, entry.is_dir(follow_symlinks=False)) for entry in entries(path))
-            entered += 1
-            if time.thread_time() > deadline:
-                raise TooMuch
-            if entered % 2048 == 0:
-                programs.keep_waiting()
+            pace.step()
 
 
-def files_under(top: str, glance: bool = False) -> Iterator[str]:
+def files_under(top: str) -> Iterator[str]:
     """The files beneath a folder, leaving out git's own."""
-    return (
-        path for path, is_directory in walk(top, lambda path: not path.endswith("/.git"), glance) if not is_directory
-    )
+    return (path for path, is_directory in walk(top, lambda path: not path.endswith("/.git")) if not is_directory)
+
+
+def files_named(top: str, is_wanted: Callable[[str], bool], enter: Callable[[str], bool]) -> Iterator[str]:
+    """The links beneath a folder, and the files that `is_wanted` picks by their paths alone.
+
+    This precedes everyday searches, so what each folder holds is remembered until the folder changes.
+    """
+    pace, queue = _Pace(), deque([top])
+    while queue:
+        folder = queue.popleft()
+        try:
+            status = os.stat(folder)
+        except (OSError, ValueError):
+            continue
+        sift = _sifted if time.time() - status.st_ctime > _SETTLED else _sifted.__wrapped__
+        folders, found = sift(folder, is_wanted, status.st_ctime_ns)
+        yield from found
+        queue += filter(enter, folders)
+        pace.step()
+
+
+@lru_cache(maxsize=50_000)
+def _sifted(folder: str, is_wanted: Callable[[str], bool], _changed: int) -> tuple[list[str], list[str]]:
+    folders, found = [], []
+    for entry in entries(folder):
+        if entry.is_dir(follow_symlinks=False):
+            if entry.name != ".git" and not is_cache(entry.name):
+                folders.append(entry.path)
+        elif entry.is_symlink() or is_wanted(entry.path):
+            found.append(entry.path)
+    return folders, found
+
+
+def may_be_tracked(repo: Repo) -> Callable[[str], bool]:
+    """A test of relative paths that saves asking git about most untracked ones: a plain index spells out every path."""
+    index = files.read(f"{repo.git_dir}/index") or b""
+    is_plain = index[4:8] in (b"\0\0\0\2", b"\0\0\0\3") and b"link\0" not in index
+    return lambda path: not (is_plain and path.isascii()) or any(path.encode() + end in index for end in (b"\0", b"/"))
 
 
 def entries(folder: str) -> list[os.DirEntry[str]]:

@@ -3,10 +3,11 @@
 import os
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 
 from hookline.guard import disk
+from hookline.guard.targets import Among
 from hookline.shell import Search, names
 
 _ACTIONS = names("-delete -exec -execdir -ok -okdir -print -print0 -printf -ls")
@@ -98,14 +99,28 @@ class _Expression:
         return test
 
 
-def selected(search: Search, root: str, printed_root: str, glance: bool) -> Iterator[str]:
-    """What the search prints or acts on under one root."""
+def _with_folders(paths: Iterable[str], root: str) -> set[str]:
+    found = {root}
+    for path in paths:
+        while path not in found and len(path) > len(root):
+            found.add(path)
+            path = os.path.dirname(path)
+    return found
+
+
+def selected(search: Search, root: str, printed_root: str, among: Among | None) -> Iterator[str]:
+    """What the search prints or acts on under one root. With `among`, only those files and their folders count."""
     test = _Expression(search.terms).either(doubt=True)
     has_action = any(term in _ACTIONS for term, _ in search.terms)
     depths = {term: int(value) for term, value in search.terms if term.endswith("depth") and value.isdigit()}
     deepest, shallowest = depths.get("-maxdepth", 4096), depths.get("-mindepth", 0)
     closed: set[str] = set()
-    for path, is_directory in disk.walk(root, lambda folder: folder not in closed, glance):
+    # A shallow search costs less than looking for what matters at every depth.
+    wanted = _with_folders(among(root), root) if among and deepest > 2 else None
+    for path, is_directory in disk.walk(root, lambda folder: folder not in closed):
+        if wanted is not None and path not in wanted:
+            closed.add(path)
+            continue
         below = path[len(root.rstrip("/")) :] if path != root else ""
         file = _File(path, printed_root.rstrip("/") + below if below else printed_root, is_directory)
         depth = below.count("/")

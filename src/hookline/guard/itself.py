@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from hookline.config import Rule, Setup
 from hookline.files import is_within
+from hookline.guard import disk
 from hookline.guard.model import Risk, ask, block
 from hookline.guard.scene import Scene, folds_case
 from hookline.shell import Command, analyse, git_call, is_literal, parse_options, unwrapped
@@ -84,6 +85,20 @@ def _own_paths(setup: Setup, scene: Scene) -> dict[str, Risk]:
     }
 
 
+def _own_paths_at(path: str, scene: Scene) -> dict[str, Risk]:
+    setup = scene.setup_of(path)
+    if setup.repo not in scene.own_paths:
+        scene.own_paths[setup.repo] = _own_paths(setup, scene)
+    return scene.own_paths[setup.repo]
+
+
+def files_under(folder: str, scene: Scene) -> Iterator[str]:
+    """hookline's own files beneath a folder."""
+    for own in _own_paths_at(f"{folder}/.", scene):
+        if is_within(own, folder) or is_within(folder, own):
+            yield from disk.files_under(max(own, folder, key=len))
+
+
 def written(path: str, beneath: str | None, scene: Scene) -> Risk | None:
     """The objection to writing a path. If the write is recursive, `beneath` is the tree that it removes or brings."""
     fold = folds_case(os.path.dirname(path))
@@ -93,10 +108,7 @@ def written(path: str, beneath: str | None, scene: Scene) -> Risk | None:
         return text.lower() if fold else text
 
     wanted = key(path)
-    setup = scene.setup_of(path)
-    if setup.repo not in scene.own_paths:
-        scene.own_paths[setup.repo] = _own_paths(setup, scene)
-    for own, risk in scene.own_paths[setup.repo].items():
+    for own, risk in _own_paths_at(path, scene).items():
         is_similar = beneath or key(os.path.basename(own)) in wanted
         for form in {own, os.path.realpath(own)} if is_similar else ():
             if is_within(wanted, key(form)):

@@ -8,6 +8,7 @@ from dataclasses import replace
 from hookline import programs
 from hookline.agents import Answer, Firing
 from hookline.config import FAMILIES, GuardPolicy
+from hookline.guard.disk import TooMuch
 from hookline.guard.families import ELSEWHERE, checks_for, known_as
 from hookline.guard.model import Finding, Risk, Work, ask
 from hookline.guard.scene import Scene
@@ -38,12 +39,24 @@ def answer(situation: Situation, work: Work) -> Iterable[Firing]:
 def findings(situation: Situation, work: Work) -> list[Finding]:
     """The objections to a call, strictest first."""
     judge = _Judge(Scene(situation, work))
+    if not (judge.families or judge.listed):
+        return []
     found = judge.tool_call() if situation.event.command is None else judge.line(situation.event.command)
     return sorted(dict.fromkeys(found), key=lambda finding: finding.decision != "block")[:_MOST_FINDINGS]
 
 
-def _finding(rule: str, subject: str, risk: Risk) -> Finding:
-    return Finding(rule, risk.decision, f"{subject} would {risk.harm}. {risk.advice}")
+def _within_limits(subject: Command | str, risks: Iterator[tuple[str, Risk]]) -> Iterator[Finding]:
+    """The findings for these risks, and a question if looking for them meets a limit."""
+    found: list[tuple[str, Risk]] = []
+    try:
+        found.extend(risks)
+    except TooMuch:
+        found.append(("unreadable", ask("reach more files than the guard can look through", "Name a smaller folder.")))
+    except RecursionError:
+        found.append(("unreadable", ask("end a longer pipeline than the guard can follow", "Split it up.")))
+    for rule, risk in dict.fromkeys(found):
+        named = subject if isinstance(subject, str) else _quoted(subject)
+        yield Finding(rule, risk.decision, f"{named} would {risk.harm}. {risk.advice}")
 
 
 def _quoted(command: Command) -> str:
@@ -59,13 +72,19 @@ class _Judge:
         is_on = self.person.enabled and self.project.enabled
         self.families = set(FAMILIES).difference(self.person.off, self.project.off) if is_on else set()
 
+    @property
+    def listed(self) -> list[str]:
+        """A telling word from each entry in the policies' lists."""
+        policies = [policy for policy in (self.person, self.project) if policy.enabled]
+        words = [word for p in policies for each in (*p.block, *p.ask) for word in each.command.split()[:1]]
+        return words + [path.strip("!*/").partition("*")[0] for p in policies for path in (*p.protect, *p.secrets)]
+
     def tool_call(self) -> Iterator[Finding]:
         from hookline.guard import tools
 
         event = self.scene.situation.event
         self.scene.families = self.families
-        for rule, risk in tools.check(event, self.scene):
-            yield _finding(rule, f"This {event.tool} call", risk)
+        yield from _within_limits(f"This {event.tool} call", tools.check(event, self.scene))
 
     def line(self, text: str) -> Iterator[Finding]:
         analysis = self.scene.situation.analysis
@@ -87,14 +106,9 @@ class _Judge:
             yield Finding("machine", "block", "This is a fork bomb: it would hang the machine. Do not run it.")
 
     def _unreadable(self, text: str, problem: str, past_limit: bool) -> Iterator[Finding]:
-        policies = [policy for policy in (self.person, self.project) if policy.enabled]
-        listed = [word for p in policies for each in (*p.block, *p.ask) for word in each.command.split()[:1]]
-        listed += (path.strip("!*/").partition("*")[0] for p in policies for path in (*p.protect, *p.secrets))
-        if not (self.families or listed):
-            return
         if not past_limit:
             text = without_bodies(text)
-            if not (self.families and re.search(_DANGEROUS, text)) and not any(word in text for word in listed):
+            if not (self.families and re.search(_DANGEROUS, text)) and not any(word in text for word in self.listed):
                 return
         advice = "Split it into simpler commands, or write long text with an edit tool."
         yield Finding("unreadable", "ask", f"The guard cannot tell what this line would do: {problem}. {advice}")
@@ -108,11 +122,9 @@ class _Judge:
         for_rest = bare if _allows(self.project, command) else for_person
         yield from _listed(self.person, for_person, "the person's own policy")
         yield from _listed(self.project, for_rest, "hookline.toml")
-        for rule, risk in self._risks(for_rest, personal=False):
-            yield _finding(rule, _quoted(command), risk)
+        yield from _within_limits(command, self._risks(for_rest, personal=False))
         if for_rest is not for_person:
-            for rule, risk in self._risks(for_person, personal=True):
-                yield _finding(rule, _quoted(command), risk)
+            yield from _within_limits(command, self._risks(for_person, personal=True))
 
     def _risks(self, command: Command, personal: bool) -> Iterator[tuple[str, Risk]]:
         """With `personal`, only what the person's own `protect` and `secrets` object to."""

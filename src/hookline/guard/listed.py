@@ -53,19 +53,11 @@ def secret(path: str, scene: Scene) -> str:
     return _listed("secrets", path, scene)
 
 
-def has_list(key: _Key, scene: Scene) -> bool:
-    return any(_lists(key, scene.situation.setup, scene))
-
-
-def secrets_under(folder: str, scene: Scene) -> list[str]:
-    folder = os.path.realpath(folder)
-    found: list[str] = []
-    try:
-        for top in places_under("secrets", folder, scene):
-            found += (path for path in disk.files_under(top) if secret(path, scene))
-    except disk.TooMuch:
-        pass  # a search of a huge folder is not stopped for its size alone
-    return found
+def files_under(key: _Key, folder: str, scene: Scene) -> Iterator[str]:
+    """The listed files beneath a folder, which may be a link."""
+    real = os.path.realpath(folder)
+    for top in places_under(key, real, scene):
+        yield from (folder + path[len(real) :] for path in disk.files_under(top) if _listed(key, path, scene))
 
 
 def places_under(key: _Key, folder: str, scene: Scene) -> list[str]:

@@ -1,9 +1,10 @@
 """What deleting paths inside a project would lose for good."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 
-from hookline import files, git
+from hookline import git
 from hookline.guard import disk
 from hookline.guard.rebuildable import is_cache, is_compiled, is_leftover, is_output, is_rebuildable
 
@@ -63,7 +64,6 @@ def _precious(top: str, ignored: bool = True) -> list[str]:
 class _Worktree:
     def __init__(self, repo: git.Repo) -> None:
         self.repo = repo
-        self._index: bytes | None = None
         self._tracked: dict[str, bool] = {}
 
     def lost(self, targets: list[str]) -> Iterator[str]:
@@ -106,15 +106,14 @@ class _Worktree:
             is_output(os.path.basename(folder), ignored=False) and not self._tracks(folder) for folder in folders
         )
 
+    @cached_property
+    def _may_be_tracked(self) -> Callable[[str], bool]:
+        return disk.may_be_tracked(self.repo)
+
     def _tracks(self, folder: str) -> bool:
         if folder not in self._tracked:
-            if self._index is None:
-                self._index = files.read(f"{self.repo.git_dir}/index") or b""
-            # A plain index spells out every path, so searching it saves `rm -rf dist` a process.
-            is_plain = self._index[4:8] in (b"\0\0\0\2", b"\0\0\0\3") and b"link\0" not in self._index
-            is_absent = is_plain and folder.isascii() and folder.encode() not in self._index
             listing = ("ls-files", "--", f":(literal){folder}")
-            self._tracked[folder] = not is_absent and bool(git.run(self.repo.root, *listing))
+            self._tracked[folder] = self._may_be_tracked(folder) and bool(git.run(self.repo.root, *listing))
         return self._tracked[folder]
 
 

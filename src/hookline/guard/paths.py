@@ -19,7 +19,7 @@ def check_writes(command: Command, written: Writes, scene: Scene) -> Iterator[tu
         if command.remote:
             yield from _machine(write.path, scene)
             continue
-        sources = tuple(path for source in write.sources for path in _expanded(source, command, scene))
+        sources = tuple(path for source in write.sources for path in _expanded(source, command, scene, is_source=True))
         if write.sources and not sources:
             continue
         for path in _expanded(write.path, command, scene):
@@ -27,20 +27,20 @@ def check_writes(command: Command, written: Writes, scene: Scene) -> Iterator[tu
                 yield from _landing(landing, source, write, command, scene)
 
 
-def _expanded(path: str, command: Command, scene: Scene) -> list[str]:
+def _expanded(path: str, command: Command, scene: Scene, is_source: bool = False) -> list[str]:
     if is_literal(path):
         return [path]
     from hookline.guard.targets import Targets, Unknown
 
-    def matters(found: str) -> bool:
-        return any(check_path(found, "change", scene))
+    def guarded(folder: str) -> list[str]:
+        return [*itself.files_under(folder, scene), *listed.files_under("protect", folder, scene)]
 
+    targets = Targets(scene, None if is_source else guarded)
     try:
-        targets = Targets(scene, matters, glance=not listed.has_list("protect", scene))
         if path == FOUND:
             return [command.path(line) for line in targets.found_by(command)] if search_of(command).deletes else []
         return targets.of(path, command)
-    except (Unknown, disk.TooMuch):
+    except Unknown:
         return [path]
 
 

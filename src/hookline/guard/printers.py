@@ -35,12 +35,11 @@ def _operands(spec: str = "", only_with: str = "") -> _Files:
 
 def _git(command: Command) -> Sequence[str]:
     call = git_call(command)
-    if not call or call.subcommand not in ("show", "cat-file", "diff", "blame", "grep", "log"):
+    if not call or call.subcommand not in ("show", "cat-file", "diff", "blame", "log"):
         return []
     if _SUMMARIES.intersection(call.args) or (call.subcommand == "log" and not {"-p", "--patch"} & {*call.args}):
         return []
-    operands = parse_options(call.args, "e= S= G= A= B= C=", exact=True).operands
-    operands = operands[1:] if call.subcommand == "grep" and "-e" not in call.args else operands
+    operands = parse_options(call.args, "S= G=", exact=True).operands
     return [call.path(word.rpartition(":")[2]) for word in operands if not word.startswith((":!", ":^", ":("))]
 
 
@@ -68,7 +67,7 @@ _FILES: dict[str, _Files] = {
     **dict.fromkeys(["echo", "printf", "tee", "tr"], lambda _: []),
     **dict.fromkeys(["sed", "gsed"], _after_script("e|expression|f|file|script= i|in-place=?")),
     **dict.fromkeys(["awk", "gawk", "mawk"], _after_script("F= v= f|script=")),
-    **dict.fromkeys(["perl", "ruby"], _after_script("e|E|script= i|in-place=?")),
+    **dict.fromkeys(["perl", "ruby"], _after_script("e|E|script= i|in-place=? M= I= r=")),
     **dict.fromkeys(["jq", "yq"], _after_script("f|script= i|in-place")),
     "diff": _operands("x|exclude="),
     "sort": _operands("o|output="),
@@ -87,10 +86,15 @@ def files_shown(command: Command) -> Sequence[str]:
     return _FILES[command.program](command) if command.program in _FILES else []
 
 
+def is_search(command: Command) -> bool:
+    call = git_call(command)
+    return call.subcommand == "grep" if call else command.program in SEARCHERS
+
+
 def hides_values(command: Command) -> bool:
     """Whether it prints only the names in a `NAME=value` file, or nothing of the content."""
     program, text = command.program, " ".join(command.args)
-    if program in SEARCHERS:
+    if is_search(command):
         return _is_quiet_search(command)
     if program == "cut":
         options = parse_options(command.args, "d|delimiter= f|fields=")

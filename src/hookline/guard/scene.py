@@ -15,6 +15,7 @@ from hookline.situation import Situation
 
 Zone = Literal["project", "temp", "outside"]
 SYSTEM_TEMP = ("/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp")
+COPIERS = ("cp", "mv", "ln", "rsync", "install", "cat")
 
 
 def real_parent(path: str) -> str:
@@ -119,7 +120,10 @@ class Scene:
     def placed(self) -> dict[str, tuple[str, Command]]:
         """What the line has copied, moved or linked so far: each new path, with its source and the command."""
         for command in self.earlier[self._placed_through :]:
-            if command.program in ("cp", "mv", "ln", "rsync", "install"):
+            if command.program == "cat" and len(command.args) == 1:
+                copies = (each.target for each in command.redirections if each.operator == ">" and not each.descriptor)
+                self._placed.update((path, (command.path(command.args[0]), command)) for path in copies)
+            elif command.program in COPIERS:
                 for write in writes(command).known:
                     self._placed.update((path, (source, command)) for path, source in landings(write) if source)
         self._placed_through = len(self.earlier)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 
 from hookline.guard import disk
 from hookline.shell import names
@@ -9,6 +10,8 @@ from hookline.shell import names
 _SAMPLES = names(
     "example examples sample template tmpl tpl dist default defaults schema stub j2 md ts js py enc gpg age"
 )
+# Most of a large tree, ruled out in one step.
+_COMMON = (".py", ".js", ".ts", ".tsx", ".go", ".rs", ".java", ".c", ".h", ".o", ".md", ".html", ".png", ".jpg")
 _NAMES = names(
     ".netrc _netrc .pgpass .my.cnf .git-credentials .pypirc .vault-token .dev.vars .s3cfg .boto master.key kubeconfig "
     "application_default_credentials.json credentials.tfrc.json"
@@ -42,6 +45,15 @@ _PRIVATE = (
 
 def kind_of(path: str) -> str:
     """What kind of secret the file is, or ""."""
+    return _kind(path, _holds_secret)
+
+
+def may_be_secret(path: str) -> bool:
+    """By its path alone."""
+    return not path.endswith(_COMMON) and bool(_kind(path, lambda _, by_name: True))
+
+
+def _kind(path: str, holds_secret: Callable[..., bool]) -> str:
     folder, name = os.path.split(path.lower())
     pieces = name.replace("-", ".").replace("_", ".").split(".")
     if name.startswith((".env.", ".env-", ".env_")) or name.endswith(".env"):
@@ -52,7 +64,7 @@ def kind_of(path: str) -> str:
     if name.endswith(_KEY_STORES) or ("_" in name and re.fullmatch(_SSH_KEY, name) and not os.path.isdir(path)):
         return "a private key"
     if "." not in name and "key" in name:
-        return "a private key" if _holds_secret(path, by_name=False) else ""
+        return "a private key" if holds_secret(path, by_name=False) else ""
     if folder.endswith("/.ssh"):
         return "" if name.startswith(_PUBLIC_IN_SSH) else "a private key"
     if name in _NAMES or f"{folder}/{name}".endswith(_STORES) or any(part in path for part in _STORE_FOLDERS):
@@ -61,17 +73,17 @@ def kind_of(path: str) -> str:
         return "credentials"
     if name.endswith((".pem", ".key")):
         is_public = re.search("pub|cert|chain|crt|csr|bundle|^ca", name) and "key." not in name.replace("pubkey", "")
-        return "a private key" if _holds_secret(path, by_name=not is_public and "public" not in name) else ""
+        return "a private key" if holds_secret(path, by_name=not is_public and "public" not in name) else ""
     if name == ".npmrc":
         # A project's own file is mostly settings; the one in a home directory is where `npm login` writes.
         is_known = any(
             os.path.exists(os.path.join(os.path.dirname(path), each)) for each in (name, "package.json", ".git")
         )
-        return "credentials" if _holds_secret(path, by_name=not is_known) else ""
+        return "credentials" if holds_secret(path, by_name=not is_known) else ""
     if name.endswith(".json") and re.search(
         "credentials|service.?account|client_secret|adminsdk|(^|[-_])key.json", name
     ):
-        return "credentials" if _holds_secret(path, by_name=True) else ""
+        return "credentials" if holds_secret(path, by_name=True) else ""
     return ""
 
 

@@ -2,15 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from hookline.guard import disk, listed
 from hookline.guard.catalogue import CREDENTIAL_COMMANDS
-from hookline.guard.families import PRINTERS, SEARCHERS
+from hookline.guard.families import PRINTERS
 from hookline.guard.model import Risk, ask, block
-from hookline.guard.printers import STREAMS, files_shown, hides_values
-from hookline.guard.scene import Scene
-from hookline.guard.secret_files import kind_of
+from hookline.guard.printers import STREAMS, files_shown, hides_values, is_search
+from hookline.guard.scene import COPIERS, Scene
+from hookline.guard.secret_files import kind_of, may_be_secret
 from hookline.shell import Command, Glob, is_known, is_literal, parse_options, search_of
 
 _ADVICE = (
@@ -35,8 +35,10 @@ def showing(what: str) -> Risk:
 
 def secret_in(path: str, scene: Scene) -> str:
     """What a read of this absolute path would show, for a message, or "" if it is no secret."""
-    path = scene.origin(path.rstrip("*") if isinstance(path, Glob) else path, "cp", "mv", "ln", "rsync", "install")
-    for each in dict.fromkeys([path, os.path.realpath(path)]) if is_known(path) else [path]:
+    path = path.rstrip("*") if isinstance(path, Glob) else path
+    # An earlier copy may not happen, as in `[ -f .env ] || cp .env.example .env`, so what is there now counts too.
+    paths = [scene.origin(path, *COPIERS), *([path] if scene.placed() and os.path.lexists(path) else [])]
+    for each in dict.fromkeys([*paths, *map(os.path.realpath, filter(is_known, paths))]):
         if where := listed.secret(each, scene):
             return f"{scene.shown(each)}, which {where} lists under `secrets`"
         if "secrets" in scene.families and (kind := kind_of(each)):
@@ -48,6 +50,8 @@ def _is_shown(command: Command) -> bool:
     for each in reversed(command.redirections):
         if each.writes and each.descriptor in ("", "1"):
             return each.target.startswith(STREAMS)
+        if each.operator == ">&" and each.descriptor in ("", "1") and each.target == "2":
+            return True
     return command.output == "shown"
 
 
@@ -56,7 +60,7 @@ def _printed(command: Command, scene: Scene) -> Iterator[str]:
     program = command.program
     if hides_values(command):
         return
-    yield from _searched(command, scene) if program in SEARCHERS else _in_words(files_shown(command), command, scene)
+    yield from _searched(command, scene) if is_search(command) else _in_words(files_shown(command), command, scene)
     is_echo = program in ("echo", "printf")
     # `read` and `$(<file)` come here only as the source of something that is printed.
     if command.is_under("xargs") if is_echo else program in PRINTERS or program in ("read", ""):
@@ -91,15 +95,22 @@ def _paths(word: str, command: Command, scene: Scene) -> list[str]:
         return [path]
     from hookline.guard.targets import Targets, Unknown
 
-    targets = Targets(scene, lambda found: bool(secret_in(found, scene)), not listed.has_list("secrets", scene))
+    targets = Targets(scene, lambda folder: _suspects(folder, scene))
     try:
         return [*(targets.of(word, command) or [path]), *_sought(word, scene)]
-    except (Unknown, disk.TooMuch):
+    except Unknown:
         return [path]  # the name may still tell, as in `$DIR/.env`
 
 
+def _suspects(folder: str, scene: Scene, enter: Callable[[str], bool] = lambda _: True) -> Iterator[str]:
+    """The files beneath a folder that may be secrets."""
+    yield from listed.files_under("secrets", folder, scene)
+    if "secrets" in scene.families:
+        yield from disk.files_named(folder, may_be_secret, enter)
+
+
 def _sought(word: str, scene: Scene) -> Iterator[str]:
-    """The names that a `find` behind this word looks for, since a glance at the disk may not reach them."""
+    """The names that a `find` behind this word looks for, which tell even if the line has yet to make the files."""
     for feeder in scene.feeders(word):
         terms = search_of(feeder).terms if feeder.program == "find" else []
         if not any(term in ("!", "-not", "-prune") for term, _ in terms):
@@ -111,18 +122,17 @@ def _searched(command: Command, scene: Scene) -> Iterator[str]:
 
     grep = grep_of(command)
     for word in grep.paths:
-        top = command.path(word)
-        is_folder = grep.is_recursive and os.path.isdir(top)
-        if is_folder:
-            nearby = (entry.path for entry in disk.entries(top) if kind_of(entry.path))
-            paths = [path for path in (*nearby, *listed.secrets_under(top, scene)) if grep.opens(path, top)]
-        else:
-            paths = _paths(word, command, scene)
+        paths = _paths(word, command, scene)
         # Searching many files is everyday work, so it is stopped only if it would really print a secret's line.
-        is_aimed = not is_folder and (len(paths) == 1 or bool(kind_of(top.rstrip("*"))))
-        for path in paths:
-            if (what := secret_in(path, scene)) and (is_aimed or grep.finds_in(path)):
-                yield what
+        is_aimed = (len(paths) == 1 and is_known(word)) or bool(kind_of(command.path(word).rstrip("*")))
+        for top in paths:
+            if not (grep.is_recursive and os.path.isdir(top)):
+                if (what := secret_in(top, scene)) and (is_aimed or not is_known(top) or grep.finds_in(top)):
+                    yield what
+                continue
+            for path in _suspects(top, scene, grep.enters):
+                if (what := secret_in(path, scene)) and grep.finds_in(path) and grep.opens(path, top):
+                    yield what
 
 
 def _credentials(command: Command, scene: Scene) -> Iterator[str]:

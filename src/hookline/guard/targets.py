@@ -3,7 +3,8 @@
 import glob
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from fnmatch import fnmatchcase
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,6 +18,9 @@ from hookline.shell import UNKNOWN_PATTERN, Command, Glob, git_call, is_known, n
 _MOST_MATCHES = 200_000
 _FILTERS = names("sort uniq head tail tac tee tr shuf")  # they print some of the lines that they are given
 _SAFE_LISTING = names("-o --others -m --modified -c --cached -i --ignored --exclude-standard --directory --name-only")
+
+Among = Callable[[str], Iterable[str]]
+"""The files under a folder that the caller would object to. Trying only these spares a search of the whole tree."""
 
 
 class Unknown(Exception):
@@ -39,10 +43,21 @@ def matching(path: str) -> list[str]:
     return found
 
 
+def _may_list(among: Among, cwd: str, subcommand: str, args: list[str]) -> bool:
+    """Whether git's listing might hold a file that matters. If not, a harmless command is spared a process."""
+    options, repo = parse_options(args), git.find_repo(cwd)
+    if not repo or options.has("o", "others"):
+        return True
+    specs = options.operands if subcommand == "ls-files" else []
+    # Only `*.py` and its kin are weighed: any other pathspec may select anything.
+    wanted = specs if specs and all(re.fullmatch(r"\*[\w.]+", spec) for spec in specs) else ["*"]
+    paths = (path for path in among(repo.root) if any(fnmatchcase(path, name) for name in wanted))
+    return any(map(disk.may_be_tracked(repo), (os.path.relpath(path, repo.root) for path in paths)))
+
+
 class Targets(NamedTuple):
     scene: Scene
-    matters: Callable[[str], bool] = lambda _: True  # spares reading files that the caller would pass over
-    glance: bool = False  # look only at the top of a large tree
+    among: Among | None = None
     searches_outside: bool = True  # if not, a search that starts outside the project stands for `ROOT/...`
 
     def of(self, word: str, command: Command) -> list[str]:
@@ -54,7 +69,8 @@ class Targets(NamedTuple):
         feeders = self.scene.situation.analysis.sources.get(piece[0]) if piece else None
         if not piece or not feeders:
             raise Unknown
-        items = (type(word)(piece.string.replace(piece[0], item)) for each in feeders for item in self._lines(each))
+        lister = self if piece[0] == word else self._replace(among=None)  # `{}/name` is not among what is found
+        items = (type(word)(piece.string.replace(piece[0], item)) for each in feeders for item in lister._lines(each))
         paths = [command.path(item) for item in items]
         if not all(map(is_known, paths)):
             raise Unknown
@@ -89,7 +105,7 @@ class Targets(NamedTuple):
                 if not self.searches_outside and zone != "project" and not holds_project:
                     yield os.path.join(real, "...")
                 else:
-                    yield from selected(search, real, word if root == command.path(word) else root, self.glance)
+                    yield from selected(search, real, word if root == command.path(word) else root, self.among)
 
     def _grep(self, command: Command) -> Iterator[str]:
         from hookline.guard.searching import grep_of
@@ -100,8 +116,8 @@ class Targets(NamedTuple):
             yield from (line for line in lines if line.endswith("/...") or grep.finds(line))
         elif grep.lists_files:
             for top in (path for word in grep.paths for path in self.of(word, command)):
-                paths = (path for path in disk.files_under(top, self.glance) if path == top or grep.opens(path, top))
-                yield from (path for path in paths if self.matters(path) and grep.finds_in(path))
+                paths = (self.among or disk.files_under)(top) if os.path.isdir(top) else [top]
+                yield from (path for path in paths if (path == top or grep.opens(path, top)) and grep.finds_in(path))
         else:
             raise Unknown
 
@@ -131,6 +147,8 @@ class Targets(NamedTuple):
             raise Unknown
         if call.subcommand not in ("ls-files", "diff"):
             raise Unknown
+        if self.among and not _may_list(self.among, call.cwd, call.subcommand, args):
+            return iter(())
         try:
             return filter(None, git.run(call.cwd, call.subcommand, "-z", *args).split("\0"))
         except git.GitError:

@@ -5,21 +5,24 @@ import re
 from collections.abc import Iterator
 
 from hookline.agents import HookEvent
+from hookline.files import is_within
 from hookline.guard.model import Risk
 from hookline.guard.scene import Scene
 from hookline.shell import Command
 
-_PATH_KEYS = ("path", "paths", "file_path", "filePath", "relative_path", "source", "destination")
+_PATH_KEYS = ("path", "paths", "file_path", "filePath", "relative_path", "source", "destination", "uri")
+_RESOURCE_READERS = ("ReadMcpResourceTool", "read_mcp_resource")
 
 
 def check(event: HookEvent, scene: Scene) -> Iterator[tuple[str, Risk]]:
     edits, reads = event.edits, event.reads
-    if event.tool.startswith("mcp__"):
+    if event.tool.startswith("mcp__") or event.tool in _RESOURCE_READERS:
         action = event.tool.rpartition("__")[2].lower()
         if re.search("write|edit|create|move|delete|remove|replace|insert", action):
             edits = _named_paths(event)
         elif re.search("read|view|open|content", action):
             reads = _named_paths(event)
+    edits, reads = (tuple(_at_home(path, event, scene) for path in paths) for paths in (edits, reads))
     if edits:
         from hookline.guard.paths import check_git_config, check_path
 
@@ -40,13 +43,29 @@ def check(event: HookEvent, scene: Scene) -> Iterator[tuple[str, Risk]]:
 def _named_paths(event: HookEvent) -> tuple[str, ...]:
     values = (event.tool_input.get(key) for key in _PATH_KEYS)
     words = (word for value in values for word in (value if isinstance(value, list) else [value]))
-    return tuple(os.path.normpath(os.path.join(event.cwd, word)) for word in words if isinstance(word, str) and word)
+    return tuple(
+        os.path.normpath(os.path.join(event.cwd, _of_uri(word))) for word in words if isinstance(word, str) and word
+    )
+
+
+def _of_uri(word: str) -> str:
+    if not word.startswith("file:///"):
+        return word
+    from urllib.parse import unquote
+
+    return unquote(word.removeprefix("file://")).replace("\0", "")
+
+
+def _at_home(path: str, event: HookEvent, scene: Scene) -> str:
+    """No shell stands before a tool, but tools commonly expand a leading `~` themselves."""
+    tilde = os.path.join(event.cwd, "~")
+    return scene.home + path[len(tilde) :] if is_within(path, tilde) else path
 
 
 def _as_ripgrep(event: HookEvent, folder: str) -> Command:
     """Claude Code's Grep is ripgrep, and prints lines only in its `content` mode."""
     given = event.tool_input
-    argv = ["rg", "-e", str(given.get("pattern", "")), folder]
+    argv = ["rg", "--hidden", "-e", str(given.get("pattern", "")), folder]
     argv += [] if given.get("output_mode") == "content" else ["-l"]
     argv += ["-i"] if given.get("-i") else []
     argv += (f"--{key}={given[key]}" for key in ("glob", "type") if given.get(key))

@@ -64,7 +64,8 @@ def _copy(spec: str = "", moves: bool = False) -> _Reader:
         if ":" in target.partition("/")[0]:
             return []
         kind: Kind = "create" if options.has("no-clobber") else "change"
-        removed = [Write(source, "delete", recursive=True) for source in sources if moves]
+        takes_away = moves or options.has("remove-source-files")
+        removed = [Write(source, "delete", recursive=True) for source in sources if takes_away]
         return [*removed, Write(target, kind, moves or options.has("recursive"), tuple(sources))]
 
     return read
@@ -97,13 +98,29 @@ def _tar(args: Sequence[str]) -> Iterable[Write]:
     return [Write(file, "change") for file in options.values("file") if options.has("create") and file != "-"]
 
 
+def _unzip(args: Sequence[str]) -> Iterable[Write]:
+    options = parse_options(args, "d= P=")
+    return [] if options.has("l", "p", "t", "v", "c", "Z") else _unpacked(options.values("d") or ["."])
+
+
+def _ruff(args: Sequence[str]) -> Iterable[Write]:
+    spec = "config= select= ignore= extend-select= exclude= line-length= target-version= output-format="
+    return _each("change", spec, 1, "" if "format" in args[:1] else "fix", unless="check diff")(args)
+
+
+def _checkout(args: Sequence[str]) -> Iterable[Write]:
+    options = parse_options(args, "b= B= orphan=", exact=True)
+    first = options.dashes if options.dashes is not None else 0 if options.has("ours", "theirs") else 1
+    return [Write(word, "change", recursive=True) for word in options.operands[first:]]
+
+
 def _yq(args: Sequence[str]) -> Iterable[Write]:
     return _each("change", "i|inplace|in-place", 1, "in-place")(args[1:] if args[:1] in (("e",), ("eval",)) else args)
 
 
 RSYNC_OPTIONS = "e|rsh= exclude= include= f|filter= exclude-from= include-from= files-from= n|dry-run"
 _TARGET = "t|target-directory= S|suffix= n|no-clobber"
-_PERL = _each("change", "e|E|script= i=? I= M= 0=?", 1, only_with="i")
+_PERL = _each("change", "e|E|script= i=? I= M= r= F=", 1, only_with="i")
 _WRITERS: dict[str, _Reader] = {
     "rm": _each("delete", "r|R|recursive"),
     **dict.fromkeys(["rmdir", "unlink"], _each("delete")),
@@ -116,7 +133,9 @@ _WRITERS: dict[str, _Reader] = {
     "truncate": _each("change", "s|size= r="),
     **dict.fromkeys(["tee", "sponge", "dos2unix", "unix2dos", "ed", "nano"], _each("change")),
     **dict.fromkeys(["vi", "vim", "nvim", "ex"], _each("change", "c= cmd= u= S=", unless="R")),
-    **dict.fromkeys(["gzip", "bzip2", "xz"], _each("delete", unless="c k l t stdout keep")),
+    **dict.fromkeys(
+        ["gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz"], _each("delete", unless="c k l t stdout keep")
+    ),
     "chmod": _chmod,
     **dict.fromkeys(["chown", "chgrp"], _each("change", "R|recursive reference=", 1)),
     "cp": _copy(_TARGET),
@@ -133,12 +152,22 @@ _WRITERS: dict[str, _Reader] = {
     "patch": lambda args: [Write(w, "change") for w in parse_options(args, "p= i= d= o= F=").operands[:1]],
     "dd": lambda args: [Write(arg[3:], "change") for arg in args if arg.startswith("of=")],
     "sort": _option("o|output= k= t= S= T="),
+    "uniq": _each("change", "f= s= w=", 1),
+    "iconv": _option("o|output= f= t="),
+    "nkf": _each("change", only_with="overwrite in-place"),
     "curl": _option("o|output= H= d= X= u= A= F= w= e= b= c= m= T="),
     "tar": _tar,
     "find": lambda args: [Write(FOUND, "delete")] if "-delete" in args else [],
-    "unzip": lambda args: _unpacked(parse_options(args, "d=").values("d")),
+    "unzip": _unzip,
     "wget": _option("O|output-document|output="),
     "prettier": _each("change", "w|write config= ignore-path=", only_with="write"),
+    "ruff": _ruff,
+    **dict.fromkeys(
+        ["black", "isort", "rustfmt"],
+        _each("change", "l|line-length= config= profile= edition= exclude=", unless="check check-only diff"),
+    ),
+    **dict.fromkeys(["eslint", "stylelint"], _each("change", "c|config= ext= ignore-path=", only_with="fix")),
+    "clang-format": _each("change", "style=", only_with="i"),
     **dict.fromkeys(["gofmt", "goimports", "shfmt"], _each("change", "i= r=", only_with="w")),
 }
 _GIT_WRITERS: dict[str, _Reader] = {
@@ -149,7 +178,8 @@ _GIT_WRITERS: dict[str, _Reader] = {
         if parse_options(args, "S|staged W|worktree s|source=").given.keys() & {"staged", "worktree"} == {"staged"}
         else _each("change", "s|source= recursive")(["--recursive", *args])
     ),
-    "checkout": lambda args: [Write(w, "change", True) for w in (args[args.index("--") + 1 :] if "--" in args else ())],
+    "checkout": _checkout,
+    **dict.fromkeys(["diff", "log", "show"], _option("output=")),
 }
 _PATCH_LINES: dict[str, Kind] = {
     "*** Add File": "change",
@@ -162,12 +192,13 @@ _PATCH_LINES: dict[str, Kind] = {
 def _patched(command: Command) -> Iterable[Write]:
     """The files named by a patch that the line spells out."""
     is_codex = command.program in ("apply_patch", "applypatch")
+    is_whole = "-p0" in command.args  # the paths have no `a/` and `b/`
     for line in (command.stdin or " ".join(command.args)).splitlines():
         label, _, path = line.partition(": ")
         if is_codex and label in _PATCH_LINES:
             yield Write(path.strip(), _PATCH_LINES[label])
-        elif not is_codex and line.startswith(("--- a/", "+++ b/")):
-            yield Write(line[6:].partition("\t")[0], "change")
+        elif not is_codex and line.startswith(("--- ", "+++ ") if is_whole else ("--- a/", "+++ b/")):
+            yield Write(line[4 if is_whole else 6 :].partition("\t")[0], "change")
 
 
 def writes(command: Command) -> Writes:
@@ -238,6 +269,4 @@ def reads_only(command: Command) -> bool:
         return not any(">" in arg or "system" in arg or "|" in arg for arg in args)
     if program in ("gh", "glab"):
         return len(args) > 1 and args[1] in _FORGE_READERS
-    if program == "uniq":
-        return len(parse_options(args, "f= s= w=").operands) < 2
     return not program or program in _READERS or args == ("--version",)

@@ -4,7 +4,8 @@ import time
 
 MAX_CHARACTERS = 8_000_000
 MAX_NESTING = 40
-MAX_WORDS = 20_000  # that one word may expand to
+MAX_CODE = 200_000  # characters given to `python -c` and its kin
+MAX_WORDS = 20_000  # in one command, or that one word may expand to
 MAX_COMMANDS = 10_000
 MAX_SECONDS = 1.0  # of this thread's processor time, so that a busy machine does not change a verdict
 

@@ -12,6 +12,8 @@ from hookline.shell.wrappers import split_words
 # Spellings of an option that a pattern treats as one, for every program.
 _SYNONYMS = {"--force": "-f", "--recursive": "-r", "-R": "-r", "--global": "-g", "--yes": "-y"}
 _LAUNCHERS = names("python php ruby node yarn pnpm bun sh bash zsh source")
+# These take their goals in any order, so `mvn deploy` is also `mvn clean deploy`.
+_TASK_RUNNERS = names("make just rake mvn mvnw gradle gradlew")
 # An allowed command may have further options, but not these.
 _WIDENING = names("--mirror --all --delete --prune --no-verify -x")
 # A pattern that ends in one of these names a kind of command, and no target.
@@ -58,12 +60,12 @@ def _has_options(wanted: Sequence[str], args: Sequence[str]) -> bool:
     )
 
 
-def _has_operands(wanted: Sequence[str], args: Sequence[str]) -> bool:
+def _has_operands(wanted: Sequence[str], args: Sequence[str], floats: bool) -> bool:
     """The first operand must lead, where only options and their values precede it; the others follow in order."""
     operands = [word for word in wanted if not _is_option(word)]
     if not operands:
         return True
-    floats = _is_option(wanted[0]) or operands[0] == "*"
+    floats = floats or _is_option(wanted[0]) or operands[0] == "*"
     for index, arg in enumerate(args):
         if _is_option(arg) or arg == "--" or arg.startswith("+"):
             continue
@@ -99,6 +101,10 @@ def _forms(command: Command) -> list[Sequence[str]]:
     forms: list[Sequence[str]] = [command.argv] if command.argv else []
     if call := git_call(command):
         forms = [("git", call.subcommand, *call.args), command.argv]
+    elif command.program == "docker-compose":
+        forms.append(("docker", "compose", *command.args))
+    elif command.program == "docker" and command.args[:1] == ("compose",):
+        forms.append(("docker-compose", *command.args[1:]))
     elif (inner := unwrapped(command)) is not command:
         forms.append(inner.argv)
     return forms
@@ -112,7 +118,7 @@ def matches(pattern: str, command: Command) -> bool:
     for argv in (*_forms(command), *command.wrappers):
         if _is_program(words[0], argv[0]):
             wanted, args = _separated(words[1:]), _separated(argv[1:])
-            if _has_options(wanted, args) and _has_operands(wanted, args):
+            if _has_options(wanted, args) and _has_operands(wanted, args, program_name(argv[0]) in _TASK_RUNNERS):
                 return True
     return False
 

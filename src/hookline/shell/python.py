@@ -4,30 +4,33 @@ import ast
 import os.path
 import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from hookline.shell.inline import Action
-from hookline.shell.model import Command, Glob, as_pattern
+from hookline.shell.limits import Budget
+from hookline.shell.model import Command, Glob, as_pattern, unknown
 from hookline.shell.options import names
+from hookline.shell.wrappers import split_words
 
 _RUNNERS = names("system popen run call check_call check_output Popen getoutput")
 # The command that does the same to a function's first argument, its first two, or the path that it is a method of.
 _ON_ARGUMENT = {"shutil.rmtree": "rm -r", "os.remove": "rm", "os.unlink": "rm", "dotenv.dotenv_values": "cat"}
-_ON_TWO = {"shutil.move": "mv", "os.rename": "mv", "os.replace": "mv", "shutil.copy": "cp", "shutil.copyfile": "cp"}
+_ON_TWO = {
+    **dict.fromkeys(["shutil.move", "os.rename", "os.replace"], "mv"),
+    **dict.fromkeys(["shutil.copy", "shutil.copy2", "shutil.copyfile", "shutil.copytree"], "cp -r"),
+}
 _ON_PATH = {"unlink": "rm", "read_text": "cat", "read_bytes": "cat", "write_text": "tee", "write_bytes": "tee"}
 _SAME_PATH = names("Path str abspath realpath resolve absolute expanduser list sorted joinpath")
 _ONLY_NAMES = r"""(split|partition)\(\s*['"]=['"][^)]*\)\[0\]|\.keys\(\)"""
-_MOST_ITEMS = 32  # of a literal list that a loop runs over
 
 
-def run_by_python(code: str, arguments: Sequence[str], command: Command) -> Iterator[Action]:
+def run_by_python(code: str, arguments: Sequence[str], command: Command, budget: Budget) -> Iterator[Action]:
     try:
         tree = ast.parse(code.replace("\\", "\\\\") if _warns(code) else code)
     except (SyntaxError, ValueError, MemoryError):
         return
     prints = ("print" in code or "stdout" in code) and not re.search(_ONLY_NAMES, code)
-    for action in _Reader(arguments, command).visit(tree):
-        if prints or action[:1] != ("cat",):
-            yield action
+    yield from dict.fromkeys(_Reader(arguments, command, budget, prints).visit(tree))
 
 
 def _warns(code: str) -> bool:
@@ -35,20 +38,32 @@ def _warns(code: str) -> bool:
     return any(piece[:1] not in "\n'\"nrt" for piece in code.split("\\")[1:])
 
 
+def _keyword(call: ast.Call, name: str) -> ast.expr | None:
+    return next((each.value for each in call.keywords if each.arg == name), None)
+
+
 class _Reader:
-    def __init__(self, arguments: Sequence[str], command: Command) -> None:
+    def __init__(self, arguments: Sequence[str], command: Command, budget: Budget, prints: bool) -> None:
         self.arguments = arguments
         self.command = command
+        self.budget = budget
+        self.prints = prints  # if not, reading a file shows nothing
         self.values: dict[str, str | None] = {}
+        self.collections: dict[str, list[ast.expr] | None] = {}
+        self.functions: dict[str, ast.FunctionDef] = {}
         self.imports: dict[str, str] = {}
         self.database: tuple[str, ...] = ()  # the client that stands for the connection last opened
-        self.loops = 0
+        self.directory = ""  # where `os.chdir` has gone
 
     def visit(self, node: ast.AST) -> Iterator[Action]:
+        self.budget.step()
         match node:
             case ast.Import() | ast.ImportFrom():
                 prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
                 self.imports.update((each.asname or each.name, prefix + each.name) for each in node.names)
+            case ast.FunctionDef():
+                yield from self._body(node, [])
+                self.functions[node.name] = node
             case ast.For():
                 yield from self._loop(node.target, node.iter, [*node.body])
             case ast.ListComp(generators=[loop]) | ast.GeneratorExp(generators=[loop]):
@@ -56,21 +71,54 @@ class _Reader:
             case _:
                 for child in ast.iter_child_nodes(node):
                     yield from self.visit(child)
-        if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
-            self.values[node.targets[0].id] = self.value(node.value)
-        elif isinstance(node, ast.Call) and (action := self._action(node)):
-            yield action
+        match node:
+            case ast.Assign(targets=[target, *_], value=value) | ast.AnnAssign(target=target, value=value):
+                self._bind(target, value)
+            case ast.Call(func=ast.Name(id=name)) if name in self.functions:
+                function = self.functions.pop(name)  # so that it cannot recur
+                yield from self._body(function, node.args)
+                self.functions[name] = function
+            case ast.Call():
+                yield from self._call(node)
+
+    def _bind(self, target: ast.expr, source: ast.expr | None) -> None:
+        if isinstance(target, ast.Name):
+            self.values[target.id], self.collections[target.id] = self.value(source), self._items(source)
+        elif isinstance(target, ast.Tuple):
+            for each, item in zip_longest(target.elts, (self._items(source) or [])[: len(target.elts)]):
+                self._bind(each, item)
+
+    def _body(self, function: ast.FunctionDef, given: list[ast.expr]) -> Iterator[Action]:
+        outer = self.values, self.collections
+        self.values, self.collections = dict(self.values), dict(self.collections)
+        self._bind(ast.Tuple([ast.Name(each.arg) for each in function.args.args]), ast.Tuple(given))
+        for statement in function.body:
+            yield from self.visit(statement)
+        self.values, self.collections = outer
 
     def _loop(self, target: ast.expr, source: ast.expr, body: list[ast.AST]) -> Iterator[Action]:
         yield from self.visit(source)
-        items = source.elts if isinstance(source, ast.List | ast.Tuple) and self.loops < 2 else [source]
-        self.loops += 1
-        for item in items[:_MOST_ITEMS]:
-            if isinstance(target, ast.Name):
-                self.values[target.id] = self.value(item)
+        named = [item for item in self._items(source) or () if self.value(item) or self._items(item)]
+        for item in named or [source]:
+            self._bind(target, item)
             for statement in body:
                 yield from self.visit(statement)
-        self.loops -= 1
+
+    def _items(self, node: ast.expr | None) -> list[ast.expr] | None:
+        """What a collection that is spelt out holds."""
+        match node:
+            case ast.List() | ast.Tuple() | ast.Set():
+                return node.elts
+            case ast.Dict():  # as its `items()`
+                return [ast.Tuple([key, value]) for key, value in zip(node.keys, node.values, strict=True) if key]
+            case ast.Name():
+                return self.collections.get(node.id)
+            case ast.Call(func=ast.Attribute(attr="items", value=mapping)):
+                return self._items(mapping)
+            case ast.Call(func=ast.Attribute(attr="split", value=owner), args=args) if len(args) <= 1:
+                text = self.value(args[0] if args and self._name(owner) == "shlex" else None if args else owner)
+                return [ast.Constant(word) for word in split_words(text)] if text else None
+        return None
 
     def _name(self, node: ast.expr) -> str:
         match node:
@@ -82,18 +130,39 @@ class _Reader:
                 return self.imports.get(node.id, node.id)
         return ""
 
+    def _call(self, call: ast.Call) -> Iterator[Action]:
+        if self._name(call.func) == "os.chdir" and call.args:
+            self.directory = self._directory(call.args[0])
+        action = self._action(call)
+        if not action or (action[:1] == ("cat",) and not self.prints):
+            return
+        if directory := self._directory(_keyword(call, "cwd")):
+            action = ("env", "-C", directory, *(("sh", "-c", action) if isinstance(action, str) else action))
+        yield action
+
+    def _directory(self, node: ast.expr | None) -> str:
+        """A directory that the code computes is left out, as a path that it computes is."""
+        return os.path.join(self.directory, path) if (path := self.value(node)) else self.directory
+
+    def _program(self, node: ast.expr) -> Action | None:
+        if (items := self._items(node)) is None:
+            return self.value(node)
+        words = [self.value(item) for item in items]
+        # Git is judged by its form, so it needs no more than some of its words.
+        if None in words and words[0] != "git":
+            return None
+        return tuple(unknown("argument") if word is None else word for word in words)
+
     def _action(self, call: ast.Call) -> Action | None:
         name = self._name(call.func)
         owner, _, method = name.rpartition(".")
         first, second, *_ = [*map(self.value, call.args), None, None]
         if method in _RUNNERS and owner in ("os", "subprocess") and call.args:
-            items = call.args[0].elts if isinstance(call.args[0], ast.List | ast.Tuple) else None
-            words = [word for item in items or () if (word := self.value(item)) is not None]
-            return first if items is None else tuple(words) if len(words) == len(items) else None
+            return self._program(call.args[0])
         if name in _ON_ARGUMENT and (path := first or (".env" if "dotenv" in name and not call.args else None)):
             return (*_ON_ARGUMENT[name].split(), "--", path)
         if name in _ON_TWO and first and second:
-            return (_ON_TWO[name], "--", first, second)
+            return (*_ON_TWO[name].split(), "--", first, second)
         if name == "print" and call.args and ast.unparse(call.args[0]) == "sys.stdin.read()":
             return ("cat",)
         if method in ("connect", "create_engine"):
@@ -102,12 +171,14 @@ class _Reader:
         if method in ("execute", "executescript") and first and self.database:
             return (*self.database, first)
         path = self.value(call.func.value) if isinstance(call.func, ast.Attribute) else None
-        if method == "open" and (file := path or first):
-            modes = [first if path else second, *(self.value(k.value) for k in call.keywords if k.arg == "mode")]
+        if method in ("rename", "replace") and path and first and len(call.args) == 1:
+            return ("mv", "--", path, first)
+        if method == "open" and (file := path or first or self.value(_keyword(call, "file"))):
+            modes = [first if path else second, self.value(_keyword(call, "mode"))]
             return ("tee" if any(set(mode or "") & set("wax+") for mode in modes) else "cat", "--", file)
         return (_ON_PATH[method], "--", path) if method in _ON_PATH and path else None
 
-    def value(self, node: ast.expr) -> str | None:
+    def value(self, node: ast.expr | None) -> str | None:
         """The string or the path that an expression plainly stands for."""
         match node:
             case ast.Constant(value=str(text)):
@@ -148,6 +219,8 @@ class _Reader:
         if method in ("glob", "rglob", "iglob") and parts and (pattern := self.value(parts[-1])):
             folder = "." if is_function else self.value(parts[0])
             return folder and Glob(os.path.join(as_pattern(folder), "**" if method == "rglob" else "", pattern))
+        if method == "iterdir" and parts and (folder := self.value(parts[0])):
+            return Glob(os.path.join(as_pattern(folder), "*"))
         if name in ("os.getenv", "os.environ.get") and call.args:
             return self.command.getenv(self.value(call.args[0]) or "")
         return None

@@ -8,7 +8,7 @@ from hookline.shell.builtin import BUILTINS, DECLARERS
 from hookline.shell.expand import Expander
 from hookline.shell.grammar import parse
 from hookline.shell.lexer import Lexer
-from hookline.shell.limits import MAX_COMMANDS, Budget, LimitError, check_length
+from hookline.shell.limits import MAX_COMMANDS, MAX_WORDS, Budget, LimitError, check_length
 from hookline.shell.model import Analysis, Command, Glob, Redirection, program_name, resolve, unknown
 from hookline.shell.options import parse_options
 from hookline.shell.outputs import printed
@@ -219,6 +219,8 @@ class _Walk:
                 assigned[assignment[0]] = assignment[1]
                 if _ASSIGNMENT.match(str(node.words[-1][0])):  # no command follows, so `a=1 b=$a` sees `a`
                     state.set(*assignment)
+            if len(argv) > MAX_WORDS:
+                raise LimitError(f"a command has more than {MAX_WORDS:,} words")
         around = self.redirect(node.redirects, expander, around)
         if not argv:
             for name, value in assigned.items():
@@ -264,7 +266,7 @@ class _Walk:
             state.inherited,
             self.stretch,
         )
-        is_wrapper, inners = inner_commands(command, self.files)
+        is_wrapper, inners = inner_commands(command, self.files, self.budget)
         if command.program == "trap":
             self.traps += ((inner, command, state, around) for inner in inners)
             return ""

@@ -1,8 +1,10 @@
 """Programs that run another command, and how to find that command in their arguments."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from hookline.shell.limits import Budget
 from hookline.shell.model import Command, unknown
 from hookline.shell.options import parse_options
 
@@ -63,7 +65,7 @@ _PREFIXES: dict[str, _Prefix] = {
     "sudo": _Prefix("u|user= g|group= h|host= p|prompt= C= D|chdir= R= r= t= T= U=", inert="l list e edit v"),
     "doas": _Prefix("u= C="),
     "env": _Prefix("u|unset= C|chdir= P= a|argv0= S|split-string="),
-    "cross-env": _Prefix(),
+    **dict.fromkeys(["cross-env", "shx", "corepack"], _Prefix()),
     "dotenv": _Prefix("e= f|file= c=? v="),
     "command": _Prefix(inert="v V"),
     "exec": _Prefix("a="),
@@ -152,8 +154,8 @@ def _prefixed(name: str, args: Sequence[str], directory: str | None = None) -> l
         return [inner._replace(argv=("sh",))] if name in ("ssh", "su") or "s" in given or "i" in given else []
     if prefix.joins and "x" not in given:
         return [inner._replace(script=" ".join(words))]
-    if prefix is _NPX and "@" in words[0][1:]:
-        words[0] = words[0].rpartition("@")[0]
+    if prefix is _NPX or name in ("uv run", "uvx", "pipx run", "corepack"):
+        words[0] = re.sub(r"(?<=\w)(@|==)[^/]*$", "", words[0])  # a version
     return [inner._replace(argv=tuple(words))]
 
 
@@ -227,7 +229,7 @@ _RUNNERS: dict[str, Callable[[Command, Mapping[str, str]], list[Inner]]] = {
 _INTERPRETERS = ("python", "pypy", "node", "bun", "deno", "tsx", "ruby", "perl", "php", "awk", "gawk", "mawk", "lua")
 
 
-def inner_commands(command: Command, files: Mapping[str, str]) -> tuple[bool, list[Inner]]:
+def inner_commands(command: Command, files: Mapping[str, str], budget: Budget) -> tuple[bool, list[Inner]]:
     """Whether the command does nothing but run others, and the commands that it runs."""
     program = command.program
     if program in _PREFIXES:
@@ -242,11 +244,11 @@ def inner_commands(command: Command, files: Mapping[str, str]) -> tuple[bool, li
         first_line = text.partition("\n")[0]
         inners = [Inner(command.args, text)] if "sh" in first_line or not first_line.startswith("#!") else []
     else:
-        return False, _carried(command, files)
+        return False, _carried(command, files, budget)
     return bool(inners) and not inners[0].remote, inners
 
 
-def _carried(command: Command, files: Mapping[str, str]) -> list[Inner]:
+def _carried(command: Command, files: Mapping[str, str], budget: Budget) -> list[Inner]:
     """The commands that a program runs besides doing work of its own."""
     program = command.program
     if program == "git":
@@ -263,5 +265,6 @@ def _carried(command: Command, files: Mapping[str, str]) -> list[Inner]:
     if program.startswith(_INTERPRETERS):
         from hookline.shell.inline import run_by_code
 
-        return [Inner(script=each) if isinstance(each, str) else Inner(each) for each in run_by_code(command, files)]
+        actions = run_by_code(command, files, budget)
+        return [Inner(script=each) if isinstance(each, str) else Inner(each) for each in actions]
     return []

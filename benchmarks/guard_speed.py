@@ -22,7 +22,6 @@ GROWING = {
     "unquoted heredoc": lambda size: "cat > f <<EOF\n" + "it's a $line\n" * (size // 13) + "EOF",
     "unquoted heredoc, one line": lambda size: "cat > f <<EOF\n" + "x" * size + "\nEOF",
     "unquoted heredoc with a substitution": lambda size: "cat > f <<EOF\n$(date)" + "a $line\n" * (size // 8) + "EOF",
-    "python heredoc": lambda size: "python3 - <<'PY'\n" + "open('a')\n" * (size // 10) + "PY",
     "commit message": lambda size: "git commit -m \"$(cat <<'EOF'\n" + "a line\n" * (size // 7) + 'EOF\n)"',
 }
 

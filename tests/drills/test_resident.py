@@ -10,7 +10,6 @@ import sqlite3
 import stat
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
@@ -19,6 +18,7 @@ import pytest
 
 import hookline
 from tests.support.session import Session, rule
+from tests.support.world import eventually
 
 HARMFUL = "git reset --hard"
 
@@ -39,13 +39,6 @@ def hammer(world, sessions, calls):
 
     with ThreadPoolExecutor(sessions) as pool:
         return [name for names in pool.map(work, range(sessions)) for name in names]
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_sixteen_sessions_at_once(world):

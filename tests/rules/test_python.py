@@ -193,3 +193,10 @@ def test_relative_imports_work_in_any_folder(world):
     world.commit({".hooks/a/rules.py": rules, ".hooks/a/__init__.py": "ONE = '1'", ".hooks/util.py": "TWO = '2'"})
     world.init(rule(on="tool", call=".hooks/a/rules.py:check"))
     assert world.before_shell("ls").context == "12"
+
+
+def test_what_a_function_writes_after_an_edit_is_the_sessions_own(world):
+    use(world, "open('index.txt', 'w').write(event.files[0].name)", on="edit")
+    session = Session(world)
+    session.edit("a.md", "1")
+    assert session.owners() == {"a.md": "mine", "index.txt": "mine"}

@@ -3,7 +3,6 @@ import os
 import re
 import signal
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import pytest
 
 from hookline.rules.run import with_files
 from tests.support.session import Session, rule
+from tests.support.world import eventually
 
 ODD_NAMES = [
     "-rf.py",
@@ -22,13 +22,6 @@ ODD_NAMES = [
     "new\nline.py",
     "*.py",
 ]
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def is_running(pid):
@@ -131,17 +124,17 @@ def test_the_process_group_dies_with_the_hook_and_delays_nobody(world, ending, w
         hook.stdin.write(
             json.dumps(world.payload("claude", "PreToolUse.Bash", tool_input={"command": "slow"})).encode()
         )
-    wait_for(lambda: (world.base / "pid").exists() and (world.base / "pid").read_text())
+    eventually(lambda: (world.base / "pid").exists() and (world.base / "pid").read_text())
     assert world.before_shell("git reset --hard", session="other").decision == "block" and hook.poll() is None
     (os.kill if ending == signal.SIGTERM else os.killpg)(hook.pid, ending)
     hook.wait()
-    wait_for(lambda: not is_running(int((world.base / "pid").read_text())))
+    eventually(lambda: not is_running(int((world.base / "pid").read_text())))
 
 
 def test_a_child_left_in_the_background_holds_nothing_up(world):
     world.init(rule(on="prompt", run="sleep 600 & echo $!"))
     child = int(Session(world, start=False).prompt().context)
-    wait_for(lambda: not is_running(child))
+    eventually(lambda: not is_running(child))
 
 
 def test_an_agent_started_by_a_rule_sets_off_no_rules_but_is_guarded(world):

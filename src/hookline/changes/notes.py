@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from hookline.agents import Firing
@@ -65,11 +65,15 @@ def edited(situation: Situation) -> list[str]:
 
 @contextmanager
 def own_work(situation: Situation, name: str, command: str, directory: str, paths: Iterable[str]) -> Iterator[None]:
-    """What a rule writes is the session's own work, so that a formatter cannot hide an edit."""
+    """What a rule writes is the session's own work, so that a formatter cannot hide an edit.
+
+    With no command, the rule is a function, which may write anything.
+    """
     from hookline import shell
 
-    commands = shell.analyse(command, directory, {}).commands
-    planned = intent.of_commands(commands, directory) if command else intent.Intent({}, {})
+    planned = intent.Intent({directory: "script"}, {})
+    if command:
+        planned = intent.of_commands(shell.analyse(command, directory, {}).commands, directory)
     planned.named.update(intent.of_edit(paths, moves=False).named)
     calls = _calls(situation, f"{situation.uid}:{name}:{directory}", planned)
     with suppress(JournalError):
@@ -99,26 +103,21 @@ def _intent(situation: Situation) -> intent.Intent:
 def _calls(situation: Situation, call: str, planned: intent.Intent) -> list[Call]:
     """One for each worktree that the call may write in."""
     kinds: dict[str, str] = {}
-    named: dict[str, dict[str, str]] = {}
     for directory, kind in planned.kinds.items():
         root = _root_of(directory)
         kinds[root] = intent.stronger(kinds.get(root, kind), kind)
-    for path, before in planned.named.items():
-        named.setdefault(_root_of(os.path.dirname(path)), {})[path] = before
     event, now = situation.event, file_clock(situation.places.state)
+    blank = Call(event.session, call, "", event.agent.name, "", now, now, None, "")
+    return _by_root(blank, kinds, planned.named)
+
+
+def _by_root(blank: Call, kinds: Mapping[str, str], held: Mapping[str, str]) -> list[Call]:
+    named: dict[str, dict[str, str]] = {root: {} for root in kinds}
+    for path, before in held.items():
+        named.setdefault(_root_of(os.path.dirname(path)), {})[path] = before
     return [
-        Call(
-            event.session,
-            call,
-            root,
-            event.agent.name,
-            kinds.get(root, "named"),
-            now,
-            now,
-            None,
-            json.dumps(named.get(root, {})),
-        )
-        for root in kinds.keys() | named.keys()
+        blank._replace(root=root, kind=kinds.get(root, "named"), named=json.dumps(paths))
+        for root, paths in named.items()
     ]
 
 
@@ -131,6 +130,8 @@ def _call_ends(situation: Situation) -> None:
     milliseconds = event.raw.get("duration_ms")
     began = now - milliseconds / 1000 - _SLACK if isinstance(milliseconds, int | float) else None
     calls = _calls_of_event(situation)
+    if any(call.ended and call.began != NEVER for call in calls):
+        return  # A replay.
     if not calls and any(planned := _intent(situation)):
         # Its beginning went unseen, as when hookline was installed or resumed in between.
         start = began or now - ledger.LONG_SECONDS
@@ -138,7 +139,9 @@ def _call_ends(situation: Situation) -> None:
         calls = _calls(situation, event.call, planned._replace(named=dict.fromkeys(fresh, UNKNOWN)))
         calls = [call._replace(time=start, began=began or NEVER) for call in calls]
     if any(call.kind in ("git", "thin") for call in calls):
-        calls = _in_new_worktrees(calls)
+        # The line may have made a worktree, and written in it.
+        held = {path: before for call in calls for path, before in call.before.items()}
+        calls = _by_root(calls[0], {call.root: call.kind for call in calls}, held)
     if event.name == "PostToolUseFailure" and event.command is None:
         calls = [call._replace(named="{}") for call in calls]
     calls = [
@@ -148,18 +151,6 @@ def _call_ends(situation: Situation) -> None:
     if calls:
         file_clock(situation.places.state)
         _finish(situation, calls, "a shell command that names it" if event.command is not None else event.tool)
-
-
-def _in_new_worktrees(calls: list[Call]) -> list[Call]:
-    """A line may make a worktree and write in it. Its paths were put under another root, as it was not there yet."""
-    kinds, named = {call.root: call.kind for call in calls}, {call.root: dict[str, str]() for call in calls}
-    for call in calls:
-        for path, before in call.before.items():
-            named.setdefault(_root_of(os.path.dirname(path)), {})[path] = before
-    return [
-        calls[0]._replace(root=root, kind=kinds.get(root, "named"), named=json.dumps(paths))
-        for root, paths in named.items()
-    ]
 
 
 def _root_of(path: str) -> str:

@@ -63,8 +63,7 @@ class Survey:
         found = [touch for path in self._former for touch in self._explain(path, calls)] if calls else []
         for touch in found:
             self._touches.setdefault(touch.path, []).append(touch)
-        if found:
-            journal.write(*(touch.row for touch in found))
+        journal.write(*(touch.row for touch in found))
 
     def changes(self, session: str) -> list[FileChange]:
         """Every file that is not committed, and those that the session changed and somebody then committed."""

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from hookline import files
@@ -70,7 +71,7 @@ def in_force(places: Places, directory: str) -> Setup:
         repo, clone = next(initialised, (innermost, None))
         if repo and clone and clone.versions:
             version, stale = _choose(repo.root, clone.versions)
-            project = _trusted_config(places, version)
+            project = _trusted_config(store.copy_of(places, version), version[FILE_NAME]) if version else Config()
         elif repo:
             stale = os.path.exists(f"{repo.root}/{FILE_NAME}")
     except (HooklineError, OSError) as error:
@@ -108,11 +109,9 @@ def _choose(root: str, versions: tuple[store.Version, ...]) -> tuple[store.Versi
     return versions[0], True
 
 
-def _trusted_config(places: Places, version: store.Version) -> Config:
-    if FILE_NAME not in version:
-        return Config()
-    folder = store.copy_of(places, version)
+@lru_cache(maxsize=64)
+def _trusted_config(folder: str, digest: str) -> Config:
     content = files.read(f"{folder}/{FILE_NAME}")
-    if content is None or store.digest(content) != version[FILE_NAME]:
+    if content is None or store.digest(content) != digest:
         raise ConfigError(f"The trusted copy of {FILE_NAME} is missing or damaged. Run `hookline trust`.")
     return parse(content, FILE_NAME, folder)

@@ -120,8 +120,7 @@ def _record(situation: Situation, firings: list[Firing], ms: float) -> list[str]
         except Exception as error:
             mishaps.append(describe(error))
     try:
-        if rows:
-            journal.write(*rows)
+        journal.write(*rows)
     except JournalError as error:
         mishaps.append(f"{error} Events are not being recorded.")
     return mishaps + journal.news()

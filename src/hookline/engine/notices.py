@@ -37,7 +37,7 @@ def deliverable(situation: Situation, answer: Answer, mishaps: list[str]) -> str
         if not event.spec.tells:
             for message in filter(None, messages):
                 situation.tell_later(message)
-        elif event.name in _NOTICED:
+        elif event.name in _NOTICED and not event.before_call:
             repo = situation.setup.repo
             sql = "SELECT scope, key, value FROM state WHERE scope = ? AND key BETWEEN 'later:' AND 'later;'"
             for scope in (event.session, *([repo.clone] if repo and event.name == "SessionStart" else ())):

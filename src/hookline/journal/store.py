@@ -41,7 +41,8 @@ class Journal:
     def write(self, *rows: Row) -> None:
         """Add or replace rows, all or none. If the journal cannot take them now, they wait in a file until it can."""
         try:
-            self._use(lambda connection: _insert(connection, rows))
+            if rows:
+                self._use(lambda connection: _insert(connection, rows))
         except JournalError as error:
             try:
                 spool.add(self.path, rows)

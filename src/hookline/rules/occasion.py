@@ -39,6 +39,11 @@ class Occasion(NamedTuple):
         """The files and the deleted ones, absolute."""
         return [os.path.normpath(f"{self.directory}/{path}") for path in (*self.files, *self.deleted)]
 
+    @property
+    def own_paths(self) -> list[str]:
+        """Those that are the session's already, so that whatever the rule makes of them is too."""
+        return self.paths if self.trigger in ("edit", "stop") else []
+
     def covers(self, path: str) -> bool:
         """Whether the rule's `paths` match an absolute path here."""
         inside = files.is_within(path, self.directory)

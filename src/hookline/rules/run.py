@@ -32,7 +32,7 @@ def run(situation: Situation, occasion: Occasion) -> Firing | None:
     stdin = json.dumps(situation.event.raw | fields).encode() + b"\n"
     shell = [situation.variables.get("BASH", "bash"), "--norc", "-c", with_files(rule.run), f"rule {rule.name}"]
     outputs, problem, seconds = [], "", seconds_for(situation, occasion)
-    own_files = occasion.paths if occasion.trigger in ("edit", "stop") and uses_files else ()
+    own_files = occasion.own_paths if uses_files else ()
     with changes.own_work(situation, rule.name, rule.run.replace("{files}", "$files"), occasion.directory, own_files):
         for batch in _batches(occasion.files if uses_files else ()):
             result = programs.run(

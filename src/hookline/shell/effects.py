@@ -2,6 +2,7 @@
 
 import os.path
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from hookline.shell.find import search_of
@@ -201,6 +202,7 @@ def _patched(command: Command) -> Iterable[Write]:
             yield Write(line[4 if is_whole else 6 :].partition("\t")[0], "change")
 
 
+@lru_cache(maxsize=16)
 def writes(command: Command) -> Writes:
     """The paths that the command plainly creates, changes or deletes. Any program may write others besides."""
     found = [

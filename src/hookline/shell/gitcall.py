@@ -1,6 +1,7 @@
 """What a `git` command means, once its global options, environment and inline aliases are read."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from hookline.shell.model import Command, is_literal, resolve, unknown
@@ -26,6 +27,7 @@ class GitCall(NamedTuple):
         return resolve(self.directory, word)
 
 
+@lru_cache(maxsize=16)  # Each family asks about the same few commands.
 def git_call(command: Command) -> GitCall | None:
     if command.program == "git":
         words = list(command.args)

@@ -4,6 +4,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from typing import Any
 
 from hookline import changes, files, programs
@@ -41,12 +42,12 @@ def call(situation: Situation, occasion: Occasion) -> Firing:
         "directory": event.cwd if in_place else occasion.directory,
     }
 
+    # A function on `tool` runs before every call, and is there to judge: noting its writes would double its cost.
+    noted = changes.own_work(situation, rule.name, "", occasion.directory, occasion.own_paths)
     worker = pool.take(pool.Key(project, rule.code_root, file, stamp), situation.places.home)
     deadline = time.monotonic() + seconds
     try:
-        with changes.own_work(
-            situation, rule.name, "", occasion.directory, occasion.paths if occasion.trigger in ("edit", "stop") else ()
-        ):
+        with nullcontext() if occasion.trigger == "tool" else noted:
             while "fetch" in (reply := worker.exchange(message, deadline)):
                 message = _fetched(situation, occasion, reply["fetch"], reply["arguments"])
     except pool.Died as died:

@@ -1,12 +1,13 @@
 """Reading and replacing small files."""
 
+import io
 import os
 
 
 def read(path: str) -> bytes | None:
     """The file's content, or None if there is no such file."""
     try:
-        with open(path, "rb", buffering=0) as file:
+        with io.FileIO(path) as file:
             return file.readall()
     except (FileNotFoundError, NotADirectoryError):
         return None

@@ -1,21 +1,17 @@
 """One event, with everything that the guard and the rules may want to know about it."""
 
-from __future__ import annotations
-
 import time
 import zlib
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
+from hookline import shell
 from hookline.agents import Answer, Firing, HookEvent
 from hookline.config import Setup, in_force
 from hookline.git import find_repo
 from hookline.journal import Journal, JournalError
 from hookline.journal.redact import redact
 from hookline.places import Places
-
-if TYPE_CHECKING:
-    from hookline.shell import Analysis
+from hookline.shell import Analysis
 
 VARIABLES = (
     "HOME",
@@ -54,10 +50,8 @@ class Situation:
     def analysis(self) -> Analysis:
         """The commands that the event's shell line would run. It has none if there is no such line."""
         if self._analysis is None:
-            from hookline import shell
-
             known = {name: self.variables[name] for name in ("HOME", "TMPDIR") if name in self.variables}
-            self._analysis = shell.analyse(self.event.command or "", self.event.cwd, known, _root_of)
+            self._analysis = shell.analyse(self.event.command or "", self.event.cwd, known, self.root_of)
         return self._analysis
 
     @property
@@ -71,9 +65,14 @@ class Situation:
         """Whether the agent was itself started by a rule, which must not set off the rules again."""
         return "HOOKLINE_RULE" in self.variables
 
+    def root_of(self, directory: str) -> str | None:
+        """The innermost worktree that holds the directory."""
+        known = directory in self._setups and directory != "/"
+        return directory if known else repo.root if (repo := find_repo(directory)) else None
+
     def setup_at(self, directory: str) -> Setup:
         """What is in force in another worktree or repository."""
-        root = _root_of(directory) or "/"
+        root = self.root_of(directory) or "/"
         if root not in self._setups:
             self._setups[root] = in_force(self.places, root)
         return self._setups[root]
@@ -96,7 +95,3 @@ class Situation:
         if event.before_call and (event.command is not None or event.edits or not event.tool):
             return Firing(source, Answer("ask", f"hookline could not check this call: {cause}"), "error")
         return Firing(source, Answer(message=f"hookline: {cause}"), "error")
-
-
-def _root_of(directory: str) -> str | None:
-    return repo.root if (repo := find_repo(directory)) else None

@@ -101,7 +101,7 @@ def test_a_stand_in_on_the_port_gets_no_payload_and_is_not_believed(world):
 
         def serve():
             with stand_in.accept()[0] as connection, suppress(ConnectionResetError):
-                connection.sendall(b"guess\n0\n")
+                connection.sendall(b"0" * 32 + b"0\n")
                 heard.extend(iter(lambda: connection.recv(4096), b""))
 
         (thread := threading.Thread(target=serve)).start()

@@ -68,7 +68,7 @@ class HookEvent(NamedTuple):
 def read_event(agent: Agent, payload: bytes, name: str = "", cwd: str = "/") -> HookEvent:
     """`name` and `cwd` stand in where the payload lacks its own. Unknown events and fields pass."""
     try:
-        raw = json.loads(payload.decode("utf-8-sig", "surrogateescape"))
+        raw = json.loads(payload.decode(errors="surrogateescape").removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
         raise BadPayload(f"the agent's payload is not JSON ({error})") from None
     if not isinstance(raw, dict):

@@ -1,16 +1,14 @@
 """What a call may write, as far as that can be told before it runs."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from hookline import shell
 from hookline.changes.disk import ABSENT, UNKNOWN, fingerprint
-
-if TYPE_CHECKING:
-    from hookline.shell import Command
+from hookline.shell import Command
 
 _MOST_NAMED = 500
 _BRINGING = frozenset(
@@ -42,8 +40,6 @@ def of_edit(paths: Iterable[str], moves: bool) -> Intent:
 
 
 def of_commands(commands: Iterable[Command], cwd: str, background: bool = False) -> Intent:
-    from hookline import shell
-
     kinds: dict[str, str] = {}
     named: dict[str, str] = {}
     for command in commands:
@@ -63,8 +59,6 @@ def of_commands(commands: Iterable[Command], cwd: str, background: bool = False)
 
 def kind_of(command: Command) -> str:
     """ "reads" if it leaves the worktree's files alone, or else the kind of `Call` that it makes."""
-    from hookline import shell
-
     activates = command.program in ("source", ".") and "".join(command.args[:1]).endswith("/bin/activate")
     if activates or shell.reads_only(command):
         return "reads"
@@ -99,16 +93,10 @@ def stronger(one: str, other: str) -> str:
 
 
 def _reads_but_for_writes(command: Command) -> bool:
-    from dataclasses import replace
-
-    from hookline import shell
-
     return command.program in ("sed", "gsed", "tee") or shell.reads_only(replace(command, redirections=()))
 
 
 def _paths(command: Command) -> Iterator[str]:
-    from hookline import shell
-
     def expanded(path: str) -> list[str]:
         if not isinstance(path, shell.Glob):
             return [path]

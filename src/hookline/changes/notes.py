@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
+from hookline import shell
 from hookline.agents import Firing
 from hookline.changes import intent, ledger
 from hookline.changes.disk import ABSENT, FOLDER, UNKNOWN, file_clock, fingerprint, written_at
@@ -69,8 +70,6 @@ def own_work(situation: Situation, name: str, command: str, directory: str, path
 
     With no command, the rule is a function, which may write anything.
     """
-    from hookline import shell
-
     planned = intent.Intent({directory: "script"}, {})
     if command:
         planned = intent.of_commands(shell.analyse(command, directory, {}).commands, directory)
@@ -104,17 +103,17 @@ def _calls(situation: Situation, call: str, planned: intent.Intent) -> list[Call
     """One for each worktree that the call may write in."""
     kinds: dict[str, str] = {}
     for directory, kind in planned.kinds.items():
-        root = _root_of(directory)
+        root = situation.root_of(directory) or ""
         kinds[root] = intent.stronger(kinds.get(root, kind), kind)
     event, now = situation.event, file_clock(situation.places.state)
     blank = Call(event.session, call, "", event.agent.name, "", now, now, None, "")
-    return _by_root(blank, kinds, planned.named)
+    return _by_root(situation, blank, kinds, planned.named)
 
 
-def _by_root(blank: Call, kinds: Mapping[str, str], held: Mapping[str, str]) -> list[Call]:
+def _by_root(situation: Situation, blank: Call, kinds: Mapping[str, str], held: Mapping[str, str]) -> list[Call]:
     named: dict[str, dict[str, str]] = {root: {} for root in kinds}
     for path, before in held.items():
-        named.setdefault(_root_of(os.path.dirname(path)), {})[path] = before
+        named.setdefault(situation.root_of(os.path.dirname(path)) or "", {})[path] = before
     return [
         blank._replace(root=root, kind=kinds.get(root, "named"), named=json.dumps(paths))
         for root, paths in named.items()
@@ -141,7 +140,7 @@ def _call_ends(situation: Situation) -> None:
     if any(call.kind in ("git", "thin") for call in calls):
         # The line may have made a worktree, and written in it.
         held = {path: before for call in calls for path, before in call.before.items()}
-        calls = _by_root(calls[0], {call.root: call.kind for call in calls}, held)
+        calls = _by_root(situation, calls[0], {call.root: call.kind for call in calls}, held)
     if event.name == "PostToolUseFailure" and event.command is None:
         calls = [call._replace(named="{}") for call in calls]
     calls = [
@@ -151,10 +150,6 @@ def _call_ends(situation: Situation) -> None:
     if calls:
         file_clock(situation.places.state)
         _finish(situation, calls, "a shell command that names it" if event.command is not None else event.tool)
-
-
-def _root_of(path: str) -> str:
-    return repo.root if (repo := find_repo(path)) else ""
 
 
 def _finish(situation: Situation, calls: list[Call], evidence: str) -> None:

@@ -57,9 +57,15 @@ def every_clone(places: Places) -> list[Clone]:
 
 def copy_of(places: Places, version: Version) -> str:
     """The folder that holds a version's files."""
-    return f"{places.state}/trusted/{digest(repr(sorted(version.items())).encode())[:32]}"
+    return f"{places.state}/trusted/{_name_of(*version.items())}"
 
 
+@lru_cache(maxsize=64)
+def _name_of(*hashes: tuple[str, str]) -> str:
+    return digest(repr(sorted(hashes)).encode())[:32]
+
+
+@lru_cache(maxsize=256)
 def record_of(places: Places, path: str) -> str:
     """The file that changes whenever the person changes anything about the clone."""
     return f"{places.state}/clones/{digest(os.fsencode(path))[:32]}.json"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from hookline import changes, env, files
+from hookline import changes, env, files, guard
 from hookline.agents import AGENTS, BadPayload, Firing, HookEvent, Output, merge, read_event, render
 from hookline.config import Setup, in_force
 from hookline.engine import codes, notices
@@ -97,8 +97,6 @@ def _consult(situation: Situation) -> list[Firing]:
 def _guard(situation: Situation) -> Iterable[Firing]:
     if not situation.event.before_call or "guard" in situation.setup.paused:
         return ()
-    from hookline import guard
-
     return guard.answer(situation, changes.Work(situation))
 
 

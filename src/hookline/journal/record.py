@@ -11,6 +11,7 @@ from hookline.git import Repo
 from hookline.journal.instructions import loads
 from hookline.journal.redact import redact
 from hookline.journal.store import Journal, Row
+from hookline.shell import without_bodies
 from hookline.text import fit
 
 MAX_SUBJECT, MAX_MESSAGE = 16_000, 2_000
@@ -97,8 +98,6 @@ def _subject(event: HookEvent) -> str:
         named = [value for key in ("file_path", "directory") if isinstance(value := event.raw.get(key), str)]
         text = "\n".join((*event.edits, *event.reads, *named))
     else:
-        from hookline.shell import without_bodies
-
         text = without_bodies(event.command)
     # Cut twice: first so that redaction is quick, and again well short of any secret that the first cut halved.
     return fit(redact(text[: 4 * MAX_SUBJECT]), MAX_SUBJECT)

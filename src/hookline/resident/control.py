@@ -60,7 +60,7 @@ def running(places: Places, then: bytes = b"") -> int | None:
         socket.create_connection(("127.0.0.1", int(found.port)), timeout=1) as connection,
     ):
         connection.sendall(f"{found.secret}\n".encode())
-        if connection.recv(100) == f"{found.proof}\n".encode():
+        if connection.recv(100) == found.proof.encode():
             if then:
                 connection.sendall(then)
                 connection.recv(1)

@@ -9,7 +9,7 @@ import threading
 import time
 from contextlib import suppress
 
-from hookline import files, programs
+from hookline import files, patterns, programs, shell
 from hookline.config import in_force
 from hookline.engine import respond
 from hookline.errors import HooklineError
@@ -86,7 +86,7 @@ class Resident:
             self._retire()
         if self._retired.is_set():
             return
-        connection.sendall(f"{self._address.proof}\n".encode())
+        connection.sendall(self._address.proof.encode())
         frame = caller.receive_until(wire.is_whole)
         if frame.startswith(b"quit\0"):
             self._retire()
@@ -140,8 +140,6 @@ def _changed(stamps: dict[str, int]) -> bool:
 
 def _warm_up() -> None:
     """Load now what the first tool call would wait for."""
-    from hookline import guard, patterns, shell  # noqa: F401
-
     shell.analyse("for name in a; do git status; done", "/", {})
     patterns.matcher(("*",))
     gc.freeze()

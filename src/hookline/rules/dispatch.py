@@ -13,6 +13,7 @@ from hookline.config.triggers import CONTINUING
 from hookline.git import find_repo
 from hookline.rules import actions
 from hookline.rules.occasion import Occasion, Step, everywhere, for_call, for_files, narrows_to, root_of, rules_on
+from hookline.shell import git_call
 from hookline.situation import Situation
 
 _NEEDS_PERSON = (
@@ -119,8 +120,6 @@ def _worktree(situation: Situation) -> Iterator[Step]:
         return
     places = {event.cwd, *map(os.path.dirname, event.edits)}
     if event.command:
-        from hookline.shell import git_call
-
         places |= {(git_call(command) or command).cwd or event.cwd for command in situation.analysis.commands}
     for repo in {repo for place in places if (repo := find_repo(place)) and repo.git_dir != repo.common_dir}:
         # A worktree that is removed and added again has the same path, and is new all the same.

@@ -9,6 +9,7 @@ from hookline import files
 from hookline.agents import Firing
 from hookline.config import TRIGGERS, Rule, Setup
 from hookline.patterns import matcher
+from hookline.shell import matches
 from hookline.situation import Situation
 
 Step = tuple[Rule, Callable[[], Firing | None]]
@@ -65,8 +66,6 @@ def narrows_to(rule: Rule, situation: Situation) -> bool:
         return False
     if not rule.command:
         return True
-    from hookline.shell import matches
-
     commands = situation.analysis.commands if event.command else ()
     return any(matches(pattern, command) for pattern in rule.command for command in commands)
 

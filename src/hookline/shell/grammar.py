@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from hookline.shell.limits import Budget
@@ -42,11 +42,16 @@ def tree_of(source: str) -> tree_sitter.Node:
     return tree_sitter.Parser(_language()).parse(source.encode(errors="replace")).root_node
 
 
+# With their words lifted out, most lines have one of a few shapes.
+_tree_of_everyday = lru_cache(maxsize=256)(tree_of)
+
+
 def parse(tokens: Tokens, budget: Budget, problems: list[str]) -> Chain:
     items = tokens.items
     if len(items) <= 1 and all(isinstance(item, Simple) for item in items):
         return _in_a_row(tokens)
-    root = tree_of("".join((item if isinstance(item, str) else "word").ljust(_WIDTH) for item in items))
+    skeleton = "".join((item if isinstance(item, str) else "word").ljust(_WIDTH) for item in items)
+    root = _tree_of_everyday(skeleton) if len(items) < 40 else tree_of(skeleton)
     if root.has_error:
         problems.append("it is not valid shell syntax")
         return _in_a_row(tokens)

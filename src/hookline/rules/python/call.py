@@ -16,6 +16,7 @@ from hookline.git import find_repo
 from hookline.rules import actions
 from hookline.rules.occasion import Occasion
 from hookline.rules.python import pool
+from hookline.shell import matches
 from hookline.situation import Situation
 
 
@@ -96,8 +97,6 @@ def _fetched(situation: Situation, occasion: Occasion, name: str, arguments: lis
     event, journal, session = situation.event, situation.journal, situation.event.session
 
     def runs(pattern: str) -> bool:
-        from hookline.shell import matches
-
         found = event.command is not None and any(matches(pattern, command) for command in situation.analysis.commands)
         if event.command and not found and situation.analysis.past_limit:
             raise HooklineError(f"the command line cannot be read whole: {situation.analysis.problem}")

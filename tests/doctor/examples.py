@@ -446,3 +446,58 @@ mended("unheard", script(AFTER, "sh", SHOWN), "exit 0", "exit 2")
 mended("invalid-file", inline(BASH, timeout=float("nan")), "NaN", "5")
 WRAPPED = script(BASH, "py", LOAD + 'print(json.dumps({"hookSpecific": data["tool_input"]["command"]}))')
 mended("output-ignored", WRAPPED, "hookSpecific", "hookSpecificOutput")
+
+# A status or a reply that one branch chooses and a later line gives
+SUDO = '"sudo" in data["tool_input"]["command"]'
+REFUSE = 'print("Blocked", file=sys.stderr)'
+MAIN = f"{LOAD}def main():\n    if {SUDO}:\n        {REFUSE}\n        return REJECT\n    return 0\n"
+ENUM = "import enum\nclass Exit(enum.IntEnum):\n    REJECT = 1\n" + MAIN.replace("REJECT", "Exit.REJECT.value")
+for saved in (
+    ENUM + "raise SystemExit(main())",
+    f"REJECT = 1\n{MAIN}status = main()\nsys.exit(status)",
+    f"{LOAD}status = 0\nif {SUDO}:\n    {REFUSE}\n    status = 1\nsys.exit(status)",
+    f"{LOAD}REJECT = 1\ndef main():\n    bad = {SUDO}\n    return REJECT if bad else 0\nsys.exit(main())",
+):
+    mended("exit-1", script(BASH, "py", saved), "= 1", "= 2")
+SAVED = COMMAND + "rc=0\nif [[ $cmd == *sudo* ]]; then echo Blocked >&2; rc=1; fi\nexit $rc"
+mended("exit-1", script(BASH, "sh", SAVED), "rc=1", "rc=2")
+PAIR = f"""{LOAD}def judge():
+    if {SUDO}:
+        return "deny", "No sudo"
+    return "allow", "Fine"
+def reply(**fields):
+    print(json.dumps({{"hookSpecificOutput": dict(hookEventName="PreToolUse", **fields)}}))
+decision, why = judge()
+reply(permissionDecision=decision, permissionDecisionReason=why)
+"""
+mended("default-allow", script(BASH, "py", PAIR), '"allow"', '"ask"')
+for chosen in (
+    f"def judge():\n    if {SUDO}:\n        return REPLY\n    return {{}}\nprint(json.dumps(judge()))",
+    f"out = {{}}\nif {SUDO}:\n    out = REPLY\njson.dump(out, sys.stdout)",
+):
+    twin("output-ignored", *(script(BASH, "py", LOAD + chosen.replace("REPLY", str(each))) for each in (DENY, own())))
+UNNAMED = {"hookSpecificOutput": {"permissionDecision": "deny", "permissionDecisionReason": "No"}}
+BUILT = f"{LOAD}out = {{}}\nif {SUDO}:\n    out = {UNNAMED}\nif out:\n    pass\n    print(json.dumps(out))"
+mended(
+    "output-rejected", script(BASH, "py", BUILT), "pass", 'out["hookSpecificOutput"]["hookEventName"] = "PreToolUse"'
+)
+
+# One script for several events
+SERVES = LOAD + f'event = data["hook_event_name"]\ndef deny():\n    print(json.dumps({own()}))\n'
+for dispatch in (
+    'if event == "WHICH" and data["tool_input"]:\n    deny()\nelse:\n    print("Hello")',
+    'if not event == "WHICH":\n    print("Hello")\nelse:\n    deny()',
+    'match event:\n    case "WHICH":\n        deny()\n    case _:\n        print("Hello")',
+):
+    twin(
+        "output-rejected",
+        *(
+            script("SessionStart", "py", SERVES + dispatch.replace("WHICH", on))
+            for on in ("SessionStart", "PreToolUse")
+        ),
+    )
+
+RAW = inline(BASH, "if grep -q 'rm -rf'; then echo No >&2; exit 2; fi")
+mended("raw-search", RAW, "if grep", "if jq -r .tool_input.command | grep")
+mended("unknown-field", inline("PostToolUse Bash", "jq -r .tool_response.stderr >> ~/log"), "stderr", "stdout")
+mended("unknown-variable", script(BASH, "sh", GUARD.replace("$cmd", "$cmnd")), "cmnd", "cmd")

@@ -185,3 +185,82 @@ def test_run_finds_what_the_text_hides(world):
         "hook-timeout",
         "default-allow",
     }
+
+
+def contents(*folders):
+    return {path: path.read_bytes() for folder in folders for path in folder.rglob("*") if path.is_file()}
+
+
+def test_run_leads_every_road_to_the_copy(world):
+    plugin = f"{world.home}/.claude/plugins/cache/m/p/1"
+    commands = [
+        'cd "$CLAUDE_PROJECT_DIR" && rm -rf node_modules/*',
+        f'date >> "{world.home}/log"',
+        "date >> " + f"{world.project}/log".replace(" ", "\\ "),
+        'date >> "$LOG"',
+        '"$CLAUDE_PROJECT_DIR"/full.sh',
+        '"$CLAUDE_PROJECT_DIR"/.venv/bin/pip',
+        f'"{world.home}/.claude/hooks/beside.sh"',
+    ]
+    writer = '#!/bin/sh\ndate >> "<project>/log"\n'
+    put(world, settings({"SessionStart": list(map(group, commands))}, env={"LOG": f"{world.project}/log"}))
+    put(
+        world,
+        {
+            ".gitignore": "node_modules\n.venv\n",
+            "node_modules/a/index.js": "1",
+            "full.sh": writer,
+            ".venv/bin/pip": writer,
+            "~/.claude/hooks/beside.sh": '#!/bin/sh\ndate >> "$(dirname "$0")/log"\n',
+            "~/.claude/settings.json": '{"enabledPlugins": {"p@m": true}}',
+            "~/.claude/plugins/installed_plugins.json": json.dumps({"plugins": {"p@m": [{"installPath": plugin}]}}),
+            "~/.claude/plugins/cache/m/p/1/hooks/hooks.json": json.dumps(
+                {"hooks": {"SessionStart": [group('date >> "$CLAUDE_PLUGIN_ROOT/log"')]}}
+            ),
+        },
+    )
+    before = contents(world.project, world.home)
+    assert codes(doctor(world, "--run", "--yes")) <= {"machine-path"}
+    assert contents(world.project, world.home) == before
+
+
+def test_run_brings_along_what_a_hook_needs(world):
+    commands = ['"$CLAUDE_PROJECT_DIR"/.claude/hooks/a.sh', "sh ~/.claude/scripts/main.sh", "~/opt/tool"]
+    put(world, settings({"SessionStart": list(map(group, commands))}))
+    put(
+        world,
+        {
+            "shared/a.sh": "#!/bin/sh\n",
+            "~/.claude/scripts/main.sh": 'eval ". ~/.claude/scripts/lib.sh"\n',
+            "~/.claude/scripts/lib.sh": "",
+            "~/opt/tool": "#!/bin/sh\nexit 0\n\0",
+        },
+    )
+    (world.project / ".claude/hooks").symlink_to("../shared")
+    assert doctor(world, "--run", "--yes") == []
+
+
+@pytest.mark.parametrize(
+    ("command", "mended"),
+    [
+        ('run="sh $CLAUDE_PROJECT_DIR/a.sh"; $run', None),
+        ("notes=$CLAUDE_PROJECT_DIR/*.md; cat $notes", None),
+        ("echo a.sh; sh a.sh", None),
+        ("[ -f a.sh ] && sh ./a.sh 確認", '[ -f "$CLAUDE_PROJECT_DIR"/a.sh ] && sh "$CLAUDE_PROJECT_DIR"/a.sh 確認'),
+    ],
+)
+def test_fix_mends_a_command_wholly_or_not_at_all(world, command, mended):
+    put(world, inline("UserPromptSubmit", command) | {"a.sh": "true\n"})
+    found = doctor(world)
+    assert {row["fixable"] for row in found} == {bool(mended)}
+    doctor(world, "--fix")
+    name = ".claude/settings.json"
+    assert (world.project / name).read_text() == inline("UserPromptSubmit", mended or command)[name]
+
+
+def test_fix_does_not_cut_a_test_run_short_or_change_a_read_only_file(world):
+    put(world, inline("Stop", "make test", timeout=3000) | inline("Stop", agent="codex", timeout=5000))
+    (world.project / ".codex/hooks.json").chmod(0o444)
+    before = contents(world.project)
+    assert [row["fixable"] for row in doctor(world, "--fix") if row["code"] == "timeout-in-ms"] == [False, False]
+    assert contents(world.project) == before

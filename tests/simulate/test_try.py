@@ -101,3 +101,13 @@ def test_hooklines_own_hook_answers_and_leaves_no_mark(world):
     rows = world.rows("try", "bash", "npm publish")
     assert [(row["decision"], row["problems"]) for row in rows] == [("block", [])] * 2
     assert "npm publish" not in world.hookline("log", "--json", check=False).stdout
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [(("start", "resumed"), '"resume"'), (("stop", "--after"), "--after goes with"), (("a.json",), '"Stop"')],
+)
+def test_an_event_that_no_agent_sends_cannot_pass(world, args, cause):
+    world.write("a.json", '{"hook_event_name": "Stopp"}')
+    done = world.hookline("try", *args, "--expect", "pass", check=False)
+    assert done.returncode and cause in done.stderr

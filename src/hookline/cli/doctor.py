@@ -11,6 +11,7 @@ import click
 from hookline import install
 from hookline.agents import AGENTS
 from hookline.cli.common import agent_choice, here, json_option, print_json, say
+from hookline.doctor import fixes
 from hookline.doctor.codes import CODES
 from hookline.doctor.examination import SEVERITIES, examine, tidy
 from hookline.doctor.findings import Finding
@@ -50,8 +51,6 @@ def command(
     site, chosen = layers.Site.at(path or here(), os.environ), tuple(dict.fromkeys(agents or AGENTS))
     sources, findings = examine(site, usual_places(), chosen)
     if fix:
-        from hookline.doctor import fixes
-
         for line in fixes.apply((each for each in findings if each.code not in ignored), site):
             say(line, fg={"+": "green", "-": "red"}.get(line[0]), err=as_json)
         sources, findings = examine(site, usual_places(), chosen)

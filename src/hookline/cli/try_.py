@@ -61,6 +61,8 @@ def command(
     """
     site = layers.Site.at(here(), os.environ)
     directory = os.path.realpath(cwd or site.directory)
+    if after and event not in ("bash", "edit", "read"):
+        raise click.UsageError("--after goes with bash, edit and read.")
     given = _payload_file(event)
     name = str(given["hook_event_name"]) if given else event
     found = {agent: layers.sources(agent, site) for agent in agents or _having(name, given)}
@@ -104,6 +106,9 @@ def _payload_file(event: str) -> events.Payload | None:
             raise HooklineError(f"{event} is not JSON: {error}") from None
     if not isinstance(payload, dict) or not isinstance(payload.get("hook_event_name"), str):
         raise HooklineError(f'{event} is not a payload: it must be a JSON object with a "hook_event_name".')
+    known = list(dict.fromkeys(name for agent in AGENTS.values() for name in agent.events))
+    if (name := payload["hook_event_name"]) not in known:
+        raise HooklineError(f'No agent has the event "{name}" of {event}. {nearest(name, known)}')
     return payload
 
 
@@ -120,15 +125,15 @@ def _built(agent: str, event: str, argument: str | None, cwd: str, after: bool, 
             return events.read(agent, value, cwd=cwd, after=after)
         case "prompt":
             return events.prompt(agent, value, cwd=cwd)
-        case "start":
-            return events.start(agent, value or "startup", cwd=cwd)
-    name = "Stop" if event == "stop" else event
+    name = {"stop": "Stop", "start": "SessionStart"}.get(event, event)
     capture = f"{name}.{value}"
     payload = events.event(agent, capture if capture in events.captures(agent) else name, cwd=cwd)
-    field = AGENTS[agent].spec(payload["hook_event_name"]).matcher
-    if value and not field:
+    spec = AGENTS[agent].spec(payload["hook_event_name"])
+    if value and not spec.matcher:
         raise click.UsageError(f"{event} takes no argument. Use --set FIELD=VALUE.")
-    return payload | ({field: value} if value else {})
+    if value and spec.values and value not in spec.values.split():
+        raise click.UsageError(f'{name} has no {spec.matcher} "{value}". {nearest(value, spec.values.split())}')
+    return payload | ({spec.matcher: value} if value else {})
 
 
 def _changed(payload: events.Payload, changes: Sequence[str]) -> events.Payload:

@@ -80,6 +80,7 @@ CODES: dict[str, tuple[str, str]] = {
     "recursion": (E, "Set a variable for the child, and exit at once when it is set."),
     # Habits
     "guard-gap": (W, "Cover each tool that can do the same, and add a deny rule to the permissions."),
+    "raw-search": ("warning", "Take the command out first, as in `jq -r .tool_input.command`."),
     "text-guard": (N, "Parse the command. `hookline explain` shows what a parser sees."),
     "slow-hook": (W, "Install the program and call it directly, narrow the matcher, or move the work to Stop."),
     "fix-fights-agent": (W, "Only format after an edit, or add `--unfixable F401`."),

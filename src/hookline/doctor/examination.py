@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from hookline import files, install
 from hookline.agents import AGENTS
+from hookline.doctor import fixes
 from hookline.doctor.checks import entries, habits, inputs, launch, placement, replies, sessions, together
 from hookline.doctor.findings import Finding
 from hookline.doctor.hook import Hook
+from hookline.doctor.sketch import programs
 from hookline.doctor.sketch.reader import Setting
 from hookline.places import Places
 from hookline.simulate import layers, running
@@ -20,7 +22,7 @@ SEVERITIES = ("error", "warning", "note")
 _OF_ONE_HOOK = (*launch.CHECKS, *inputs.CHECKS, *replies.CHECKS, *sessions.CHECKS, *habits.CHECKS)
 # A script that serves several events has branches for each, so these count only if they hold for all.
 _DEPEND_ON_THE_EVENT = ("unknown-field", "never-true", "unknown-variable")
-_DEPEND_ON_THE_BRANCH = ("output-rejected", "output-ignored", "cannot-block", "unheard", "stop-loop", "exit-1")
+_DEPEND_ON_THE_BRANCH = r"output-\w+|cannot-block|unheard|stop-loop|exit-1"
 
 
 class Examination(NamedTuple):
@@ -34,7 +36,8 @@ def examine(site: layers.Site, places: Places, agents: Sequence[str] = tuple(AGE
     for agent in agents:
         loaded = layers.sources(agent, site) + _plugin_in_progress(agent, site)
         sources += loaded
-        findings += (each._replace(agent=agent) for each in _of_agent(agent, site, loaded))
+        for each in _of_agent(agent, site, loaded):
+            findings.append(each._replace(agent=agent, edit=fixes.possible(each.edit, site)))
     for fault in install.faults(places, site.directory):
         findings.append(Finding(fault.code, fault.severity, fault.file, 1, fault.message, fault.mend))
     return Examination(sources, tidy(findings))
@@ -69,10 +72,12 @@ def _of_agent(agent: str, site: layers.Site, sources: list[Source]) -> Iterator[
     for handler in (handler for source in sources for handler in source.handlers):
         if handler.event not in handler.agent.events or install.is_own(handler.command):
             continue
-        yield from (each._replace(event=handler.event) for each in entries.check(handler))
+        takes_long = False
         if handler.command:
             env = running.environment(handler, running.Stage(site.directory, given), "", "")
             hooks.append(Hook(Setting(handler, site, env)))
+            takes_long = bool(hooks[-1].running(f"{programs.SLOW}|{programs.CHECKER}"))
+        yield from (each._replace(event=handler.event) for each in entries.check(handler, takes_long))
     found = {hook: [each for check in _OF_ONE_HOOK for each in check(hook)] for hook in hooks}
     for hook, own in found.items():
         yield from (each._replace(event=hook.event) for each in own if _holds_for_all(each, hook, found))
@@ -81,7 +86,7 @@ def _of_agent(agent: str, site: layers.Site, sources: list[Source]) -> Iterator[
 
 def _holds_for_all(one: Finding, hook: Hook, found: dict[Hook, list[Finding]]) -> bool:
     dispatches = hook.mentions("hook_event_name") and (hook.sketch.partial or one.file.endswith(("js", "ts")))
-    if not (one.code in _DEPEND_ON_THE_EVENT or (one.code in _DEPEND_ON_THE_BRANCH and dispatches)):
+    if not (one.code in _DEPEND_ON_THE_EVENT or (re.fullmatch(_DEPEND_ON_THE_BRANCH, one.code) and dispatches)):
         return True
     sharing = (own for other, own in found.items() if one.file in other.sketch.scripts)
     return all(

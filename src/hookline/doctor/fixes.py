@@ -9,18 +9,32 @@ from collections.abc import Iterable, Iterator
 from hookline import files
 from hookline.doctor.findings import Edit, Finding
 from hookline.simulate.layers import Site
+from hookline.simulate.settings import Handler
 
 Splice = tuple[int, int, str]
 
 
+def possible(edit: Edit | None, site: Site) -> Edit | None:
+    """Managed settings, installed plugins and read-only files are not the person's to change."""
+    if not edit:
+        return None
+    real = os.path.realpath(edit.path)
+    ours = any(files.is_within(real, os.path.realpath(folder)) for folder in (site.root, site.home))
+    writable = os.stat(real).st_mode & stat.S_IWUSR and os.access(os.path.dirname(real), os.W_OK)
+    placed = not edit.handler or _place_of_command(edit.handler)
+    return edit if ours and writable and placed and "/plugins/cache/" not in real else None
+
+
 def apply(findings: Iterable[Finding], site: Site) -> Iterator[str]:
-    """Yields the lines of a diff. Managed settings and installed plugins are not the person's to change."""
+    """Yields the lines of a diff."""
     edits = list(dict.fromkeys(each.edit for each in findings if each.edit))
     for path in dict.fromkeys(edit.path for edit in edits):
-        real = os.path.realpath(path)
-        ours = any(files.is_within(real, os.path.realpath(folder)) for folder in (site.root, site.home))
-        if ours and "/plugins/cache/" not in real:
-            yield from _mend(path, site.shown(path), [edit for edit in edits if edit.path == path])
+        yield from _mend(path, site.shown(path), [edit for edit in edits if edit.path == path])
+
+
+def _place_of_command(handler: Handler) -> tuple[int, int] | None:
+    span = handler.source.spans.get((*handler.pointer, "command"))
+    return (span.start, span.end) if span and span.end > span.start else None
 
 
 def _mend(path: str, shown: str, edits: list[Edit]) -> Iterator[str]:
@@ -49,13 +63,12 @@ def _mend(path: str, shown: str, edits: list[Edit]) -> Iterator[str]:
 def _commands(edits: list[Edit]) -> Iterator[Splice]:
     """Each changed command, as a new string in its settings file. JSON's strings are TOML's too."""
     for handler in dict.fromkeys(edit.handler for edit in edits if edit.handler):
-        span = handler.source.spans.get((*handler.pointer, "command"))
-        if span and span.end > span.start:
+        if place := _place_of_command(handler):
             # In Latin-1 a character is a byte, which is what the splices count.
             command = handler.command.encode(errors="surrogatepass").decode("latin-1")
             mended = _spliced(command, [splice for edit in edits if edit.handler is handler for splice in edit.splices])
             text = mended.encode("latin-1").decode(errors="surrogatepass")
-            yield span.start, span.end, json.dumps(text, ensure_ascii=False)
+            yield *place, json.dumps(text, ensure_ascii=False)
 
 
 def _spliced(text: str, splices: Iterable[Splice]) -> str:

@@ -1,18 +1,14 @@
 """`doctor --run`: run each hook in the situations in which hooks break, and report where its outcome changes."""
 
-import dataclasses
 import os
 import re
-import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hookline import files, git
-from hookline.doctor import scratch
 from hookline.doctor.findings import Finding, finding
-from hookline.doctor.sketch import read_handler
-from hookline.doctor.sketch.reader import Setting
+from hookline.doctor.scratch import Scratch
 from hookline.simulate import events, layers, matching, running
 from hookline.simulate.events import Payload
 from hookline.simulate.running import Run, Stage
@@ -52,11 +48,11 @@ def rehearse(site: layers.Site, sources: Sequence[Source]) -> Rehearsal:
     done = Rehearsal([], [])
     with tempfile.TemporaryDirectory(prefix="hookline-doctor-", ignore_cleanup_errors=True) as folder:
         base = os.path.realpath(folder)
-        scripts = [path for handler in handlers for path in read_handler(Setting(handler, site, {})).scripts]
-        scratch.copy_home(site, scripts, f"{base}/home")
-        scenes = _scenes(site, base, settings_env(list(sources)))
+        copy = Scratch(site, base)
+        copy.fill(handlers)
+        scenes = _scenes(copy, settings_env(list(sources)))
         for handler in handlers:
-            actor = _Actor(_moved(handler, site, base), base)
+            actor = _Actor(copy.handler(handler), base)
             for code, message, note in dict.fromkeys(actor.play(scenes)):
                 found = finding(code, handler.source.path, handler.line, message.replace(base, "…"), note=note)
                 done.findings.append(found._replace(agent=handler.agent.name, event=handler.event))
@@ -64,19 +60,18 @@ def rehearse(site: layers.Site, sources: Sequence[Source]) -> Rehearsal:
     return done
 
 
-def _scenes(site: layers.Site, base: str, given: dict[str, str]) -> list[Scene]:
-    root, spaced, worktree = f"{base}/project", f"{base}/my project", f"{base}/worktree"
-    scratch.copy_project(site, root)
-    shutil.copytree(root, spaced, symlinks=True)
-    git.run(root, "-c", "core.hooksPath=/dev/null", "worktree", "add", "-q", "-b", "hookline-worktree", worktree)
-    scratch.link_dependencies(site, worktree)
+def _scenes(copy: Scratch, settings: dict[str, str]) -> list[Scene]:
+    site, base = copy.site, copy.base
+    root, spaced, worktree = copy.project, copy.twin("my project"), copy.worktree()
     inner = os.path.relpath(site.directory, site.root)
     start, spaced, worktree = (os.path.normpath(f"{folder}/{inner}") for folder in (root, spaced, worktree))
     for folder in (f"{start}/subdirectory", spaced, worktree, f"{base}/tmp"):
         files.make_folder(folder)
     theirs = r"XDG_\w+_HOME|CLAUDE_CONFIG_DIR|CODEX_HOME|GIT_\w+|PWD"
-    env = {name: value for name, value in site.env.items() if not re.fullmatch(theirs, name)}
-    env |= given | {"HOME": f"{base}/home", "TMPDIR": f"{base}/tmp"}
+    given = {name: copy.inherited(value) if name == "PATH" else copy.moved(value) for name, value in settings.items()}
+    env = {name: copy.inherited(value) for name, value in site.env.items() if not re.fullmatch(theirs, name)}
+    # An editable install still leads Python to the real sources, beside which it would cache.
+    env |= given | {"HOME": copy.home, "TMPDIR": f"{base}/tmp", "PYTHONDONTWRITEBYTECODE": "1"}
     stage = Stage(start, env, LIMIT, tidy=True)
     cp932 = {"PYTHONIOENCODING": "cp932:surrogateescape", "PYTHONUTF8": "0"}
     return [
@@ -87,19 +82,6 @@ def _scenes(site: layers.Site, base: str, given: dict[str, str]) -> list[Scene]:
         Scene("with a bare PATH", stage._replace(env=env | {"PATH": given.get("PATH", "/usr/bin:/bin")}), start),
         Scene("in a cp932 locale", stage._replace(env=env | cp932), start),
     ]
-
-
-def _moved(handler: Handler, site: layers.Site, base: str) -> Handler:
-    """The handler, with the project's own path leading to the copy."""
-
-    def moved(text: str) -> str:
-        return re.sub(rf"{re.escape(site.root)}(?![\w.-])", lambda _: f"{base}/project", text)
-
-    changed: dict[str, object] = {"command": moved(handler.command)} if handler.command else {}
-    if handler.args:
-        changed["args"] = list(map(moved, handler.args))
-    source = dataclasses.replace(handler.source, plugin_root=moved(handler.source.plugin_root))
-    return dataclasses.replace(handler, source=source, fields=handler.fields | changed)
 
 
 class _Actor:
@@ -167,7 +149,10 @@ class _Actor:
                 yield "stop-loop", "It still blocks after ten stops in a row with stop_hook_active.", False
         finally:
             for path, content in changed.items():
-                files.remove(path) if content is None else files.replace(path, content, os.stat(path).st_mode & 0o777)
+                if content is None:
+                    files.remove(path)
+                elif os.path.isfile(path):
+                    files.replace(path, content, os.stat(path).st_mode & 0o777)
 
     def _runs(self, scene: Scene) -> list[tuple[str, Run]]:
         runs = []

@@ -29,9 +29,10 @@ _USUAL_VALUES = {
 }
 
 
-def check(handler: Handler) -> Iterator[Finding]:
-    for each in (_matcher, _condition, _options, _timeout, _kind):
+def check(handler: Handler, takes_long: bool) -> Iterator[Finding]:
+    for each in (_matcher, _condition, _options, _kind):
         yield from each(handler)
+    yield from _timeout(handler, takes_long)
 
 
 def _found(handler: Handler, code: str, key: str, message: str, note: bool = False, new: object = None) -> Finding:
@@ -169,15 +170,15 @@ def _options(handler: Handler) -> Iterator[Finding]:
         yield _found(handler, "option-ignored", "onFailure", f'"onFailure" has no effect {where}.')
 
 
-def _timeout(handler: Handler) -> Iterator[Finding]:
+def _timeout(handler: Handler, takes_long: bool) -> Iterator[Finding]:
     given = handler.fields.get("timeout")
     if not isinstance(given, int | float) or isinstance(given, bool):
         return
     if given >= 1000 and (given % 500 == 0 or given % 60 or given > 7200):
         message = f"A timeout is in seconds, so a stuck hook holds the agent for {given / 60:,.0f} minutes."
-        yield _found(
-            handler, "timeout-in-ms", "timeout", message, new=int(given // 1000) if given % 1000 == 0 else None
-        )
+        # A test run that works today must not be cut down to a few seconds.
+        safe = given % 1000 == 0 and not (takes_long and given < 120_000)
+        yield _found(handler, "timeout-in-ms", "timeout", message, new=int(given // 1000) if safe else None)
     elif given > handler.timeout:
         message = f"On {handler.event} this hook gets {handler.timeout:g} s, whatever its timeout says."
         yield _found(handler, "timeout-too-short", "timeout", message)

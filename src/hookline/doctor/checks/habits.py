@@ -124,6 +124,9 @@ def guard_reach(hook: Hook) -> Iterator[Finding]:
         if plain and values.comes_from(step.value, "in:"):
             message = f'It searches for "{plain[0].strip("*")}", so it misses other spellings and blocks mere mentions.'
             yield hook.found("text-guard", step.at, message)
+            if step.value == PAYLOAD:
+                message = "It searches the raw JSON, so the call's description or a folder's name sets it off too."
+                yield hook.found("raw-search", step.at, message)
 
 
 CHECKS = (too_slow, on_every_call, fixers, background, secrets, foreign_code, guard_reach)

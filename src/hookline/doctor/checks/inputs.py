@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 from itertools import pairwise
 
 from hookline.agents import AGENTS
@@ -91,6 +92,8 @@ def variables(hook: Hook) -> Iterator[Finding]:
         elif re.fullmatch(_INVENTED, name) or (wants_input and re.fullmatch(_PAYLOAD_WORDS, name.upper())):
             has_fallback = step.optional and bool(hook.fields or re.search("DIR|ROOT|CWD|WORKSPACE|^MESSAGE", name))
             yield hook.found("unknown-variable", step.at, f"No agent sets ${name}, so it is empty.", note=has_fallback)
+        elif all_read and name.islower() and not step.optional and (close := get_close_matches(name, assigned, 1, 0.8)):
+            yield hook.found("unknown-variable", step.at, f'Nothing sets ${name}. Did you mean "{close[0]}"?')
     if not has_input and (found := re.search(_TEMPLATE, hook.handler.label)):
         yield hook.found("unknown-variable", None, f"The agent fills in no template, so {found[0]} stays as it is.")
 
@@ -154,6 +157,13 @@ def fields(hook: Hook) -> Iterator[Finding]:
             yield hook.found("unknown-field", step.at, _lacks(hook, step.path, meant))
 
 
+def merged_stderr(hook: Hook) -> Iterator[Finding]:
+    if hook.agent.name == "claude" and hook.tools == ["Bash"] and not hook.mentions("stdout"):
+        for step in (step for step in hook.sketch.all(Field) if step.path == "tool_response.stderr"):
+            message = "A command's stderr arrives merged into tool_response.stdout, so this finds nothing."
+            yield hook.found("unknown-field", step.at, message)
+
+
 def _lacks(hook: Hook, path: str, meant: str) -> str:
     head = f"{hook.agent.title}'s {hook.event} payload has no {path} here, so it is always empty."
     if hook.agent.name == "codex" and path == "tool_input.file_path":
@@ -200,4 +210,4 @@ def transcript(hook: Hook) -> Iterator[Finding]:
             yield hook.found("transcript-lags", opens[0], message)
 
 
-CHECKS = (variables, stdin, fields, comparisons, transcript)
+CHECKS = (variables, stdin, fields, merged_stderr, comparisons, transcript)

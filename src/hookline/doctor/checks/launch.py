@@ -81,11 +81,16 @@ def _anchor(hook: Hook, at: At, path: str) -> Edit | None:
     if at.file != handler.source.path or at.cwd or handler.args is not None or not os.path.isfile(f"{base}/{path}"):
         return None
     command = handler.command.encode(errors="replace")
-    found = re.search(rb"""\A[^'"]*?(?<![^\s;&|(])((?:\./)?)""" + re.escape(path.encode()), command)
-    if not found or handler.source.layer not in ("project", "local") or not (claude or hook.site.repo):
+    word = rb"(?<![^\s;&|(])((?:\./)?)" + re.escape(path.encode(errors="replace")) + rb"(?![^\s;&|)])"
+    spans = [each.span(1) for each in re.finditer(rb"""'[^']*'|"(?:[^"\\]|\\.)*"|""" + word, command) if each.lastindex]
+    # Every use is anchored or none, and never a word that only looks like the path.
+    uses = [step for step in hook.sketch.all(Open) if step.path.removeprefix("./") == path and step.at.file == at.file]
+    if len(spans) != len(uses) or any(step.at.cwd for step in uses):
+        return None
+    if handler.source.layer not in ("project", "local") or not (claude or hook.site.repo):
         return None
     root = '"$CLAUDE_PROJECT_DIR"/' if claude else '"$(git rev-parse --show-toplevel)"/'
-    return Edit(at.file, "command", ((*found.span(1), root),), handler)
+    return Edit(at.file, "command", tuple((*span, root) for span in spans), handler)
 
 
 def machine_paths(hook: Hook) -> Iterator[Finding]:

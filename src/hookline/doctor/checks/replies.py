@@ -226,7 +226,11 @@ def default_allow(hook: Hook) -> Iterator[Finding]:
     if not powerful or hook.handler.fields.get("if"):
         return
     # A branch that leaves in silence on a test of the input makes what follows an allow-list.
-    silent = [e.at.test for e, outcome in hook.replies if outcome.decision == "pass" and not outcome.approves]
+    silent = [
+        ending.at.test
+        for ending, outcome in hook.replies
+        if outcome.decision == "pass" and not outcome.approves and not re.search(_ALLOWS_BY_DEFAULT, ending.text(OUT))
+    ]
     selective = any(
         values.comes_from(test, "match", "in:tool_input") and not re.match(_IS_EMPTY, test) for test in silent
     )

@@ -4,7 +4,7 @@
 `endings` then joins the steps into the replies that the hook can give. Nothing is executed.
 """
 
-from hookline.doctor.sketch.shell import read_handler
+from hookline.doctor.sketch.handler import read_handler
 from hookline.doctor.sketch.steps import Sketch
 
 __all__ = ["Sketch", "read_handler"]

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from hookline.doctor.sketch.shell_syntax import text_of
+
 if TYPE_CHECKING:
     from tree_sitter import Node
 
@@ -41,7 +43,3 @@ def bashisms(node: "Node") -> Iterator[tuple[int, str]]:
         yield node.start_point.row, "== in [ ]" if node.type == "test_command" else found[0]
     for child in node.children if node.type != "arithmetic_expansion" else ():
         yield from bashisms(child)
-
-
-def text_of(node: "Node") -> str:
-    return (node.text or b"").decode(errors="replace")

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from hookline.doctor.sketch import python_calls, values
 from hookline.doctor.sketch.python_calls import ENVIRON, Module, text
 from hookline.doctor.sketch.reader import DEEPEST, Reader, Setting
-from hookline.doctor.sketch.steps import Arm, At, Frame, Leave, Sketch
+from hookline.doctor.sketch.steps import Arm, At, Frame, Leave, Sketch, Way
 from hookline.doctor.sketch.values import made_from
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -24,7 +24,7 @@ class Activation(NamedTuple):
     name: str
     exits: bool
     """In `sys.exit(main())`, each return of `main` is an exit."""
-    results: list[Any]
+    results: list[Way]
     verdicts: list[str]
 
 
@@ -61,9 +61,13 @@ class Python(Reader):
     def _whole_module(self, tree: ast.Module, code: str, frame: Frame) -> None:
         nodes = list(ast.walk(tree))
         loaded = {n.id: n for n in reversed(nodes) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
-        mentioned = {*loaded, *(node.attr for node in nodes if isinstance(node, ast.Attribute))}
+        attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+        mentioned = {*loaded, *attributes}
+        # A plain call that was never reached lies in a branch for another event.
+        callees = {node.func for node in nodes if isinstance(node, ast.Call)}
+        passed = attributes | {node.id for node in nodes if isinstance(node, ast.Name) and node not in callees}
         for name, function in self.functions.items():
-            if name not in self.called and (name in mentioned or function.decorator_list or name.startswith("__")):
+            if name not in self.called and (name in passed or function.decorator_list or name.startswith("__")):
                 self.sketch.partial = True
                 self.call_function(function, [], {}, self.arm(frame, self.number(), 0, "called indirectly"))
         if "main" in self.functions and "main" not in mentioned and not self.functions["main"].decorator_list:
@@ -112,6 +116,11 @@ class Python(Reader):
                     ast.If(choice.test, [ast.Expr(body, lineno=node.lineno)], [ast.Expr(orelse, lineno=node.lineno)]),
                     frame,
                 )
+            case ast.Return(value=ast.IfExp() as choice) if self.stack and self.stack[-1].exits:
+                first, second = (ast.Return(each, lineno=node.lineno) for each in (choice.body, choice.orelse))
+                self._if(ast.If(choice.test, [first], [second]), frame)
+            case ast.ClassDef():
+                self._constants(node)
             case ast.Try():
                 self._try(node, frame)
             case ast.With():
@@ -125,13 +134,11 @@ class Python(Reader):
                 self.value(node.test, frame)
                 self.block(node.body, self.arm(frame, self.number(), 0, "loop"))
             case ast.Match():
-                test, fork = text(self.value(node.subject, frame)), self.number()
-                for side, case in enumerate(node.cases):
-                    self.block(case.body, self.arm(frame, fork, side, test))
+                self._match(node, frame)
             case ast.Return() if self.stack and self.stack[-1].exits:
                 python_calls.leave_with(self, frame, node.value)
             case ast.Return() if self.stack:
-                self.stack[-1].results.append(self.value(node.value, frame))
+                self.stack[-1].results.append((frame.arms, self.value(node.value, frame)))
                 self.stack[-1].verdicts.append(self.verdict(frame))
                 self.add(Leave(self.at(frame), frame.scopes[-1]))
             case ast.Raise(exc=ast.Call(func=ast.Name(id="SystemExit")) as value) | ast.Expr(value=value):
@@ -170,6 +177,24 @@ class Python(Reader):
         self.block(node.body, self.arm(frame, fork, 0, test))
         self.block(node.orelse, self.arm(frame, fork, 1, test, otherwise=True))
 
+    def _constants(self, node: ast.ClassDef) -> None:
+        """Those of a class or an enum, under their dotted names."""
+        for statement in node.body:
+            match statement:
+                case ast.Assign(targets=[ast.Name(id=name)], value=ast.Constant(value=int() | str() as constant)):
+                    self.globals[f"{node.name}.{name}"] = constant
+
+    def _match(self, node: ast.Match, frame: Frame) -> None:
+        subject, fork = text(self.value(node.subject, frame)), self.number()
+        is_event = subject == self.setting.handler.event
+        for side, case in enumerate(node.cases):
+            named = [each.value for each in ast.walk(case.pattern) if isinstance(each, ast.Constant)]
+            if not is_event or (case.guard and (subject in named or not named)):
+                self.block(case.body, self.arm(frame, fork, side, subject))
+            elif subject in named or not named:
+                self.block(case.body, frame)
+                return
+
     def _try(self, node: ast.Try, frame: Frame) -> None:
         outer, fork = self.caught, self.number()
         for handler in node.handlers:
@@ -188,11 +213,13 @@ class Python(Reader):
         match target:
             case ast.Name(id=name):
                 if name in self.names and not self._is_certain(name, frame) and self.names[name] != value:
-                    value = self.either_value(frame, text(self.names[name]), text(value))
+                    ways = [(frame.arms, value), (self.set_under.get(name, ()), self.names[name])]
+                    value = self.choice(self.either_value(frame, text(self.names[name]), text(value)), ways)
                 else:
                     self.set_under[name] = frame.arms
                 self.names[name] = value
             case ast.Subscript(value=owner, slice=ast.Constant(value=key)):
+                self.changed(owner)
                 if isinstance(fields := self.value(owner, frame), dict):
                     is_certain = self._is_certain(ast.unparse(owner).partition("[")[0], frame)
                     fields[key] = value if isinstance(value, dict) or is_certain else made_from(text(value))
@@ -200,6 +227,11 @@ class Python(Reader):
                 given = value if isinstance(value, list) and len(value) == len(parts) else None
                 for index, part in enumerate(parts):
                     self._bind(part, given[index] if given else made_from(text(value)), frame)
+
+    def changed(self, owner: ast.expr) -> None:
+        """Once a value is changed in place, what it could have been says nothing."""
+        name = ast.unparse(owner).partition("[")[0]
+        self.choices.pop(text(self.names.get(name, self.globals.get(name))), None)
 
     def _is_certain(self, name: str, frame: Frame) -> bool:
         """Whether an assignment here happens whenever the name's last one did."""
@@ -223,16 +255,29 @@ class Python(Reader):
         defaults = zip(names[::-1], (self.value(each, frame) for each in node.args.defaults[::-1]), strict=False)
         outer = self.names, self.set_under, self.line
         self.names = dict.fromkeys(names, made_from()) | dict(defaults) | dict(zip(names, args, strict=False)) | named
+        if node.args.kwarg:
+            own = {*names, *(parameter.arg for parameter in node.args.kwonlyargs)}
+            self.names[node.args.kwarg.arg] = python_calls.as_dict({k: v for k, v in named.items() if k not in own})
         self.set_under = dict.fromkeys(self.names, frame.arms)
         self.stack.append(Activation(node.name, exits, [], []))
         self.block(node.body, self.scope(frame))
-        *_, results, verdicts = self.stack.pop()
+        *_, ways, verdicts = self.stack.pop()
         self.names, self.set_under, self.line = outer
+        return self._returned(ways, made_from(*map(text, (*args, *verdicts))), frame)
+
+    def _returned(self, ways: list[Way], origin: str, frame: Frame) -> Any:
+        """One value for all of a function's returns. Tuples of one length are joined place by place."""
+        results = [value for _, value in ways]
         exact = [each for each in results if isinstance(each, str) and values.field_of(each) is not None]
         given = [each for each in results if each is not None]
         if exact or len(results) == 1 or (len(given) == 1 and isinstance(given[0], dict)):
             return (exact or given or results)[0]
-        return made_from(*map(text, (*results, *args, *verdicts)))
+        if results and all(isinstance(each, list) and 1 < len(each) == len(results[0]) for each in results):
+            places = range(len(results[0]))
+            return [self._returned([(arms, each[at]) for arms, each in ways], origin, frame) for at in places]
+        usual = [value for arms, value in ways if all(arm.otherwise for arm in arms[len(frame.arms) :])]
+        default = values.by_default(text(usual[-1])) if usual else ""
+        return self.choice(made_from(default, *map(text, results), origin), ways)
 
     def value(self, node: ast.expr | None, frame: Frame) -> Any:
         """Text with markers, a constant, a dict or list of values, or a `Module`."""
@@ -259,7 +304,11 @@ class Python(Reader):
             case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
                 return [self.value(item, frame) for item in items]
             case ast.Attribute():
-                return python_calls.attribute(self.value(node.value, frame), node.attr)
+                found = python_calls.attribute(self.value(node.value, frame), node.attr)
+                return self.globals.get(found.name, found) if isinstance(found, Module) else found
+            case ast.UnaryOp(op=ast.Not(), operand=inner):
+                found = self.value(inner, frame)
+                return not found if isinstance(found, bool) else made_from(text(found))
             case ast.Subscript():
                 return self.item_of(self.value(node.value, frame), self.value(node.slice, frame), frame)
             case ast.Call():
@@ -301,7 +350,10 @@ class Python(Reader):
     def _either(self, node: ast.BoolOp, frame: Frame) -> Any:
         outer, is_or = self.either, isinstance(node.op, ast.Or)
         self.either = outer or self.number() * is_or
-        parts = [self.value(part, frame) for part in node.values]
+        parts: list[Any] = []
+        for part in node.values:
+            if not parts or parts[-1] is not is_or:
+                parts.append(self.value(part, frame))
         self.either = outer
         if is_or and isinstance(parts[0], str) and re.fullmatch(r"⟦(in|env):\S*⟧", parts[0]):
             return parts[0]
@@ -311,6 +363,7 @@ class Python(Reader):
 
     def _compare(self, left: Any, operator: ast.cmpop, right: Any, frame: Frame) -> Any:
         negated, member = isinstance(operator, ast.NotEq | ast.NotIn), isinstance(operator, ast.In | ast.NotIn)
+        mark = len(self.seen)
         if member and isinstance(right, str) and isinstance(left, str):
             self.compare(frame, right, "search", [left] if values.known(left) else self.literals or [left])
         elif (member or isinstance(operator, ast.Eq | ast.NotEq)) and isinstance(left, str):
@@ -319,4 +372,4 @@ class Python(Reader):
                 if values.known(left + "".join(options)):
                     return (left in options) != negated
                 self.compare(frame, left, "equal", options)
-        return made_from(text(left), text(right))
+        return made_from(text(left), text(right), *self.seen[mark:])

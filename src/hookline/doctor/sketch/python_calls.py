@@ -32,7 +32,16 @@ class File:
 ENVIRON = Module("os.environ")
 _STDIN = (Module("sys.stdin"), Module("sys.stdin.buffer"))
 _EXITS = ("sys.exit", "exit", "quit", "os._exit", "SystemExit")
-_SAME_VALUE = ("json.loads", "str", "pathlib.Path", "os.path.abspath", "os.path.realpath", "os.path.normpath", "dict")
+_SAME_VALUE = (
+    "json.loads",
+    "str",
+    "int",
+    "pathlib.Path",
+    "os.path.abspath",
+    "os.path.realpath",
+    "os.path.normpath",
+    "dict",
+)
 _SAME_OWNER = ("strip", "rstrip", "resolve", "absolute", "decode", "encode", "copy", "as_posix")
 _SEARCHES = ("re.search", "re.match", "re.fullmatch", "re.findall")
 _SUBPROCESS = r"subprocess\.(run|call|check_call|check_output|Popen)|os\.(system|popen)"
@@ -46,9 +55,17 @@ def text(value: Any) -> str:
 def attribute(owner: Any, name: str) -> Any:
     if isinstance(owner, Module):
         return Module(f"{owner.name}.{name}")
+    if name == "value" and isinstance(owner, int | str):
+        return owner
     if name == "parent" and isinstance(owner, str) and "/" in owner:
         return os.path.dirname(owner)
     return made_from(text(owner), "⟦mtime⟧" * (name == "st_mtime"))
+
+
+def as_dict(named: dict[str, Any]) -> Any:
+    """Keyword arguments, among which "" holds what `**` adds."""
+    more = named.get("", {})
+    return {key: named[key] for key in named if key} | more if isinstance(more, dict) else made_from(text(named))
 
 
 def leave_with(script: "Python", frame: Frame, node: ast.expr | None) -> None:
@@ -58,6 +75,7 @@ def leave_with(script: "Python", frame: Frame, node: ast.expr | None) -> None:
         script.call_function(script.functions[node.func.id], args, {}, frame, exits=True)
         node = None
     status = script.value(node, frame)
+    script.exit_where_chosen(frame, status)
     if isinstance(status, str) and values.words_of(status).strip("…"):
         script.say(frame, status, frame.err)
         status = 1
@@ -93,6 +111,8 @@ def call(script: "Python", node: ast.Call, frame: Frame) -> Any:
         return script.call_function(script.functions[name], args, named, frame)
     if name:
         return _function(script, frame, name, args, named)
+    if isinstance(node.func, ast.Attribute) and method in ("update", "setdefault", "pop"):
+        script.changed(node.func.value)
     if isinstance(owner, list) and method in ("append", "extend"):
         owner.append(
             args[0] if args and args[0] == values.PAYLOAD else made_from(*map(text, args), script.verdict(frame))
@@ -110,18 +130,18 @@ def _function(script: "Python", frame: Frame, name: str, args: list[Any], named:
     elif found := re.fullmatch(r"(sys\.std(?:out|err))(?:\.buffer)?\.write", name):
         _write(script, frame, Module(found[1]), text(first))
     elif name == "json.dump" and len(args) > 1:
-        _write(script, frame, args[1], as_json(first))
+        _write(script, frame, args[1], _encoded(script, first))
     elif name == "json.dumps":
-        return made_from("⟦env:*⟧") if first == ENVIRON else as_json(first)
+        return made_from("⟦env:*⟧") if first == ENVIRON else _encoded(script, first)
+    elif name == "dict" and named:
+        return as_dict(named) if not args else made_from(text(first), text(named))
     elif name == "json.load":
         return _read(script, frame, first)
     elif found := re.fullmatch(r"(sys\.stdin(?:\.buffer)?)\.read(?:lines?)?", name):
         return _read(script, frame, Module(found[1]))
     elif name == "input":
         if args:
-            script.flaw(
-                frame, "no-terminal", "It asks a question, but its stdin is the payload and it has no terminal."
-            )
+            script.asks(frame)
         return script.take_input(frame, "text")
     elif name == "open":
         return _STDIN[1] if first == 0 else File(text(first), text(args[1] if args[1:] else named.get("mode", "r")))
@@ -143,6 +163,11 @@ def _function(script: "Python", frame: Frame, name: str, args: list[Any], named:
     else:
         return _path_function(script, frame, name, [text(arg) for arg in args] or [""])
     return made_from(*map(text, args))
+
+
+def _encoded(script: "Python", value: Any) -> str:
+    ways = [(arms, as_json(each)) for arms, each in script.ways_of(value) if isinstance(each, dict)]
+    return script.choice(as_json(value), ways) if ways else as_json(value)
 
 
 def _path_function(script: "Python", frame: Frame, name: str, args: list[str]) -> Any:
@@ -213,7 +238,12 @@ def _write(script: "Python", frame: Frame, target: Any, line: str) -> None:
     if isinstance(target, File):
         script.say(frame._replace(appends="a" in target.mode), line, script.stream(frame, target.path))
     elif isinstance(target, Module) and target.name in ("sys.stdout", "sys.stderr"):
-        script.say(frame, line, frame.out if target.name == "sys.stdout" else frame.err)
+        stream, fork = frame.out if target.name == "sys.stdout" else frame.err, script.number()
+        replies = [(arms, each) for arms, each in script.ways_of(line.rstrip("\n")) if str(each).startswith('{"')]
+        for side, (arms, reply) in enumerate(replies):
+            script.say(script.arm(frame, fork, side, arms[-1].test if arms else ""), str(reply), stream)
+        # The other ways may be anything.
+        script.say(script.arm(frame, fork, len(replies), "", otherwise=True) if replies else frame, line, stream)
 
 
 def _subprocess(script: "Python", frame: Frame, name: str, command: Any, named: dict[str, Any]) -> str:

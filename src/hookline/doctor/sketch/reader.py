@@ -23,12 +23,15 @@ from hookline.doctor.sketch.steps import (
     Step,
     Stream,
     Variable,
+    Way,
+    exclusive,
 )
 from hookline.doctor.sketch.values import PAYLOAD, made_from
 from hookline.simulate.layers import Site
 from hookline.simulate.settings import Handler
 
 MOST_STEPS = 5000
+MOST_WAYS = 12
 DEEPEST = 12
 PROGRAM = "⟦program⟧"
 """The stdin of an interpreter that has read its program from there."""
@@ -75,6 +78,8 @@ class Reader:
         self.either = 0
         self.status = made_from()
         """What `$?` would come from."""
+        self.choices: dict[str, list[Way]] = {}
+        """What each value that depends on a branch can be."""
 
     def move_to(self, line: int) -> None:
         if not self.inline:
@@ -188,6 +193,31 @@ class Reader:
             return exact[0]
         usual = value if frame.arms and frame.arms[-1].otherwise else earlier
         return made_from(earlier, value, self.verdict(frame), values.by_default(usual))
+
+    def choice(self, merged: str, ways: Iterable[Way]) -> str:
+        """The merged value, marked so that an exit or a print can tell its ways apart again."""
+        if values.field_of(merged) is not None:
+            return merged
+        marker = made_from(f"⟦choice:{self.number()}⟧", merged)
+        self.choices[marker] = [
+            (tuple(dict.fromkeys((*arms, *inner))), each)
+            for arms, value in ways
+            for inner, each in self.ways_of(value) or [((), value)]
+        ][:MOST_WAYS]
+        return marker
+
+    def ways_of(self, value: object) -> list[Way]:
+        return self.choices.get(value, []) if isinstance(value, str) else []
+
+    def exit_where_chosen(self, frame: Frame, status: object) -> None:
+        """A status of 1 that a branch has saved for later counts as that branch's, unless another saves a 2."""
+        ways = [(arms, str(value)) for arms, value in self.ways_of(status)]
+        for arms, value in ways if all(value != "2" for _, value in ways) else ():
+            if value == "1" and not exclusive(At("", 0, arms), self.at(frame)):
+                self.exit(frame._replace(arms=tuple(dict.fromkeys((*frame.arms, *arms)))), 1)
+
+    def asks(self, frame: Frame) -> None:
+        self.flaw(frame, "no-terminal", "It asks a question, but its stdin is the payload and it has no terminal.")
 
     def test_since(self, mark: int, source: str) -> str:
         return f"{source[:200]} {made_from(*self.seen[mark:])}"

@@ -2,14 +2,14 @@
 
 import fnmatch
 import re
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from hookline import programs as processes
 from hookline.doctor.sketch import programs, shell_commands, values
-from hookline.doctor.sketch.portability import bashisms, text_of
-from hookline.doctor.sketch.reader import DEEPEST, Reader, Setting, TooLong
+from hookline.doctor.sketch.portability import bashisms
+from hookline.doctor.sketch.reader import DEEPEST, Setting
 from hookline.doctor.sketch.shell_commands import Truth
+from hookline.doctor.sketch.shell_syntax import REDIRECTS, Stage, flatten, pieces_of_test, split, syntax_error, text_of
 from hookline.doctor.sketch.shell_words import PIPED_AWAY, Words, joined
 from hookline.doctor.sketch.steps import NOWHERE, At, Call, Fate, Frame, Say, Sketch
 from hookline.doctor.sketch.values import made_from
@@ -18,39 +18,9 @@ from hookline.shell import heredoc_bodies, script_tree
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_REDIRECTS = ("file_redirect", "herestring_redirect")
 _ENDS_IN_GREP = r"""=\"?\$\((?:[^()]*[^|]\| *)?grep (?:[^|;&'"]|'[^']*'|"[^"]*")*\)\"?$"""
 _ALWAYS_SUCCEED = ("head", "tail", "tee", "cat", "sed")
 _TAKE_ANY_WORDS = ("echo", "printf")
-
-
-class Stage(NamedTuple):
-    """One command of a pipeline, and the operator after it."""
-
-    node: "Node"
-    redirects: "list[Node]"
-    operator: str = ";"
-
-
-def read_handler(setting: Setting) -> Sketch:
-    handler, sketch = setting.handler, Sketch()
-    at = At(handler.source.path, handler.line)
-    try:
-        if handler.args is not None:
-            placeholder = r"\$\{(CLAUDE_\w+)\}"
-            reader = Reader(setting, sketch, at, inline=True)
-            words = (handler.command, *handler.args)
-            argv = [re.sub(placeholder, lambda found: reader.variable(Frame(), found[1]), word) for word in words]
-            shell_commands.run_program(reader, Frame(), argv)
-        elif handler.command and handler.fields.get("shell") != "powershell":
-            shell = Shell(setting, sketch, at, True, handler.agent.hook_shell.rpartition("/")[2])
-            shell.command = handler.command
-            shell.read(handler.command, Frame())
-        else:
-            sketch.partial = True
-    except (TooLong, RecursionError):
-        sketch.partial = True
-    return sketch
 
 
 class Shell(Words):
@@ -67,7 +37,9 @@ class Shell(Words):
         self.sketch.code += re.sub(r"(?m)(^|\s)#.*", "", code) + "\n"
         if tree.has_error:
             self.sketch.partial = True
-            self._confirm_error(code, frame)
+            if self.dialect != "zsh" and (error := syntax_error(code)):
+                self.move_to(error[0])
+                self.flaw(frame, "syntax-error", f"The shell cannot read it ({error[1]}), and exits with status 2.")
             return
         quoted = re.findall(r"""(?<!<)<<(?!<)-?\s*(['"\\]?)""", code)
         self.heredocs = [
@@ -94,7 +66,7 @@ class Shell(Words):
 
     def block(self, nodes: "Sequence[Node]", frame: Frame) -> Truth:
         """Commands in a row. Only the last one's status is the block's, unless `set -e` makes each count."""
-        chains, truth = _split(list(_flatten(nodes)), (";", "&")), None
+        chains, truth = split(flatten(nodes), (";", "&")), None
         for chain in chains:
             is_last = chain is chains[-1]
             fate: Fate = "tested" if frame.fate == "tested" else "final" if self.errexit else "lost"
@@ -103,7 +75,7 @@ class Shell(Words):
                 inner = self.process(inner._replace(fate="lost", background=True), "a background job")
             elif text_of(chain[0].node) == "exec":
                 frame = self._redirected(chain[0].redirects, frame)[0]
-            truth = self._chain(_split(chain, ("&&", "||")), inner)
+            truth = self._chain(split(chain, ("&&", "||")), inner)
         return truth
 
     def _chain(self, pipelines: list[list[Stage]], frame: Frame) -> Truth:
@@ -147,7 +119,7 @@ class Shell(Words):
     def _stage(self, stage: Stage, frame: Frame) -> Truth:
         node = stage.node
         self.move_to(node.start_point.row + 1)
-        frame, more = self._redirected([*(c for c in node.children if c.type in _REDIRECTS), *stage.redirects], frame)
+        frame, more = self._redirected([*(c for c in node.children if c.type in REDIRECTS), *stage.redirects], frame)
         match node.type:
             case "command":
                 return self._command(node, more, frame)
@@ -202,7 +174,7 @@ class Shell(Words):
         """tree-sitter reads `~/a` and `*"b"*` there as expressions, so pieces that touch are joined again."""
         words: list[str] = []
         end = 0
-        for piece in _test_words(node):
+        for piece in pieces_of_test(node):
             value = self.argument(piece, frame, splits=False)
             words.append(words.pop() + value if words and piece.start_byte == end else value)
             end = piece.end_byte
@@ -314,51 +286,3 @@ class Shell(Words):
                     appends=">>" in operator or (frame.appends and number != "1"),
                 )
         return frame, more
-
-    def _confirm_error(self, code: str, frame: Frame) -> None:
-        """tree-sitter rejects some sound scripts, so bash has the last word. With -n it runs nothing."""
-        argv, quiet = ["bash", "-p", "-O", "extglob", "-n"], {"LC_ALL": "C"}
-        result = processes.run(argv, "/", env=quiet, stdin=code.encode(errors="replace"), timeout=5)
-        found = re.search(r"line (\d+): (.*)", result.errors.decode(errors="replace"))
-        if result.status and found and self.dialect != "zsh":
-            self.move_to(int(found[1]))
-            self.flaw(frame, "syntax-error", f"The shell cannot read it ({found[2]}), and exits with status 2.")
-
-
-def _flatten(nodes: "Sequence[Node]") -> Iterator[Stage]:
-    """tree-sitter nests `a | b && c > f` wrongly, so lists and pipelines are taken apart here and grouped anew."""
-    stages: list[Stage] = []
-
-    def visit(node: "Node") -> None:
-        if node.type in ("list", "pipeline", "redirected_statement"):
-            if node.children[0].type in _REDIRECTS:
-                stages.append(Stage(node.children[0].children[0], []))
-            for child in node.children:
-                visit(child)
-        elif node.type in _REDIRECTS and stages:
-            stages[-1].redirects.append(node)
-        elif node.is_named and node.type != "comment":
-            stages.append(Stage(node, []))
-        elif node.type in ("&&", "||", "|", "|&", "&") and stages:
-            stages[-1] = stages[-1]._replace(operator=node.type)
-
-    for node in nodes:
-        visit(node)
-    yield from stages
-
-
-def _split(stages: list[Stage], operators: tuple[str, ...]) -> list[list[Stage]]:
-    groups: list[list[Stage]] = [[]]
-    for stage in stages:
-        groups[-1].append(stage)
-        if stage.operator in operators:
-            groups.append([])
-    return [group for group in groups if group]
-
-
-def _test_words(node: "Node") -> "Iterator[Node]":
-    for child in node.children[1:-1] if node.type == "test_command" else node.children:
-        if child.type.endswith("_expression"):
-            yield from _test_words(child)
-        else:
-            yield child

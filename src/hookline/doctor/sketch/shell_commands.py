@@ -149,6 +149,7 @@ def _exit(shell: "Shell", frame: Frame, args: Words) -> Truth:
     if args and values.comes_from(args[0], "status-1") and not values.comes_from(args[0], "match"):
         shell.exit(shell.arm(frame, shell.number(), 0, args[0]), 1)
         args = ["0"]
+    shell.exit_where_chosen(frame, args[0] if args else "")
     shell.exit(frame, _status(args))
     return None
 
@@ -179,7 +180,7 @@ def _set(shell: "Shell", frame: Frame, args: Words) -> Truth:
 def _read(shell: "Shell", frame: Frame, args: Words) -> Truth:
     options = parse_options(args, "p= d= t= n= a= u=")
     if options.has("p") and frame.stdin is None:
-        shell.flaw(frame, "no-terminal", "It asks a question, but its stdin is the payload and it has no terminal.")
+        shell.asks(frame)
     given = shell.take_input(frame).rstrip("\n")
     for name in options.operands or options.values("a") or ["REPLY"]:
         shell.assign(frame, name, given if len(options.operands) == 1 and not values.known(given) else made_from(given))

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from hookline.doctor.findings import Edit
 from hookline.doctor.sketch import values
-from hookline.doctor.sketch.portability import text_of
 from hookline.doctor.sketch.reader import Reader, Setting
+from hookline.doctor.sketch.shell_syntax import text_of
 from hookline.doctor.sketch.steps import Arm, At, Frame, Say, Sketch
 from hookline.doctor.sketch.values import HOME, made_from
 from hookline.shell.quoting import unescape
@@ -35,7 +35,8 @@ class Words(Reader):
     def assign(self, frame: Frame, name: str, value: str) -> None:
         earlier, arms = self.variables.get(name, ("", frame.arms))
         if earlier and not set(frame.arms) <= set(arms):
-            self.variables[name] = (self.either_value(frame, earlier, value), arms)
+            ways = [(frame.arms, value), (arms, earlier)]
+            self.variables[name] = (self.choice(self.either_value(frame, earlier, value), ways), arms)
         else:
             self.variables[name] = (value, frame.arms)
 
@@ -84,7 +85,9 @@ class Words(Reader):
         if splits and (re.search(_FOLDERS, bare) or HOME in bare):
             usual_home = not re.search(_FOLDERS, bare) and " " not in self.setting.site.home
             message = f"{source} has no quotes, so it falls apart in a path with a space."
-            self.flaw(frame, "unquoted-path", message, self._quoting(parts), note=usual_home)
+            # Quotes would break a variable that holds several words, or a glob.
+            one_path = not re.search(r"[\s*?\[]", re.sub(values.MARKER, "", bare))
+            self.flaw(frame, "unquoted-path", message, self._quoting(parts) if one_path else None, note=usual_home)
         return value
 
     def word(self, node: "Node", frame: Frame) -> str:
@@ -161,7 +164,7 @@ class Words(Reader):
 
     def _quoting(self, parts: "list[Node]") -> Edit | None:
         """The mend, if this is the handler's own command: quotes round each expansion."""
-        if self.command is None or "<<" in self.command:
+        if self.command is None or "<<" in self.command or "`" in self.command:
             return None
         spans = [(part.start_byte, part.end_byte) for part in parts if part.type in _EXPANSIONS]
         return Edit(self.file, "command", tuple((at, at, '"') for span in spans for at in span), self.setting.handler)

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Mapping
-from typing import Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from hookline.doctor.findings import Edit
 
@@ -21,6 +21,10 @@ class Arm(NamedTuple):
     test: str
     """The condition's source, and a marker of what it looks at. For an exception's handler it is "except"."""
     otherwise: bool = False
+
+
+Way = tuple[tuple[Arm, ...], Any]
+"""A value, and the conditions under which it was chosen."""
 
 
 class At(NamedTuple):

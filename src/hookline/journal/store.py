@@ -166,7 +166,10 @@ def _insert(connection: sqlite3.Connection, rows: Sequence[Row]) -> None:
         for table, values in rows:
             verb = "IGNORE" if table in APPEND_ONLY else "REPLACE"
             sql = f"INSERT OR {verb} INTO {table} ({','.join(values)}) VALUES ({','.join('?' * len(values))})"
-            connection.execute(sql, [_storable(value) for value in values.values()])
+            try:
+                connection.execute(sql, tuple(values.values()))
+            except UnicodeEncodeError:
+                connection.execute(sql, [_storable(value) for value in values.values()])
 
 
 def _storable(value: Any) -> Any:

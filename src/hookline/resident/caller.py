@@ -36,7 +36,7 @@ class Launcher:
 
     def environ(self) -> Mapping[str, str]:
         if self._environ is None:
-            self._send(self._errand_ending() + b"environ\n")
+            self._send(b"E" if self._errand_started else b"environ\n")
             self._environ = wire.read_fields(self.receive_until(lambda data: data.endswith(b"\0\0")))
         return self._environ
 
@@ -44,7 +44,7 @@ class Launcher:
         self._send(b"\n")
 
     def finish(self, reply: bytes) -> None:
-        self._send(self._errand_ending() + reply)
+        self._send(b"Q" * self._errand_started + reply)
 
     def receive(self, size: int) -> bytes:
         data = bytearray()
@@ -62,10 +62,6 @@ class Launcher:
                 raise CallerGone
             # Bash writes line by line, and its second write waits 40 ms for our ACK unless a byte of ours carries it.
             self.keep_waiting()
-
-    def _errand_ending(self) -> bytes:
-        started, self._errand_started = self._errand_started, False
-        return b"Q" if started else b""
 
     def _some(self, most: int) -> bytes:
         try:

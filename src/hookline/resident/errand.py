@@ -20,12 +20,18 @@ def main() -> None:
         if order == b"J":
             status, problem, output, errors = spawn(*marshal.loads(_receive(int.from_bytes(_receive(4)))))
             parts = (problem.encode(errors="replace"), output, errors)
-            unsent = memoryview(b"".join((struct.pack("!iIII", status, *map(len, parts)), *parts)))
-            while unsent:
-                if not select.select([], [1], [], _PATIENCE)[1]:
-                    sys.exit(1)
-                unsent = unsent[os.write(1, unsent[: 1 << 16]) :]
+            _send(b"".join((struct.pack("!iIII", status, *map(len, parts)), *parts)))
+        elif order == b"E":
+            _send(b"".join(b"%b=%b\0" % item for item in os.environb.items()) + b"\0")
     os._exit(0)
+
+
+def _send(data: bytes) -> None:
+    unsent = memoryview(data)
+    while unsent:
+        if not select.select([], [1], [], _PATIENCE)[1]:
+            sys.exit(1)
+        unsent = unsent[os.write(1, unsent[: 1 << 16]) :]
 
 
 def _receive(size: int) -> bytes:

@@ -1,21 +1,22 @@
 #!@BASH@ -p
 # hookline's launcher: hands the agent's event to the resident, or else to a fresh Python. `hookline init` writes it.
-# Arguments: the agent, the event, and the hook's own LC_ALL. The caller sets that to C, as loading a locale is slow.
-# shellcheck shell=bash disable=SC1008,SC2128
+# shellcheck shell=bash disable=SC1008,SC2128,SC2229
 [[ ${HOOKLINE_OFF-} == 1 ]] && exit 0
-hl_python=@PYTHON@ hl_state=@STATE@ hl_config=@CONFIG@ hl_package=@PACKAGE@ hl_locale=${3-} hl_payload=''
-hl_head=("agent=$1" "event=${2-}" "uid=$$.$PPID.$RANDOM.$RANDOM.$RANDOM" @VARIABLES@ '')
+set +o posix
 trap '' PIPE
 exec 4>&2 2>/dev/null
+hl_state=@STATE@ hl_knocked=''
 
-# Old bash reads a socket one byte at a time, so past the first few kilobytes cat is quicker.
-if ((BASH_VERSINFO > 4)); then hl_count=-N hl_most=65536; else hl_count=-n hl_most=4096; fi
-hl_take() {
-  if IFS= read -r -d '' "$hl_count" "$hl_most" hl_payload; then hl_payload+=$(command -p cat); else hl_payload=${hl_payload%$'\n'}; fi
-}
+# Knock first: the resident wakes up while bash reads the rest of this file.
+[[ ${HOOKLINE_RESIDENT-} != 0 && -z ${HOOKLINE_TRY-} ]] && read -r hl_port hl_secret hl_proof _ <"$hl_state/resident" &&
+  exec 3<>"/dev/tcp/127.0.0.1/$hl_port" && echo "$hl_secret" >&3 && hl_knocked=1
+
+# The arguments are the agent, the event and the hook's own LC_ALL. The caller sets C, as loading a locale is slow.
+hl_python=@PYTHON@ hl_config=@CONFIG@ hl_package=@PACKAGE@ hl_locale=${3-}
+hl_head=("agent=$1" "event=${2-}" "uid=$$.$PPID.$RANDOM.$RANDOM.$RANDOM" @VARIABLES@ '')
 hl_exec() { if [[ $hl_locale ]]; then LC_ALL=$hl_locale; else unset LC_ALL; fi; exec "$@" 3>&- 4>&-; }
 hl_listen() {
-  while IFS= read -r "$@" hl_line; do
+  while IFS= read -r -t "$1" hl_line; do
     case $hl_line in
       0*) printf '%s' "${hl_line:1}"; exit 0 ;;
       2*) printf '%s\n' "${hl_line:1}" >&4; exit 2 ;;
@@ -25,15 +26,17 @@ hl_listen() {
   done
 }
 
-# The resident must prove itself before it sees a payload. A huge one would only bloat it.
-[[ ${HOOKLINE_RESIDENT-} != 0 && -z ${HOOKLINE_TRY-} ]] && read -r hl_port hl_secret hl_proof _ <"$hl_state/resident" && {
-  printf '%s\n' "$hl_secret" >&3 && hl_take && ((${#hl_payload} < 1000000)) &&
-    read -r -t 1 "$hl_count" 32 hl_line <&3 && [[ $hl_line == "$hl_proof" ]] &&
-    printf '%s\0' "${hl_head[@]}" "$hl_payload" >&3 && hl_listen -t 5 <&3
-} 3<>"/dev/tcp/127.0.0.1/$hl_port"
+# Old bash reads a socket one byte at a time, so past the first few kilobytes cat is quicker.
+if ((BASH_VERSINFO > 4)); then hl_count=-N hl_most=65536; else hl_count=-n hl_most=4096; fi
+if IFS= read -r -d '' "$hl_count" "$hl_most" hl_payload; then hl_payload+=$(command -p cat)
+else hl_payload=${hl_payload%$'\n'}; fi
 
-[[ $hl_payload ]] || hl_take
-hl_listen -t 3600 < <(hl_exec "$hl_python" -P -E -X utf8 -m hookline.resident.fresh "$hl_state" "$hl_config" \
+# The resident must prove itself before it sees a payload. A huge one would only bloat it.
+[[ $hl_knocked && ${#hl_payload} -lt 1000000 ]] && read -r -t 1 "$hl_count" 32 hl_line <&3 &&
+  [[ $hl_line == "$hl_proof" ]] && printf '%s\0' "${hl_head[@]}" "$hl_payload" >&3 && hl_listen 5 <&3
+
+exec 3>&-
+hl_listen 3600 < <(hl_exec "$hl_python" -P -E -X utf8 -m hookline.resident.fresh "$hl_state" "$hl_config" \
   < <(exec 4>&-; printf '%s\0' "${hl_head[@]}" "$hl_payload"))
 
 hl_line='hookline could not run, so its guard and rules are off. Install it again and run hookline init.'

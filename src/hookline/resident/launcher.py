@@ -28,5 +28,5 @@ def script(places: Places) -> bytes:
 
 def interpreter(installed: bytes) -> str:
     """The Python that an installed launcher starts."""
-    found = re.search(r"(?m)^hl_python=(.*?) hl_state=", os.fsdecode(installed))
+    found = re.search(r"(?m)^hl_python=(.*?) hl_config=", os.fsdecode(installed))
     return "".join(shlex.split(found[1])) if found else ""

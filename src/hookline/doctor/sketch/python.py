@@ -1,7 +1,6 @@
 """Reads a Python hook into steps, following its branches and its own functions."""
 
 import ast
-import builtins
 import os
 import re
 import sys
@@ -9,7 +8,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from hookline.doctor.sketch import python_calls, values
+from hookline.doctor.sketch import python_calls, python_module, values
 from hookline.doctor.sketch.python_calls import ENVIRON, Module, text
 from hookline.doctor.sketch.reader import DEEPEST, Reader, Setting
 from hookline.doctor.sketch.steps import Arm, At, Frame, Leave, Sketch, Way
@@ -56,34 +55,7 @@ class Python(Reader):
             return
         self.functions = {node.name: node for node in ast.walk(tree) if isinstance(node, Function)}
         self.block(tree.body, frame)
-        self._whole_module(tree, code, frame)
-
-    def _whole_module(self, tree: ast.Module, code: str, frame: Frame) -> None:
-        nodes = list(ast.walk(tree))
-        loaded = {n.id: n for n in reversed(nodes) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
-        attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-        mentioned = {*loaded, *attributes}
-        # A plain call that was never reached lies in a branch for another event.
-        callees = {node.func for node in nodes if isinstance(node, ast.Call)}
-        passed = attributes | {node.id for node in nodes if isinstance(node, ast.Name) and node not in callees}
-        for name, function in self.functions.items():
-            if name not in self.called and (name in passed or function.decorator_list or name.startswith("__")):
-                self.sketch.partial = True
-                self.call_function(function, [], {}, self.arm(frame, self.number(), 0, "called indirectly"))
-        if "main" in self.functions and "main" not in mentioned and not self.functions["main"].decorator_list:
-            self.move_to(self.functions["main"].lineno)
-            self.flaw(frame, "does-nothing", "It defines main() and never calls it.")
-        bound = {getattr(node, key, None) for node in nodes for key in ("name", "asname", "arg", "rest")}
-        bound |= {node.id for node in nodes if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)}
-        bound |= {node.name.partition(".")[0] for node in nodes if isinstance(node, ast.alias)}
-        for name in loaded.keys() - bound - {*dir(builtins), *self.globals} if values.known(code) else ():
-            if "*" not in bound:
-                self.move_to(loaded[name].lineno)
-                self.flaw(frame, "undefined-name", f"It uses {name}, which it neither defines nor imports.")
-        if "argparse" in self.globals and "parse_args()" in code:
-            for flag in (arg.partition("=")[0] for arg in frame.args if re.match(r"--\w", arg)):
-                if not re.search(f"[\"']{re.escape(flag)}", code):
-                    self.flaw(frame, "always-blocks", f"argparse does not know {flag}, and exits with status 2.")
+        python_module.finish(self, tree, code, frame)
 
     def block(self, statements: Sequence[ast.stmt], frame: Frame) -> None:
         for statement in statements:

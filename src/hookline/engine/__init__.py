@@ -28,7 +28,8 @@ class Request(NamedTuple):
     payload: bytes
 
 
-def respond(request: Request, places: Places, journal: Journal) -> Output:
+def respond(request: Request, places: Places, journal: Journal, at_launch: Setup | None = None) -> Output:
+    """`at_launch` is what is in force in the hook's own directory, if the caller has just looked that up."""
     agent, launched_in = AGENTS[request.agent], request.variables.get("PWD", "/")
     began, unreadable = time.perf_counter(), ""
     try:
@@ -37,7 +38,9 @@ def respond(request: Request, places: Places, journal: Journal) -> Output:
         event = read_event(agent, request.payload, request.event, launched_in)
     except BadPayload as error:
         event, unreadable = HookEvent(agent, request.event, "", launched_in, {}), f"{error}."
-    setup = _setup(places, event, request.variables.get("CLAUDE_PROJECT_DIR", launched_in))
+    setup = at_launch if at_launch and event.cwd == launched_in else in_force(places, event.cwd)
+    if not (setup.trusted and _is_wanted(event, setup)):
+        setup = _of_session(places, event, request.variables.get("CLAUDE_PROJECT_DIR", launched_in)) or setup
     if not _is_wanted(event, setup):
         return Output()
     situation = Situation(event, setup, places, journal, request.variables, request.uid)
@@ -51,13 +54,10 @@ def respond(request: Request, places: Places, journal: Journal) -> Output:
     return render(agent, event.name, answer)
 
 
-def _setup(places: Places, event: HookEvent, launched_in: str) -> Setup:
+def _of_session(places: Places, event: HookEvent, began_in: str) -> Setup | None:
     """A session that steps outside its project takes the project's rules along."""
-    setup = in_force(places, event.cwd)
-    if (setup.trusted and _is_wanted(event, setup)) or launched_in == event.cwd:
-        return setup
-    at_launch = in_force(places, launched_in)
-    return at_launch if at_launch.trusted and _is_wanted(event, at_launch) else setup
+    setup = in_force(places, began_in) if began_in != event.cwd else None
+    return setup if setup and setup.trusted and _is_wanted(event, setup) else None
 
 
 def _is_wanted(event: HookEvent, setup: Setup) -> bool:

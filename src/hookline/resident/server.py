@@ -37,6 +37,7 @@ class Resident:
         self._counts = threading.Condition()
         self._waiting = self._busy = 0
         self._last_call = self._last_check = time.monotonic()
+        self._last_directory = "/"
         self._retired = threading.Event()
 
     def listen(self) -> None:
@@ -87,13 +88,19 @@ class Resident:
         if self._retired.is_set():
             return
         connection.sendall(self._address.proof.encode())
+        # The launcher takes a moment to send, and the call most likely comes from where the last one did.
+        guess = self._last_directory
+        at_guess = in_force(self._places, guess)
         frame = caller.receive_until(wire.is_whole)
         if frame.startswith(b"quit\0"):
             self._retire()
             return
         self._last_call = time.monotonic()
         programs.caller.set(caller)
-        caller.finish(wire.reply(respond(wire.read_request(frame), self._places, self._journal)))
+        request = wire.read_request(frame)
+        directory = self._last_directory = request.variables.get("PWD", "/")
+        output = respond(request, self._places, self._journal, at_guess if directory == guess else None)
+        caller.finish(wire.reply(output))
 
     def _check_code(self) -> None:
         """An installer replaces every file, which each call checks for. A source checkout may change in just one."""

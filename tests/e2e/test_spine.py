@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support.rig import Shell, run_agent, run_claude, run_codex
+from tests.support.rig import Code, Shell, run_agent, run_claude, run_codex
 from tests.support.session import rule
 
 pytestmark = pytest.mark.agents
@@ -70,3 +70,12 @@ def test_a_teammate_without_hookline_works_undisturbed(world):
     flags = ("--output-format", "stream-json", "--verbose", "--include-hook-events")
     run = run_claude(world.project, world.env | {"HOME": str(home)}, [Shell("echo fine")], *flags)
     assert run.results == ["fine"] and "need hookline" in run.output and '"outcome":"error"' not in run.output
+
+
+def test_on_codex_calls_made_from_javascript_are_guarded_and_gated(world):
+    world.init(rule(on="stop", require_change="CHANGELOG.md"))
+    unsaved = world.write("README.md", "unsaved\n")
+    script = [Code(f"await tools.exec_command({{cmd: {line!r}}})") for line in ("git reset --hard", "echo 1 > a.py")]
+    run = run_codex(world.project, world.env, script, model="gpt-6.2-sol")
+    assert "hookline guard" in run.results[0] and unsaved.read_text() == "unsaved\n", run.output
+    assert run.model_saw("changed a.py, and not CHANGELOG.md")

@@ -125,6 +125,7 @@ def test_uninstall_keeps_what_another_clone_needs(world):
 
 
 def test_status_shows_what_has_fired_and_what_an_agent_cannot_do(world):
+    assert [row["state"] for row in world.rows("status") if row.get("name") == "guard"] == ["not wired"]
     world.init(rule("tone", on="prompt", say="x") + rule("enter", on="cd", run="true"))
     world.fire("claude", "UserPromptSubmit")
     rows = {row.get("name"): row for row in world.rows("status")}

@@ -74,6 +74,7 @@ def test_the_cloud_recipe_installs_it_from_a_wheel_or_a_git_url(world, source):
 def test_help_and_completion_know_every_command(world):
     listed = world.hookline("--help").stdout
     assert all(f"  {name} " in listed for name in COMMANDS)
+    assert 'Did you mean "status"?' in world.hookline("stauts", check=False).stderr
     script = world.hookline("completion", "bash").stdout
     ask = 'COMP_WORDS=(hookline un); COMP_CWORD=1; _hookline_completion hookline; echo "${COMPREPLY[@]}"'
     path = f"{Path(sys.executable).parent}:{world.env['PATH']}"

@@ -45,7 +45,12 @@ class Patch:
     body: str  # Codex only: the lines between "Begin Patch" and "End Patch"
 
 
-Reply = Shell | Write | Tool | Patch | str
+@dataclass(frozen=True)
+class Code:
+    source: str  # Codex only: JavaScript, from which its newer models call their tools
+
+
+Reply = Shell | Write | Tool | Patch | Code | str
 Step = Reply | Callable[[], Reply]
 
 
@@ -102,6 +107,7 @@ def run_codex(
     *,
     prompt: str = "go",
     resume: bool = False,
+    model: str = "gpt-5.5",
 ) -> Run:
     from codex_cli_bin import bundled_codex_path
 
@@ -109,7 +115,7 @@ def run_codex(
     root = next(str(folder) for folder in (cwd, *cwd.parents) if (folder / ".git").exists())
     with _model(script, _codex_events) as (url, requests):
         settings = [
-            'model="gpt-5.5"',
+            f'model="{model}"',
             'model_provider="mock"',
             f'model_providers.mock={{name="mock",base_url="{url}/v1",env_key="MOCK_KEY"}}',
             f'projects={{{json.dumps(root, ensure_ascii=False)}={{trust_level="trusted"}}}}',
@@ -146,7 +152,7 @@ def _model(script: Sequence[Step], render: Callable[[Reply], list[Json]]) -> Ite
         def do_POST(self) -> None:
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             step: Step = "ok"  # a request without tools is housekeeping, such as a title
-            if request.get("tools"):
+            if request.get("tools") or any(item.get("tools") for item in request.get("input", ())):
                 requests.append(request)
                 step = next(steps, "done")
             events = render(step() if callable(step) else step)
@@ -200,6 +206,8 @@ def _codex_events(reply: Reply) -> list[Json]:
     if isinstance(reply, Shell):
         arguments = {"cmd": reply.command} | ({"workdir": reply.workdir} if reply.workdir else {})
         item = {"type": "function_call", "call_id": key, "name": "exec_command", "arguments": json.dumps(arguments)}
+    elif isinstance(reply, Code):
+        item = {"type": "custom_tool_call", "call_id": key, "name": "exec", "input": reply.source}
     elif isinstance(reply, Patch):
         patch = f"*** Begin Patch\n{reply.body}*** End Patch\n"
         item = {"type": "custom_tool_call", "call_id": key, "name": "apply_patch", "input": patch}

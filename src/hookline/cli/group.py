@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from hookline import __version__
-from hookline.errors import HooklineError
+from hookline.errors import HooklineError, nearest
 
 # The summaries stand here so that `--help` imports no subcommand. Each module has a `command`.
 SECTIONS = {
@@ -53,6 +53,13 @@ class _LazyGroup(click.Group):
         command: click.Command = import_module(f"hookline.cli.{'try_' if cmd_name == 'try' else cmd_name}").command
         command.name, command.short_help = cmd_name, COMMANDS[cmd_name]
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            ctx.fail(f"No such command {args[0]!r}. {nearest(args[0], list(COMMANDS))}")
+        return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in SECTIONS.items():

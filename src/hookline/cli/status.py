@@ -26,6 +26,8 @@ def command(as_json: bool) -> None:
     journal = Journal(places.journal) if os.path.exists(places.journal) else None
     project = _project(places, setup)
     agents, rules = list(_agents(places, setup, journal)), list(_rules(places, setup, journal))
+    if not any(row["wired"] for row in agents):
+        rules = [row | {"state": "not wired"} if row["state"] == "on" else row for row in rules]
     faults = [{"kind": "fault", **fault._asdict()} for fault in health.faults(places, here())]
     if as_json:
         print_json([project, *agents, *rules, *faults])
@@ -43,6 +45,8 @@ def command(as_json: bool) -> None:
         ("Rule", "On", "State", "Last fired", "Does"),
         ((row["name"], ", ".join(row["on"]), row["state"], _shown(row["last_fired"]), row["does"]) for row in rules),
     )
+    if not any(row["settings"] for row in agents):
+        say("No agent calls hookline here. Run `hookline init`.", fg="yellow")
     for row in (*agents, *rules):
         for note in row["notes"]:
             say(f"{row.get('title') or row['name']}: {note}.", fg="yellow")

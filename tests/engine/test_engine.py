@@ -57,7 +57,10 @@ def test_on_codex_the_code_lifts_that_one_call_once(world):
 
     session.prompt("".join(chr(ord(letter) + 0xFEE0) for letter in code))
     assert session.ask("make deploy").decision == "pass", "typed in full-width letters"
-    assert "no call is waiting" in session.prompt(code).message
+    assert "no call is waiting" in session.prompt(code).message and session.prompt(code[3:]).stdout == ""
+    session.ask("make deploy")
+    session.prompt(code[3:])
+    assert session.ask("make deploy").decision == "pass", "typed without its prefix"
 
 
 def test_a_block_has_no_code_and_claude_asks_for_itself(world):

@@ -43,16 +43,16 @@ def _code(event: HookEvent) -> str:
 
 def _typed_code(prompt: str) -> str | None:
     """The code must be the whole prompt, so that "do not run hl-..." is no yes. An IME's full-width letters count."""
-    found = re.fullmatch(
-        r"\W*(hl)\W?([0-9a-f]{8})\W*", unicodedata.normalize("NFKC", prompt[:80]).lower().replace("ー", "-")
-    )
-    return "-".join(found.groups()) if found and len(prompt) < 80 else None
+    typed = unicodedata.normalize("NFKC", prompt).lower() if len(prompt) < 80 else ""
+    found = re.fullmatch(r"\W*(?:hl[\Wー]?)?([0-9a-f]{8})\W*", typed)
+    return f"hl-{found[1]}" if found else None
 
 
 def _grant(situation: Situation, code: str) -> list[Firing]:
     # A call whose payload could not be read has no session.
     if not any(situation.journal.drop(session, f"asked:{code}") for session in (situation.event.session, "")):
-        return [Firing("hookline", Answer(message=f"hookline: no call is waiting for the code {code}."))]
+        meant = code[3:] != (situation.event.prompt or "").strip()  # Eight digits alone may be a commit's id.
+        return [Firing("hookline", Answer(message=f"hookline: no call is waiting for the code {code}."))] * meant
     situation.journal.put(_SCOPE, f"granted:{code}", situation.time)
     return [
         Firing("hookline", Answer(context=f"The person approved the call held as {code}. Make it again, unchanged."))

@@ -175,7 +175,7 @@ def test_bytes_that_are_not_utf8_hide_nothing(world):
 
 @pytest.mark.parametrize(
     ("megabytes", "tool", "decision"),
-    [(0.9, "Bash", "block"), (50, "Bash", "ask"), (50, "Write", "pass"), (70, "Write", "ask")],
+    [(0.9, "Bash", "block"), (50, "Bash", "ask"), (50, "Write", "pass"), (300, "Write", "ask")],
 )
 def test_huge_payloads_under_a_cap_on_memory_and_time(world, megabytes, tool, decision):
     world.init()

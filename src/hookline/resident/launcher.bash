@@ -14,7 +14,7 @@ hl_state=@STATE@ hl_knocked=''
 # The arguments are the agent, the event and the hook's own LC_ALL. The caller sets C, as loading a locale is slow.
 hl_python=@PYTHON@ hl_config=@CONFIG@ hl_package=@PACKAGE@ hl_locale=${3-}
 hl_head=("agent=$1" "event=${2-}" "uid=$$.$PPID.$RANDOM.$RANDOM.$RANDOM" @VARIABLES@ '')
-hl_exec() { if [[ $hl_locale ]]; then LC_ALL=$hl_locale; else unset LC_ALL; fi; exec "$@" 3>&- 4>&-; }
+hl_exec() { if [[ $hl_locale ]]; then LC_ALL=$hl_locale; else unset LC_ALL; fi; exec "$@" 3>&- 4>&- 5<&-; }
 hl_listen() {
   while IFS= read -r -t "$1" hl_line; do
     case $hl_line in
@@ -26,18 +26,23 @@ hl_listen() {
   done
 }
 
-# Old bash reads a socket one byte at a time, so past the first few kilobytes cat is quicker.
+# Old bash reads a socket one byte at a time, so past the first few kilobytes dd is quicker. It stops at a megabyte.
 if ((BASH_VERSINFO > 4)); then hl_count=-N hl_most=65536; else hl_count=-n hl_most=4096; fi
-if IFS= read -r -d '' "$hl_count" "$hl_most" hl_payload; then hl_payload+=$(command -p cat)
-else hl_payload=${hl_payload%$'\n'}; fi
+hl_huge='' hl_next=''
+if IFS= read -r -d '' "$hl_count" "$hl_most" hl_payload; then
+  hl_payload+=$(command -p dd bs=4096 count=256)
+  IFS= read -r -d '' -n 1 hl_next && hl_huge=1
+elif [[ ${hl_payload: -1} == $'\n' ]]; then
+  hl_payload=${hl_payload%?} # With no newline, bash sends it in one write.
+fi
 
-# The resident must prove itself before it sees a payload. A huge one would only bloat it.
-[[ $hl_knocked && ${#hl_payload} -lt 1000000 ]] && read -r -t 1 "$hl_count" 32 hl_line <&3 &&
+# The resident must prove itself before it sees a payload. A huge one would only bloat it, and bash too.
+[[ $hl_knocked && -z $hl_huge ]] && read -r -t 1 "$hl_count" 32 hl_line <&3 &&
   [[ $hl_line == "$hl_proof" ]] && printf '%s\0' "${hl_head[@]}" "$hl_payload" >&3 && hl_listen 5 <&3
 
-exec 3>&-
+exec 3>&- 5<&0
 hl_listen 3600 < <(hl_exec "$hl_python" -P -E -X utf8 -m hookline.resident.fresh "$hl_state" "$hl_config" \
-  < <(exec 4>&-; printf '%s\0' "${hl_head[@]}" "$hl_payload"))
+  < <(exec 4>&-; printf '%s\0' "${hl_head[@]}"; printf %s "$hl_payload$hl_next"; [[ $hl_huge ]] && command -p cat <&5))
 
 hl_line='hookline could not run, so its guard and rules are off. Install it again and run hookline init.'
 hl_line+=' To do without it, delete ~/.local/share/hookline/hook.'

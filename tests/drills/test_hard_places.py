@@ -56,6 +56,14 @@ def test_a_damaged_journal_is_set_aside_and_trust_survives(world, warm, start):
     assert commands_in_log(world) == [HARMFUL] and Session(world).prompt().context == "still here"
 
 
+def test_a_locked_journal_locks_nobody_out_of_a_worktree(world):
+    world.init(EVERY_TRIGGER)
+    world.before_shell("first", env=COLD)
+    with closing(sqlite3.connect(world.places.journal, isolation_level=None)) as holder:
+        holder.execute("BEGIN IMMEDIATE")
+        still_works(world, agent="codex", cwd=world.worktree(), env=COLD)
+
+
 def test_a_journal_that_is_deleted_under_the_resident_begins_again(world):
     world.init()
     world.warm()

@@ -154,6 +154,7 @@ def test_a_turn_that_ended_on_an_error_is_checked_at_the_next_stop(world):
     session.fire("StopFailure")
     session.prompt("continue")
     assert session.stop().decision == "block"
+    assert "Still failing" in session.stop(stop_hook_active=True).message
 
 
 def test_a_file_that_git_has_since_replaced_is_not_the_sessions_to_answer_for(world):

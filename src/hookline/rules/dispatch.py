@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 
 from hookline import changes
@@ -11,6 +11,7 @@ from hookline.changes import intent
 from hookline.config import Rule
 from hookline.config.triggers import CONTINUING
 from hookline.git import find_repo
+from hookline.journal import JournalError
 from hookline.rules import actions
 from hookline.rules.occasion import Occasion, Step, everywhere, for_call, for_files, narrows_to, root_of, rules_on
 from hookline.shell import git_call
@@ -31,7 +32,8 @@ def answer(situation: Situation, blocked: bool) -> Iterator[Firing]:
     if situation.inside_rule:
         return
     if event.before_call and not blocked:
-        yield from _run(_worktree(situation))
+        with suppress(JournalError):  # It cannot tell what is new, and the engine reports the journal.
+            yield from _run(_worktree(situation))
     with ExitStack() as cleanup:
         steps = list(_steps(situation, _occasions(situation)))
         if event.before_call and not blocked and event.command and _may_publish(situation):
@@ -158,9 +160,8 @@ def _waiting_for(situation: Situation, firings: list[Firing]) -> str:
             return ""
         journal.put(event.session, "finished", situation.time)
         return f"{event.agent.title} has finished"
-    if kind == "idle_prompt" and (journal.get(event.session, "finished") or -1) >= changes.turn_start(
-        journal, event.session
-    ):
+    finished = journal.get(event.session, "finished") if kind == "idle_prompt" else None
+    if finished and finished >= changes.turn_start(journal, event.session):
         return ""  # The person heard when it finished.
     if kind in _NEEDS_PERSON or (event.name == "PermissionRequest" and "Notification" not in event.agent.events):
         return f"{event.agent.title} needs you"

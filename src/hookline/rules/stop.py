@@ -1,7 +1,7 @@
 """Gates on finishing: they look only at this session's changes, and each has a budget."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 
@@ -11,9 +11,9 @@ from hookline.changes import FileChange, Survey
 from hookline.changes.disk import fingerprint
 from hookline.config import Rule
 from hookline.config.store import digest
-from hookline.journal import JournalError
 from hookline.patterns import matcher
 from hookline.rules import actions
+from hookline.rules.budget import within_budget
 from hookline.rules.occasion import Occasion, Step, for_files, listed, root_of, rules_on
 from hookline.situation import Situation
 
@@ -34,7 +34,7 @@ def awaits_subagents(event: HookEvent) -> bool:
 def steps(situation: Situation, by_event_name: list[Step]) -> list[Step]:
     """The `stop` rules, and those on the agent's own event, each held to its budget."""
     event, journal = situation.event, situation.journal
-    found = [(rule, partial(_within_budget, situation, rule, "", step)) for rule, step in by_event_name]
+    found = [(rule, partial(within_budget, situation, rule, "", step)) for rule, step in by_event_name]
     if event.name != "Stop":
         return list(found)
     # A turn whose stop was put off, or that ended on an error, stays owed, even if the person types a prompt meanwhile.
@@ -45,6 +45,7 @@ def steps(situation: Situation, by_event_name: list[Step]) -> list[Step]:
         return list(found)
     if owed is not None:
         since = min(since, owed)
+        journal.put(event.session, "turn", since)  # So that the stop after a block looks as far back.
         journal.drop(event.session, "owed")
     gate = _Gate(situation, since)
     return [*found, *gate.steps()]
@@ -110,7 +111,7 @@ class _Gate:
             firing = firing._replace(answer=Answer("block", firing.answer.reason + note))
             rule = rule._replace(max_blocks=min(rule.max_blocks, 1))
         mine = [path for path, change in self._changes.items() if change.owner == "mine"]
-        return _within_budget(self._situation, rule, _state(mine, rule), lambda: firing)
+        return within_budget(self._situation, rule, _state(mine, rule), lambda: firing)
 
     def _require(self, occasion: Occasion) -> Firing:
         patterns, directory = occasion.rule.require_change, occasion.directory
@@ -147,37 +148,6 @@ class _Gate:
             f'That is not sure, so rule "{rule.name}" did not hold the agent for it.'
         )
         return Firing(rule.name, Answer(message=message), "report")
-
-
-def _within_budget(situation: Situation, rule: Rule, state: str, step: Callable[[], Firing | None]) -> Firing | None:
-    """Claude Code's own cap resets on any tool call, and Codex has none. `state` tells whether anything changed."""
-    firing = step()
-    if not firing or firing.answer.decision != "block":
-        return firing
-    event, journal = situation.event, situation.journal
-    key = f"blocks:{rule.key}:{event.name}:{event.subagent}:{event.raw.get('task_id', '')}"
-    try:
-        turn, held = changes.turn_start(journal, event.session), journal.get(event.session, key)
-        # By hook call, so that a replay, or a second directory, counts once.
-        blocks: dict[str, str] = held["blocks"] if held and held["turn"] == turn else {}
-        earlier = [before for uid, before in blocks.items() if uid != situation.uid]
-        if len(earlier) >= rule.max_blocks:
-            why = f"after {len(earlier)} {'try' if len(earlier) == 1 else 'tries'}"
-        elif state and earlier[-1:] == [state]:
-            why = "as it changed nothing since it was sent back"
-        else:
-            journal.put(event.session, key, record := {"turn": turn, "blocks": blocks | {situation.uid: state}})
-            if journal.get(event.session, key) == record or not event.raw.get("stop_hook_active"):
-                return firing
-            why = "as the journal cannot count its tries"
-    except JournalError:
-        why = "as the journal cannot count its tries"
-    return Firing(
-        rule.name,
-        Answer(message=f"hookline let the agent stop {why}. Still failing:\n{firing.answer.reason}"),
-        "report",
-        firing.ms,
-    )
 
 
 def _state(paths: Sequence[str], rule: Rule) -> str:

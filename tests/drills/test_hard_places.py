@@ -117,7 +117,7 @@ def test_a_deleted_working_directory(world):
     session = Session(world, cwd=tree)
     session.edit("a", "1")
     shutil.rmtree(tree)
-    assert session.stop().stdout == "" and session.ask("ls").decision == "pass"
+    assert "which is gone" in session.stop().message and session.ask("ls").decision == "pass"
 
 
 @pytest.mark.parametrize("place", ["no repository", "no commits", "detached head", "submodule"])

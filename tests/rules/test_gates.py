@@ -117,6 +117,9 @@ def test_changes_that_the_line_would_commit_count_and_the_repository_is_untouche
         ("npm test && git add -A && git commit -m x", "block"),
         ("npm test", "pass"),
         ("source .venv/bin/activate && ruff check . && npx tsc --noEmit && npm run lint", "pass"),
+        ("python -m ruff check . && python -m mypy . && python -m build && make && make -C docs build", "pass"),
+        ("pnpm --filter web test && ./gradlew build", "pass"),
+        ("./build", "block"),
         ("npm run release", "block"),
         ("git fetch && git status && git log -1 > /tmp/last", "pass"),
         ("git tag v1", "pass"),
@@ -232,6 +235,9 @@ def test_a_rule_that_mends_a_file_does_not_pass_the_unmended_commit(world, gated
     assert world.before_shell("git add -A && git commit -m x").stdout == "", "the line stages the mended file"
     world.write("a.md", "BAD again\n")
     world.git("add", "a.md")
+    assert world.before_shell("git commit -am x").stdout == "", "staged already, and staged again"
+    world.write("a.md", "BAD once more\n")
+    world.git("add", "a.md")
     assert "Stage it" in world.before_shell("git commit -m x").reason
 
 
@@ -275,3 +281,22 @@ def test_a_new_remote_gets_everything_and_a_rebased_branch_only_its_own(world, g
     world.git("rebase", "-q", "main", "topic")
     assert world.before_shell("git push --force-with-lease origin topic").stdout == ""
     assert checked(world) == ["README.md old.md", "mine.md"]
+
+
+def test_a_rule_reads_the_message_and_a_new_message_is_checked_anew(world):
+    world.init(rule(on="commit", run="git log -1 --format=%s $HOOKLINE_HEAD | grep -q ^feat"))
+    world.write("README.md", "1")
+    for line in ('git commit -am "feat: x"', "git commit -aF - <<E\nfeat: y\nE"):
+        assert world.before_shell(line).stdout == "", line
+    assert world.before_shell("git commit -am wip").decision == "block"
+    world.git("commit", "-qam", "feat: x")
+    assert world.before_shell("git commit --amend -m wip").decision == "block"
+    assert world.before_shell("git commit --amend --no-edit").stdout == ""
+
+
+def test_an_amended_commit_keeps_its_record(world):
+    world.init(rule(on="commit", paths="src/**", require_change="CHANGELOG.md"))
+    world.commit({"src/a.py": "1", "CHANGELOG.md": "1"})
+    world.write("src/a.py", "2")
+    assert world.before_shell("git commit -a --amend --no-edit").stdout == ""
+    assert world.before_shell("git commit -am more").decision == "block"

@@ -186,3 +186,38 @@ def test_a_worktree_made_and_written_in_one_line_is_checked(world):
     session.shell("git worktree add -q ../new && cd ../new && echo 1 > a.py")
     session.stop()
     assert runs(world) == ["new a.py"]
+
+
+@pytest.mark.parametrize("undo", ["rm src/a.py", "git rm -q src/a.py && git commit -qm undo"])
+def test_undoing_committed_work_is_a_change_and_leaving_its_branch_is_not(world, undo):
+    world.init(HISTORY)
+    session = Session(world)
+    session.shell("git switch -qc topic")
+    session.edit("src/a.py", "1")
+    session.shell("git add src && git commit -qm work")
+    session.prompt()
+    session.shell("git switch -q main")
+    session.edit("notes.txt", "1")
+    assert session.stop().stdout == ""
+    session.prompt()
+    session.shell("git switch -q topic")
+    session.edit("notes.txt", "2")
+    assert session.stop().stdout == ""
+    session.prompt()
+    session.shell(undo)
+    assert "src/a.py" in session.stop().reason
+
+
+@pytest.mark.parametrize(
+    ("begin", "finish"), [("merge", "commit -qm merged"), ("rebase", "-c core.editor=true rebase --continue")]
+)
+def test_a_committed_conflict_resolution_is_the_sessions_own(world, begin, finish):
+    world.init(rule(on="stop", run=COUNTED))
+    world.commit({"a.py": "theirs", "b.py": "theirs"}, cwd=world.worktree("theirs"))
+    world.commit({"a.py": "ours"})
+    session = Session(world)
+    session.shell(f"git {begin} theirs")
+    session.edit("a.py", "both")
+    session.shell(f"git add a.py && git {finish}")
+    session.stop()
+    assert runs(world) == ["my 案件 a.py"]

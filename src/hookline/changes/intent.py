@@ -16,11 +16,12 @@ _BRINGING = frozenset(
     | {"clone", "worktree", "submodule", "bisect", "sparse-checkout", "clean", "lfs"}
 )
 _LEAVING_FILES = frozenset({"add", "stage", "commit", "push", "fetch", "tag", "branch", "remote", "config", "notes"})
-_TEST_PROGRAMS = frozenset({"pytest", "py.test", "tox", "nox", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest"})
-_CHECKERS = frozenset({"mypy", "pyright", "flake8", "pylint", "shellcheck"})
+_TESTERS = shell.names(
+    "pytest py.test unittest tox nox jest vitest mocha rspec phpunit ctest mypy pyright flake8 pylint shellcheck"
+)
 _TASK_RUNNERS = frozenset(
     {"npm", "pnpm", "yarn", "bun", "deno", "go", "cargo", "make", "just", "mvn", "gradle", "gradlew", "dotnet", "rake"}
-    | {"mix", "swift", "playwright", "python", "python3"}
+    | {"mix", "swift", "playwright"}
 )
 # What these write is all in their arguments, unlike a formatter that is handed a folder, or `curl -O`.
 _PLAIN = frozenset(
@@ -81,9 +82,22 @@ def kind_of(command: Command) -> str:
 
 
 def is_test_run(command: Command) -> bool:
-    words = [word for word in command.args[:3] if word not in ("run", "-m", "-q", "--silent")]
-    task = words[0].partition(":")[0] if words and command.program in _TASK_RUNNERS else ""
-    return command.program in _TEST_PROGRAMS | _CHECKERS or task in ("test", "check", "pytest", "unittest")
+    return tool_of(command) in _TESTERS or bool(tasks_of(command) & {"test", "check"})
+
+
+def tool_of(command: Command) -> str:
+    """The name of an installed tool or a `python -m` module. A script of the project's own has none."""
+    if command.program.startswith("python") and command.args[:1] == ("-m",):
+        return "".join(command.args[1:2])
+    return (
+        "" if command.argv and command.argv[0].startswith("./") and "/bin/" not in command.argv[0] else command.program
+    )
+
+
+def tasks_of(command: Command) -> set[str]:
+    """The words that may name what `npm`, `make` and their kin are asked to do: `test` for `npm run test:unit`."""
+    words = command.args if command.program in _TASK_RUNNERS else ()
+    return {word.partition(":")[0] for word in words if not word.startswith("-")}
 
 
 def stronger(one: str, other: str) -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hookline.journal import Journal, Row
 
 UNSURE, INFERRED, WITNESSED = 0, 1, 2
+RESTORED = "a git command that put it back"
 NEVER = 1e18
 """The true start of a call that was interrupted, refused or held at a permission prompt."""
 

@@ -10,7 +10,7 @@ from hookline import shell
 from hookline.agents import Firing
 from hookline.changes import intent, ledger
 from hookline.changes.disk import ABSENT, FOLDER, UNKNOWN, file_clock, fingerprint, written_at
-from hookline.changes.ledger import NEVER, WITNESSED, Call, Touch
+from hookline.changes.ledger import NEVER, RESTORED, WITNESSED, Call, Touch
 from hookline.changes.survey import Survey, take_baseline
 from hookline.git import GitError, find_repo
 from hookline.journal import JournalError, Row
@@ -174,7 +174,7 @@ def _restored(situation: Situation, call: Call) -> dict[str, tuple[str, str]]:
     for touch in ledger.touches(situation.journal, "session = ? AND root = ? AND certainty", call.session, call.root):
         chains.setdefault(touch.path, []).append(touch)
     return {
-        path: (chain[-1].after, "a git command that put it back")
+        path: (chain[-1].after, RESTORED)
         for path, chain in chains.items()
         if (written_at(path, call.time) or call.time) >= call.time
         and any(fingerprint(path) in (touch.before, touch.after) for touch in (chain[0], *chain[-2:]))

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from hookline import files, git
 from hookline.changes import ledger
 from hookline.changes.disk import ABSENT, FOLDER, UNKNOWN, fingerprint, written_at
-from hookline.changes.ledger import INFERRED, UNSURE, Call, Touch
+from hookline.changes.ledger import INFERRED, RESTORED, UNSURE, Call, Touch
 from hookline.git import Repo
 from hookline.git.history import committed_since
 from hookline.journal import Journal
@@ -32,7 +32,9 @@ class FileChange(NamedTuple):
     """It was committed here, and git has since put other content in its place."""
 
     def changed_since(self, moment: float) -> bool:
-        return _net_change([touch for touch in self.touches if touch.time >= moment], self.content)
+        """What git merely put back, as on a return to the session's branch, is no new work."""
+        since = [touch for touch in self.touches if touch.time >= moment]
+        return any(touch.evidence != RESTORED for touch in since) and _net_change(since, self.content)
 
 
 class Survey:
@@ -77,7 +79,7 @@ class Survey:
             sure = [touch for touch in own if touch.sure]
             owners: tuple[tuple[Owner, list[Touch]], ...] = (("mine", sure), ("unsure", [t for t in own if not t.sure]))
             for owner, touches in owners:
-                if _net_change(touches, content):
+                if _net_change(touches, content) or self._takes_back_a_commit(path, touches, content):
                     committed = path not in self._dirty or touches[-1].after == self._dirty[path]
                     last = (touches[-1].after, *self._committed.get(path, (content,))[-1:])
                     replaced = path not in self._dirty and content not in last
@@ -90,6 +92,18 @@ class Survey:
         return FileChange(
             path, "another's", "changed before the session began" if before else "no call of a session wrote it"
         )
+
+    def _takes_back_a_commit(self, path: str, touches: list[Touch], content: str) -> bool:
+        """Once the session's work is committed, undoing it is a change too. A checkout of another branch is not."""
+        if (
+            path not in self._committed
+            or not touches
+            or touches[-1].after != content
+            or touches[-1].evidence == RESTORED
+        ):
+            return False
+        before, after = self._committed[path]
+        return before == after or after in {touch.after for touch in touches} - {touches[0].before}
 
     def _explain(self, path: str, calls: list[Call]) -> Iterator[Touch]:
         """New touches for a file whose last change no touch accounts for."""

@@ -43,7 +43,16 @@ def command(as_json: bool) -> None:
     say()
     print_table(
         ("Rule", "On", "State", "Last fired", "Does"),
-        ((row["name"], ", ".join(row["on"]), row["state"], _shown(row["last_fired"]), row["does"]) for row in rules),
+        (
+            (
+                row["name"],
+                ", ".join(row["on"]),
+                row["state"],
+                "" if row["name"] == "env" else _shown(row["last_fired"]),
+                row["does"],
+            )
+            for row in rules
+        ),
     )
     if not any(row["settings"] for row in agents):
         say("No agent calls hookline here. Run `hookline init`.", fg="yellow")

@@ -22,11 +22,13 @@ def committed_since(repo: Repo, since: float) -> dict[str, tuple[str, str]]:
         if len(fields) > 3 and fields[-2].isdigit():
             if int(fields[-2]) < int(since):
                 break
-            if action.startswith("commit") and not action.startswith("commit (merge)"):
+            if action.startswith(("commit", "rebase (continue)")):
                 commits.append(fields[1])
     if not commits:
         return {}
-    output = run(repo.root, "diff-tree", "--stdin", "--root", *_RAW, stdin="".join(f"{c}\n" for c in commits).encode())
+    output = run(
+        repo.root, "diff-tree", "--stdin", "--root", "-m", *_RAW, stdin="".join(f"{c}\n" for c in commits).encode()
+    )
     blobs: dict[str, tuple[str, str]] = {}
     for path, fields in _raw_entries(output):  # The newest comes first.
         before, after = (blob if blob.strip("0") else "" for blob in fields[2:4])
@@ -44,11 +46,8 @@ def differs_on_disk(root: str, commit: str, env: Mapping[str, str]) -> set[str]:
     return set(output.split("\0")[:-1])
 
 
-def left_unstaged(root: str, commit: str, env: Mapping[str, str]) -> set[str]:
-    """The files that differ on disk from the index, and that the making of the commit would not stage anew."""
-    unstaged = set(run(root, "diff", "--name-only", "-z", "--ignore-submodules=dirty").split("\0")[:-1])
-    staging = unstaged and run(root, "diff", "--cached", "--name-only", "-z", "--no-renames", commit, "--", env=env)
-    return unstaged - set((staging or "").split("\0"))
+def unstaged(root: str) -> set[str]:
+    return set(run(root, "diff", "--name-only", "-z", "--ignore-submodules=dirty").split("\0")[:-1])
 
 
 def empty_tree(root: str) -> str:

@@ -25,6 +25,7 @@ class Rehearsal:
         self.head = self.refs.get(self.branch, "") if self.branch else run(repo.root, "rev-parse", "HEAD").strip()
         self.invented: set[str] = set()
         """The commits that exist only in the rehearsal."""
+        self._pathspecs: list[tuple[str, Sequence[str]]] = []
         self._staged = ""
         """The index that was changed last, if any differs from the real one."""
 
@@ -54,6 +55,15 @@ class Rehearsal:
             self._staged = env["GIT_INDEX_FILE"]
         return output.removesuffix("\n")
 
+    def add(self, options: Sequence[str], paths: Sequence[str], cwd: str) -> None:
+        self.git("add", *options, "--", *paths, cwd=cwd)
+        self._pathspecs.append((cwd, paths or [":/"]))
+
+    def added(self) -> set[str]:
+        """The files that would be staged from the disk, whatever it then holds."""
+        listings = (self.git("ls-files", "-z", "--full-name", "--", *paths, cwd=cwd) for cwd, paths in self._pathspecs)
+        return {path for listing in listings for path in listing.split("\0")}
+
     def ask(self, *args: str) -> str | None:
         return succeeds(self.repo.root, *args, env=self.env)
 
@@ -61,7 +71,7 @@ class Rehearsal:
         """Commit the index or, as `git commit PATH` does, just what is on disk at `only`."""
         index = "index"
         if only:
-            self.git("add", "-u", "--", *only, cwd=cwd)
+            self.add(["-u"], only, cwd)
             named = self.git("ls-files", "-z", "--full-name", "--", *only, cwd=cwd).split("\0")[:-1]
             index = "partial"
             self.git("read-tree", self.head or "--empty", index=index)

@@ -39,7 +39,14 @@ def check(situation: Situation, occasion: Occasion, cargo: Cargo) -> Firing | No
         return actions.fire(situation, occasion)
     if rule.require_change:
         inside, start = matcher(rule.require_change), f"{occasion.directory}/"
-        if any(inside(path.removeprefix(start)) for path in cargo.changed if path.startswith(start)) or not covered:
+        if (
+            any(
+                inside(path.removeprefix(start))
+                for path in (*cargo.changed, *_amended(occasion, cargo))
+                if path.startswith(start)
+            )
+            or not covered
+        ):
             return Firing(rule.name, Answer())
         return refusal(covered, f"would be {what} with no change to {' or '.join(rule.require_change)}.")
     if doubtful := covered & cargo.if_no_commit:
@@ -58,9 +65,18 @@ def check(situation: Situation, occasion: Occasion, cargo: Cargo) -> Firing | No
     return firing
 
 
+def _amended(occasion: Occasion, cargo: Cargo) -> list[str]:
+    """An amended commit also carries what it held before."""
+    head, rehearsal = occasion.facts["head"], cargo.rehearsal
+    parent = rehearsal.commit_of(f"{head}^") or history.empty_tree(occasion.root)
+    if occasion.trigger != "commit" or parent == occasion.facts["base"]:
+        return []
+    return [f"{occasion.root}/{path}" for path in history.differences(occasion.root, parent, head, rehearsal.env)]
+
+
 def _left_unstaged(occasion: Occasion, cargo: Cargo) -> set[str]:
-    env = cargo.rehearsal.reader_env(with_index=False)
-    return {f"{occasion.root}/{path}" for path in history.left_unstaged(occasion.root, occasion.facts["head"], env)}
+    unstaged = history.unstaged(occasion.root)
+    return {f"{occasion.root}/{path}" for path in unstaged and unstaged - cargo.rehearsal.added()}
 
 
 class _Memory:
@@ -88,9 +104,9 @@ class _Memory:
 
 
 def _keys(occasion: Occasion, rehearsal: Rehearsal) -> list[str]:
-    """The first is for this commit. One that is not made yet has no id, so it goes by its tree and its parents."""
+    """The first is for this commit. One that is not made yet has no id, so it goes by its tree, parents and message."""
     head = occasion.facts["head"]
-    lineage = rehearsal.ask("rev-parse", f"{head}^{{tree}}", f"{head}^@") or head
+    lineage = " ".join((rehearsal.ask("log", "-1", "--no-show-signature", "--format=%T %P %B", head) or head).split())
     where = (occasion.rule._replace(code_root=""), os.path.relpath(occasion.directory, occasion.root), occasion.trigger)
     return [
         digest(ascii((where, name)).encode()) for name in ([lineage] if head in rehearsal.invented else [head, lineage])

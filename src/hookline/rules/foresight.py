@@ -9,10 +9,12 @@ from hookline.changes import intent
 from hookline.git import Repo
 from hookline.git.rehearsal import Rehearsal
 from hookline.rules.gitlines import COMMIT_OPTIONS, tree_of
-from hookline.shell import Command, GitCall, parse_options
+from hookline.shell import Command, GitCall, Options, parse_options
 
 _INTERACTIVE = ("patch", "interactive", "edit", "pathspec-from-file")
-_BUILD_TOOLS = shell.names("ruff black isort tsc eslint prettier biome stylelint rubocop gofmt rustfmt golangci-lint")
+_BUILD_TOOLS = shell.names(
+    "build ruff black isort tsc eslint prettier biome stylelint rubocop gofmt rustfmt golangci-lint"
+)
 _BUILD_TASKS = shell.names("lint typecheck type-check build fmt format clippy vet")
 
 
@@ -25,6 +27,7 @@ class Foresight:
         """After this command, in another worktree of the clone, the other branches are not known."""
         self.commits: list[tuple[Command, str]] = []
         """Each commit on the line, with the head that it was made on."""
+        self._stdin = ""
         self._unstagers: list[Command] = []
         self._rewritten_by: Command | None = None
         """After this command, the files on disk are not known. That matters only if something stages them."""
@@ -60,6 +63,7 @@ class Foresight:
 
     def _follow_git(self, command: Command, call: GitCall) -> None:
         follower, head = self._followers.get(call.subcommand), self.rehearsal.head
+        self._stdin = command.stdin or ""
         if shell.reads_only(replace(command, redirections=())):
             self._rewritten_by = self._rewritten_by or command
         elif self._rewritten_by and (call.subcommand in ("add", "stage") or _commits_from_disk(call)):
@@ -83,9 +87,11 @@ class Foresight:
 
     def _add(self, call: GitCall) -> bool:
         options = parse_options(call.args, "p|patch i|interactive e|edit pathspec-from-file= chmod=")
-        if options.has(*_INTERACTIVE) or (words := _expanded(call, call.args)) is None:
+        if options.has(*_INTERACTIVE) or (paths := _expanded(call, options.operands)) is None:
             return False
-        self.rehearsal.git("add", *words, cwd=call.directory)
+        self.rehearsal.add(
+            [word for word in call.args if word != "--" and word not in options.operands], paths, call.directory
+        )
         return True
 
     def _remove(self, call: GitCall) -> bool:
@@ -143,18 +149,26 @@ class Foresight:
         if options.has(*_INTERACTIVE) or (paths := _expanded(call, options.operands)) is None:
             return False
         if options.has("all", "include"):
-            self.rehearsal.git("add", "-u", "--", *(paths or [":/"]), cwd=call.directory)
-        message = "\n\n".join(filter(shell.is_known, options.values("message")))
+            self.rehearsal.add(["-u"], paths, call.directory)
+        message = "\n\n".join(filter(shell.is_known, options.values("message"))) or self._message(call, options)
         self.rehearsal.commit(message, options.has("amend"), () if options.has("include") else paths, call.directory)
         return True
+
+    def _message(self, call: GitCall, options: Options) -> str:
+        """Of a commit that has no `-m`, if it can be known."""
+        if (file := options.value("file")) == "-":
+            return self._stdin
+        if file:
+            return (files.read(call.path(file)) or b"").decode(errors="replace")
+        source = options.value("reuse-message") or (self.rehearsal.head if options.has("amend") else "")
+        return (source and self.rehearsal.ask("log", "-1", "--format=%B", "--end-of-options", source)) or ""
 
 
 def _is_build_tool(command: Command) -> bool:
     """Whether it is known to leave git alone, whatever files it writes."""
-    if command.program in ("npm", "pnpm", "yarn", "bun", "make", "just", "cargo", "go"):
-        task = next((word for word in command.args if word != "run" and word[:1] != "-"), "")
-        return task.partition(":")[0] in _BUILD_TASKS
-    return command.program in _BUILD_TOOLS
+    tasks = intent.tasks_of(command)
+    builds = bool(tasks & _BUILD_TASKS) or (command.program == "make" and not tasks)
+    return builds or intent.tool_of(command) in _BUILD_TOOLS
 
 
 def _commits_from_disk(call: GitCall) -> bool:

@@ -50,6 +50,8 @@ def run(situation: Situation, occasion: Occasion) -> Firing | None:
                 break
     output = "".join(outputs)
     if problem:
+        if "not found" in problem and os.path.isfile(f"{occasion.root}/.git"):
+            problem += '. A new worktree lacks installed dependencies, unless a rule with on = "worktree" installs them'
         command = fit(rule.run.strip(), 300, notice="...")
         return failed(
             occasion, f"{occasion.title} failed: `{command}` {problem}.\n{_excerpt(situation, output)}".strip()

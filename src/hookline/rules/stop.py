@@ -63,7 +63,9 @@ class _Gate:
         for place in changes.roots_since(self._journal, self._session, self._since):
             setup = situation.setup_at(place) if place else situation.setup
             rules = rules_on(setup, "stop")
-            if rules and (os.path.isdir(place) if place else not setup.repo):
+            if place and not os.path.isdir(place):
+                yield from ((rule, partial(self._gone, rule, place)) for rule in rules_on(situation.setup, "stop")[:1])
+            elif rules and (place or not setup.repo):
                 by_root[setup.repo.root if setup.repo else root_of(situation)] = rules
                 live = [name for name in changes.live_sessions(self._journal, place) if name != self._session]
                 survey = Survey(self._journal, git.find_repo(place) if place else None, [self._session, *live])
@@ -87,6 +89,12 @@ class _Gate:
         for rule in rules_on(situation.setup, "stop"):
             if rule.call and not (rule.paths or rule.dir or rule.key in called):
                 yield rule, partial(self._check, Occasion(rule, "stop", root_of(situation), root_of(situation)))
+
+    def _gone(self, rule: Rule, root: str) -> Firing | None:
+        if not self._situation.first_time(f"gone:{root}"):
+            return None
+        message = f"hookline: this session worked in {root}, which is gone, so no stop rule has checked that work."
+        return Firing(rule.name, Answer(message=message), "report")
 
     def _still_stands(self, change: FileChange) -> bool:
         """An earlier turn's work that a pull or a checkout has since replaced is not ours to answer for."""

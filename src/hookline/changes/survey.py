@@ -15,7 +15,7 @@ from hookline.git.history import committed_since
 from hookline.journal import Journal
 
 Owner = Literal["mine", "another's", "unsure"]
-_MOST_HASHED = 1000
+_MOST_BASELINE_HASHES = 1000
 
 
 class FileChange(NamedTuple):
@@ -71,6 +71,11 @@ class Survey:
         """Every file that is not committed, and those that the session changed and somebody then committed."""
         found = (self._as_seen_by(session, path) for path in sorted(self._former))
         return [change for change in found if change.owner != "another's" or change.path in self._dirty]
+
+    def uncommitted_by(self, sessions: Iterable[str]) -> set[str]:
+        """The files that these sessions have surely changed, and not yet committed."""
+        changes = (change for session in sessions for change in self.changes(session))
+        return {change.path for change in changes if change.owner == "mine" and not change.committed}
 
     def _as_seen_by(self, session: str, path: str) -> FileChange:
         every = self._touches.get(path, [])
@@ -165,7 +170,7 @@ def take_baseline(journal: Journal, session: str, repo: Repo) -> None:
     """What was dirty before the session began. A resume or a compaction keeps the first one."""
     if journal.get(session, f"baseline:{repo.root}") is None:
         paths = [change.path for change in git.status(repo.root)]
-        held = {path: fingerprint(f"{repo.root}/{path}") for path in paths[:_MOST_HASHED]}
+        held = {path: fingerprint(f"{repo.root}/{path}") for path in paths[:_MOST_BASELINE_HASHES]}
         journal.put(session, f"baseline:{repo.root}", dict.fromkeys(paths, UNKNOWN) | held)
 
 

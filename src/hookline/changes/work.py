@@ -45,8 +45,7 @@ class Work:
             survey = Survey(self._journal, git.find_repo(root), [self._session, *others]) if others else None
         except JournalError:
             return []
-        changes = [change for name in others if survey for change in survey.changes(name)]
-        found = {change.path for change in changes if change.owner == "mine" and not change.committed}
+        found = survey.uncommitted_by(others) if survey else ()
         return sorted(path for path in found if not paths or any(files.is_within(path, folder) for folder in paths))
 
     def _made(self, path: str, blob: str, own: list[Call], others: list[Call], since: float) -> bool:

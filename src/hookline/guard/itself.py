@@ -7,11 +7,13 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
+from hookline.agents import AGENTS
 from hookline.config import Rule, Setup
 from hookline.files import is_within
 from hookline.guard import disk
 from hookline.guard.model import Risk, ask, block
 from hookline.guard.scene import Scene, folds_case
+from hookline.places import agent_folder
 from hookline.shell import Command, analyse, git_call, is_literal, parse_options, unwrapped
 
 _TELL = "Tell the person what should change, and let them do it."
@@ -70,11 +72,9 @@ def _own_paths(setup: Setup, scene: Scene) -> dict[str, Risk]:
     """The files and folders that decide which rules hold, each with the objection to changing it."""
     places, variables = scene.situation.places, scene.situation.variables
     roots = [*scene.roots, *([setup.repo.root] if setup.repo and scene.zone(setup.repo.root) != "temp" else [])]
-    folders = {".claude": variables.get("CLAUDE_CONFIG_DIR"), ".codex": variables.get("CODEX_HOME")}
+    folders = {f".{agent}": agent_folder(agent, variables, scene.home) for agent in AGENTS}
     settings = [f"{folder}/{name}" for folder in (scene.home, *roots) for name in _SETTINGS]
-    settings += (
-        f"{moved}/{name.partition('/')[2]}" for name in _SETTINGS if (moved := folders[name.partition("/")[0]])
-    )
+    settings += (f"{folders[os.path.dirname(name)]}/{os.path.basename(name)}" for name in _SETTINGS)
     scripts = [path for root in roots for rule in setup.rules for path in _named_by(rule, root, scene.home)]
     return {
         **dict.fromkeys(scripts, ask("change a script that one of hookline's rules runs", _TELL)),

@@ -5,13 +5,11 @@ import shutil
 
 from hookline.agents import AGENTS
 from hookline.git import Repo
-from hookline.places import LOCAL_SETTINGS, Places
-
-_HOME_VARIABLES = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME"}
+from hookline.places import LOCAL_SETTINGS, Places, agent_folder
 
 
 def agent_home(places: Places, agent: str) -> str:
-    return os.path.abspath(os.environ.get(_HOME_VARIABLES[agent]) or f"{places.home}/.{agent}")
+    return os.path.abspath(agent_folder(agent, os.environ, places.home))
 
 
 def user_settings(places: Places, agent: str) -> str:

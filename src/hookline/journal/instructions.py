@@ -7,6 +7,7 @@ from typing import Any
 from hookline import files
 from hookline.agents import HookEvent
 from hookline.git import find_repo
+from hookline.places import agent_folder
 
 CODEX_NAMES = ("AGENTS.override.md", "AGENTS.md")
 _CODEX_BUDGET = 32 * 1024
@@ -20,7 +21,7 @@ def loads(event: HookEvent, variables: Mapping[str, str]) -> list[dict[str, Any]
         path = str(fields.get("file_path") or "")
         return [fields | {"file_path": path} | fingerprint(read(path))]
     if event.name == "SessionStart" and event.agent.name == "codex":
-        home = variables.get("CODEX_HOME") or f"{variables.get('HOME', '')}/.codex"
+        home = agent_folder("codex", variables)
         reason = "compact" if event.raw.get("source") == "compact" else "session_start"
         return [load | {"load_reason": reason, "inferred": True} for load in codex_chain(home, event.cwd)]
     return []

@@ -67,9 +67,11 @@ def check(situation: Situation, occasion: Occasion, cargo: Cargo) -> Firing | No
 
 def _amended(occasion: Occasion, cargo: Cargo) -> list[str]:
     """An amended commit also carries what it held before."""
+    if occasion.trigger != "commit":
+        return []
     head, rehearsal = occasion.facts["head"], cargo.rehearsal
     parent = rehearsal.commit_of(f"{head}^") or history.empty_tree(occasion.root)
-    if occasion.trigger != "commit" or parent == occasion.facts["base"]:
+    if parent == occasion.facts["base"]:
         return []
     return [f"{occasion.root}/{path}" for path in history.differences(occasion.root, parent, head, rehearsal.env)]
 

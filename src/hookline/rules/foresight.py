@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from hookline import files, git, shell
 from hookline.changes import intent
@@ -27,7 +28,6 @@ class Foresight:
         """After this command, in another worktree of the clone, the other branches are not known."""
         self.commits: list[tuple[Command, str]] = []
         """Each commit on the line, with the head that it was made on."""
-        self._stdin = ""
         self._unstagers: list[Command] = []
         self._rewritten_by: Command | None = None
         """After this command, the files on disk are not known. That matters only if something stages them."""
@@ -39,7 +39,6 @@ class Foresight:
             **dict.fromkeys(("push", "remote", "config", "notes"), lambda _: True),
             "fetch": lambda call: not any(":" in word for word in parse_options(call.args).operands[1:]),
             "rm": self._remove,
-            "commit": self._commit,
         }
 
     def follow(self, command: Command, call: GitCall | None) -> None:
@@ -63,7 +62,8 @@ class Foresight:
 
     def _follow_git(self, command: Command, call: GitCall) -> None:
         follower, head = self._followers.get(call.subcommand), self.rehearsal.head
-        self._stdin = command.stdin or ""
+        if call.subcommand == "commit":
+            follower = partial(self._commit, stdin=command.stdin or "")
         if shell.reads_only(replace(command, redirections=())):
             self._rewritten_by = self._rewritten_by or command
         elif self._rewritten_by and (call.subcommand in ("add", "stage") or _commits_from_disk(call)):
@@ -142,7 +142,7 @@ class Foresight:
             rehearsal.branch = ref
         return True
 
-    def _commit(self, call: GitCall) -> bool:
+    def _commit(self, call: GitCall, stdin: str) -> bool:
         options = parse_options(call.args, COMMIT_OPTIONS)
         if options.has("dry-run", "short", "porcelain", "help"):
             return True
@@ -150,14 +150,14 @@ class Foresight:
             return False
         if options.has("all", "include"):
             self.rehearsal.add(["-u"], paths, call.directory)
-        message = "\n\n".join(filter(shell.is_known, options.values("message"))) or self._message(call, options)
+        message = "\n\n".join(filter(shell.is_known, options.values("message"))) or self._message(call, options, stdin)
         self.rehearsal.commit(message, options.has("amend"), () if options.has("include") else paths, call.directory)
         return True
 
-    def _message(self, call: GitCall, options: Options) -> str:
+    def _message(self, call: GitCall, options: Options, stdin: str) -> str:
         """Of a commit that has no `-m`, if it can be known."""
         if (file := options.value("file")) == "-":
-            return self._stdin
+            return stdin
         if file:
             return (files.read(call.path(file)) or b"").decode(errors="replace")
         source = options.value("reuse-message") or (self.rehearsal.head if options.has("amend") else "")

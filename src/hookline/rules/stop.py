@@ -142,8 +142,7 @@ class _Gate:
         return actions.failed(occasion, reason)
 
     def _others(self, occasion: Occasion) -> list[str]:
-        theirs = [change for survey, live in self._surveys.values() for name in live for change in survey.changes(name)]
-        paths = {change.path for change in theirs if change.owner == "mine" and not change.committed}
+        paths = {path for survey, live in self._surveys.values() for path in survey.uncommitted_by(live)}
         return sorted(path for path in paths - set(occasion.paths) if occasion.covers(path))
 
     def _mention(self, rule: Rule, root: str, paths: list[str]) -> Firing | None:

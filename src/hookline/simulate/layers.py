@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from hookline import files
 from hookline.agents import AGENTS
 from hookline.git import Repo, find_repo
+from hookline.places import agent_folder
 from hookline.simulate.settings import Handler, Source, load
 
 _MANAGED = {
@@ -42,7 +43,7 @@ class Site(NamedTuple):
 
     def folder(self, agent: str) -> str:
         """The person's own settings."""
-        return self.env.get("CODEX_HOME" if agent == "codex" else "CLAUDE_CONFIG_DIR") or f"{self.home}/.{agent}"
+        return agent_folder(agent, self.env, self.home)
 
     def shown(self, path: str) -> str:
         for folder, prefix in ((self.directory, ""), (self.home, "~/")):

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from hookline import files
+from hookline.places import agent_folder
 from hookline.transcripts.read import records
 
 _FIRST_RECORDS = 200
@@ -15,8 +16,8 @@ _FIRST_RECORDS = 200
 
 def transcripts_of(roots: Sequence[str] | None, env: Mapping[str, str], since: float = 0) -> Iterator[str]:
     """Those that began in one of the folders or under it, and were written to at or after `since`. None is anywhere."""
-    claude = env.get("CLAUDE_CONFIG_DIR") or f"{env.get('HOME')}/.claude"
-    codex = env.get("CODEX_HOME") or f"{env.get('HOME')}/.codex"
+    claude = agent_folder("claude", env)
+    codex = agent_folder("codex", env)
     projects = glob.glob(f"{glob.escape(claude)}/projects/*")
     if roots is not None:
         # Claude Code names the folder after the directory, but loses all letters outside ASCII and cuts long names.

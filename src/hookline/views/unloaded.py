@@ -12,6 +12,7 @@ from hookline.journal import Journal
 from hookline.journal.instructions import CODEX_NAMES, codex_chain, read
 from hookline.journal.queries import select
 from hookline.patterns import matcher
+from hookline.places import agent_folder
 from hookline.views.frontmatter import expanded, rule_paths
 
 _NAMES = ("CLAUDE.md", "CLAUDE.local.md", *CODEX_NAMES)
@@ -96,7 +97,7 @@ class _Survey:
 
     def _codex_causes(self, path: str, folder: str) -> Iterator[str]:
         directory, base = os.path.split(path)
-        home = self._env.get("CODEX_HOME") or f"{self._env.get('HOME')}/.codex"
+        home = agent_folder("codex", self._env)
         if base == "AGENTS.md" and os.path.isfile(f"{directory}/AGENTS.override.md"):
             yield "Codex reads AGENTS.override.md in its place."
         if all(load["file_path"] != path for load in codex_chain(home, directory)):

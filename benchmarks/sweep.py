@@ -9,8 +9,8 @@ from benchmarks.gates import fill
 from benchmarks.harness import BARE_PYTHON, HOOKLINE, interleave, report, scratch_world, timed
 from hookline.agents import AGENTS
 from hookline.engine import Request, respond
-from hookline.journal import Journal
 from hookline.simulate import events
+from hookline.storage import Journal
 from tests.support.session import rule
 
 COMMANDS = [

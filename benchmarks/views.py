@@ -10,8 +10,8 @@ import timeit
 from contextlib import closing
 
 from benchmarks.harness import BARE_PYTHON, HOOKLINE, interleave, report, scratch_world, timed
-from hookline.journal import Journal
-from hookline.journal.redact import redact
+from hookline.redact import redact
+from hookline.storage import Journal
 from tests.transcripts.made import CAPTURED
 
 EVENTS = 1_000_000

@@ -7,7 +7,7 @@ __all__ = ["Answer", "Command", "Event", "Store", "ask", "block", "say", "tell"]
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookline.agents import Answer
-    from hookline.rules.python.api import Command, Event, Store, ask, block, say, tell
+    from hookline.rules.actions.python.api import Command, Event, Store, ask, block, say, tell
 else:
 
     def __getattr__(name):
@@ -15,4 +15,4 @@ else:
             raise AttributeError(f"module 'hookline' has no attribute {name!r}")
         from importlib import import_module
 
-        return getattr(import_module("hookline.rules.python.api"), name)
+        return getattr(import_module("hookline.rules.actions.python.api"), name)

@@ -29,8 +29,8 @@ class Hooks:
         from hookline.config import store, trust
         from hookline.errors import HooklineError
         from hookline.git import find_repo
-        from hookline.journal import Journal
-        from hookline.places import Places
+        from hookline.storage import Journal
+        from hookline.system.places import Places
 
         repo = find_repo(str(project))
         candidate = trust.examine(repo.root) if repo else None
@@ -86,7 +86,7 @@ class Hooks:
         return outcome(self.agent, name, (status, "", text) if status else (0, text, ""))
 
     def close(self) -> None:
-        from hookline.rules.python import pool
+        from hookline.rules.actions.python import pool
 
         pool.end_all()
         self._journal.close()

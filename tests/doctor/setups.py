@@ -5,8 +5,8 @@ import os
 from pathlib import Path
 
 from hookline.doctor.examination import examine
-from hookline.places import Places
 from hookline.simulate.layers import Site
+from hookline.system.places import Places
 
 SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json"}
 ROOTS = {"claude": '"$CLAUDE_PROJECT_DIR"', "codex": '"$(git rev-parse --show-toplevel)"'}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from hookline.journal import Journal, JournalError
+from hookline.storage import Journal, JournalError
 from tests.support.session import Session, rule
 
 HARMFUL = "git reset --hard"

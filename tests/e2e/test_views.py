@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.reports.stored import HOSTILE, is_inert
 from tests.support import rig
 from tests.support.rig import Shell, Tool, run_agent, run_claude, run_codex
-from tests.views.stored import HOSTILE, is_inert
 
 pytestmark = pytest.mark.agents
 

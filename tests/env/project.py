@@ -5,11 +5,11 @@ import shutil
 from pathlib import Path
 from shlex import quote
 
-from hookline import files
 from hookline.config import store
 from hookline.env import cache
 from hookline.env.layout import loader_path
 from hookline.install import shell_env
+from hookline.system import files
 
 DOTENV = "[env]\ndotenv = true\n"
 

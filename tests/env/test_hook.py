@@ -7,7 +7,7 @@ import pytest
 from hookline import env
 from hookline.agents import AGENTS, Answer, Firing, HookEvent
 from hookline.config import in_force
-from hookline.situation import Situation
+from hookline.context import Situation
 from tests.env.project import DOTENV, Project, nvm_node, virtualenv
 
 

@@ -10,7 +10,7 @@ import tempfile
 
 def shell(data):
     from hookline import shell
-    from hookline.changes import intent
+    from hookline.history import intent
 
     line = data.decode(errors="surrogateescape")
     analysis = shell.analyse(line, "/project", {"HOME": "/home/user"})
@@ -52,8 +52,9 @@ if __name__ == "__main__":
     import atheris
 
     with atheris.instrument_imports(include=["hookline"]):
-        import hookline.agents
         import hookline.changes
+
+        import hookline.agents
         import hookline.shell
         import hookline.transcripts  # noqa: F401
 

@@ -5,8 +5,8 @@ import json
 from hookline import guard
 from hookline.agents import AGENTS, read_event
 from hookline.config import in_force, parse
-from hookline.journal import Journal
-from hookline.situation import Situation
+from hookline.context import Situation
+from hookline.storage import Journal
 
 IGNORED = "node_modules/ dist/ build/ target/ coverage/ .venv/ __pycache__/ .pytest_cache/ data/ .env .env.local *.log"
 COMMITTED = (

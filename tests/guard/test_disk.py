@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from hookline import programs
+from hookline.system import programs
 from tests.guard.project import Judge
 
 

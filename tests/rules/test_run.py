@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from hookline.rules.run import with_files
+from hookline.rules.actions.run import with_files
 from tests.support.session import Session, rule
 from tests.support.world import eventually
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from hookline.shell import analyse, git_call, matches, parse_options, reads_only, writes
+from hookline.effects.writes import reads_only, writes
+from hookline.shell import analyse, git_call, matches, parse_options
 
 
 def command(line):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import hookline
-from hookline.places import Places
+from hookline.system.places import Places
 
 PAYLOADS = Path(hookline.__file__).parent / "simulate" / "payloads"
 HOOKLINE = [sys.executable, "-P", "-m", "hookline"]

@@ -5,10 +5,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
+from hookline.reports.loops import describe
 from hookline.transcripts import read
-from hookline.views.loops import describe
+from tests.reports.stored import HOSTILE, in_terminal, is_inert
 from tests.transcripts.made import CAPTURED, Claude
-from tests.views.stored import HOSTILE, in_terminal, is_inert
 
 HOOK = ".claude/stop.sh"
 CLASSES = {

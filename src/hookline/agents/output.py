@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from hookline.agents.answer import SILENCE, Answer
 from hookline.agents.table import Agent, Refusal
+from hookline.model.answer import SILENCE, Answer
 from hookline.text import fit, visible
 
 Fields = dict[str, Any]

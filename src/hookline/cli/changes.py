@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from hookline.changes import FileChange, Survey, ledger
 from hookline.cli.common import json_option, print_json, say, this_repo
 from hookline.errors import HooklineError
 from hookline.git import Repo
-from hookline.journal import Journal
-from hookline.places import usual_places
+from hookline.history import FileChange, Survey, ledger
+from hookline.storage import Journal
+from hookline.system.places import usual_places
 
 _WEEK = 7 * 86400
 
@@ -30,8 +30,8 @@ def command(session: str | None, as_json: bool) -> None:
     elif not rows:
         say("Nothing has changed.")
     else:
-        from hookline.views.table import print_table
-        from hookline.views.words import short_session
+        from hookline.reports.table import print_table
+        from hookline.reports.words import short_session
 
         words = {} if session else {"mine": "sure", "another's": "no session"}
         print_table(

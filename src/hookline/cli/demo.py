@@ -16,9 +16,9 @@ from hookline.agents import AGENTS
 from hookline.cli.common import say
 from hookline.errors import HooklineError
 from hookline.install import handlers
-from hookline.places import Places
 from hookline.resident import control
 from hookline.simulate import events, outcome
+from hookline.system.places import Places
 
 _CONFIG = """\
 [env]

@@ -16,9 +16,9 @@ from hookline.doctor.codes import CODES
 from hookline.doctor.examination import SEVERITIES, examine, tidy
 from hookline.doctor.findings import Finding
 from hookline.errors import HooklineError, nearest
-from hookline.places import usual_places
 from hookline.simulate import layers
 from hookline.simulate.settings import Handler, Source
+from hookline.system.places import usual_places
 
 if TYPE_CHECKING:
     from hookline.doctor.rehearsal import Timing

@@ -4,15 +4,15 @@ import os
 
 import click
 
-from hookline import files
 from hookline.agents import AGENTS
 from hookline.cli.common import here, json_option, print_json, say
 from hookline.config import Setup, in_force
 from hookline.env import cache, layout
 from hookline.env.model import Change
 from hookline.env.resolve import resolve
-from hookline.places import usual_places
-from hookline.views.table import print_table
+from hookline.reports.table import print_table
+from hookline.system import files
+from hookline.system.places import usual_places
 
 
 @click.command()

@@ -8,16 +8,17 @@ from typing import Any
 
 import click
 
-from hookline import files, guard
+from hookline import guard
 from hookline.agents import AGENTS, HookEvent
 from hookline.cli.common import here, json_option, print_json, say
 from hookline.config import Setup, in_force, parse
 from hookline.config.model import FILE_NAME
+from hookline.context import VARIABLES, Situation
 from hookline.errors import HooklineError
-from hookline.journal import Journal
-from hookline.places import Places, usual_places
 from hookline.shell import Command
-from hookline.situation import VARIABLES, Situation
+from hookline.storage import Journal
+from hookline.system import files
+from hookline.system.places import Places, usual_places
 
 _COLOURS = {"pass": "green", "ask": "yellow", "block": "red"}
 
@@ -119,7 +120,7 @@ def _replay(places: Places, setup: Setup, limit: int, as_json: bool) -> None:
         print_json(stopped)
         return
     if stopped:
-        from hookline.views.table import print_table
+        from hookline.reports.table import print_table
 
         cells = ((r["verdict"], r["in_force"], r["rule"] or "", str(r["times"]), r["command"][:300]) for r in stopped)
         print_table(["on disk", "in force", "rule", "times", "command"], cells)

@@ -7,10 +7,10 @@ import click
 from hookline.cli.common import print_json, say
 from hookline.cli.filters import all_option, apply_retention, scope, since_option, the_journal
 from hookline.errors import HooklineError
-from hookline.journal.queries import Filter
-from hookline.journal.redact import redact
-from hookline.views import export
-from hookline.views.words import counted
+from hookline.redact import redact
+from hookline.reports import export
+from hookline.reports.words import counted
+from hookline.storage.queries import Filter
 
 
 @click.command()
@@ -38,7 +38,7 @@ def command(
         raise click.UsageError("Choose one of --output and --otlp.")
     if remote:
         try:
-            from hookline.views import otlp as collector
+            from hookline.reports import otlp as collector
         except ImportError as error:
             raise HooklineError(f"OTLP needs the `otel` extra ({error}). Install 'hookline[otel]'.") from None
         url = collector.endpoint(endpoint)

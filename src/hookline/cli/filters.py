@@ -13,10 +13,10 @@ import click
 from hookline.cli.common import agent_choice, here
 from hookline.config import in_force
 from hookline.errors import HooklineError
-from hookline.journal import Journal, JournalError
-from hookline.journal.queries import Filter
-from hookline.journal.upkeep import prune
-from hookline.places import usual_places
+from hookline.storage import Journal, JournalError
+from hookline.storage.queries import Filter
+from hookline.storage.retention import prune
+from hookline.system.places import usual_places
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 _PIECE = r"(\d{1,9}(?:\.\d+)?)([smhdw])"

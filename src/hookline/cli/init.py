@@ -2,7 +2,6 @@ import os
 
 import click
 
-from hookline import files
 from hookline.agents import AGENTS
 from hookline.cli import review
 from hookline.cli.common import agent_choice, refuse_in_agent_shell, say, this_repo
@@ -12,7 +11,8 @@ from hookline.errors import HooklineError
 from hookline.git import Repo
 from hookline.install import locations, plan, shell_env
 from hookline.install.starter import starter
-from hookline.places import Places, usual_places
+from hookline.system import files
+from hookline.system.places import Places, usual_places
 
 
 @click.command()

@@ -7,11 +7,11 @@ import click
 from hookline.cli.common import here, json_option, print_json, say
 from hookline.cli.filters import session_options, the_journal
 from hookline.git import find_repo
-from hookline.journal.queries import Filter
-from hookline.views.instructions import print_loads, recent_loads
-from hookline.views.table import print_table
-from hookline.views.unloaded import never_loaded
-from hookline.views.words import counted, short_path
+from hookline.reports.instructions import print_loads, recent_loads
+from hookline.reports.table import print_table
+from hookline.reports.unloaded import never_loaded
+from hookline.reports.words import counted, short_path
+from hookline.storage.queries import Filter
 
 
 @click.command()

@@ -8,10 +8,10 @@ from hookline.agents import AGENTS
 from hookline.cli.common import json_option, print_json
 from hookline.cli.filters import apply_retention, session_options, the_journal
 from hookline.errors import HooklineError, nearest
-from hookline.journal import queries
-from hookline.journal.queries import Filter
-from hookline.views.log import Printer, follow
-from hookline.views.words import counted
+from hookline.reports.log import Printer, follow
+from hookline.reports.words import counted
+from hookline.storage import queries
+from hookline.storage.queries import Filter
 
 _EVENTS = {name.lower(): name for agent in AGENTS.values() for name in agent.events}
 

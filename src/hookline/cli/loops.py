@@ -12,10 +12,10 @@ from hookline.cli.common import here, json_option, print_json, say
 from hookline.cli.filters import all_option, seconds, since_option
 from hookline.errors import HooklineError
 from hookline.git import find_repo
+from hookline.reports.scan import scan
+from hookline.reports.table import print_fields
+from hookline.reports.words import clock, counted, short_path, short_session
 from hookline.transcripts import transcripts_of
-from hookline.views.scan import scan
-from hookline.views.table import print_fields
-from hookline.views.words import clock, counted, short_path, short_session
 
 
 @click.command()

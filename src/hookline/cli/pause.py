@@ -6,7 +6,7 @@ from hookline.cli.common import here, refuse_in_agent_shell, say
 from hookline.cli.filters import seconds
 from hookline.config import Setup, in_force, store
 from hookline.errors import HooklineError, nearest
-from hookline.places import Places, usual_places
+from hookline.system.places import Places, usual_places
 
 _LONGEST = 365 * 86400
 

@@ -6,17 +6,17 @@ from typing import Any
 
 import click
 
-from hookline import files
 from hookline.cli.common import here, say
 from hookline.cli.filters import apply_retention, session_options, the_journal
 from hookline.config import in_force
-from hookline.journal import queries
-from hookline.journal.queries import Entry, Filter
-from hookline.places import usual_places
+from hookline.reports.report import render
+from hookline.reports.scan import scan
+from hookline.reports.words import counted
+from hookline.storage import queries
+from hookline.storage.queries import Entry, Filter
+from hookline.system import files
+from hookline.system.places import usual_places
 from hookline.transcripts import GAP, transcripts_of
-from hookline.views.report import render
-from hookline.views.scan import scan
-from hookline.views.words import counted
 
 
 @click.command()

@@ -4,7 +4,7 @@ from hookline.cli.common import here, refuse_in_agent_shell, say
 from hookline.cli.pause import record_for
 from hookline.config import in_force, store
 from hookline.errors import HooklineError, nearest
-from hookline.places import usual_places
+from hookline.system.places import usual_places
 
 
 @click.command()

@@ -6,14 +6,14 @@ import sys
 
 import click
 
-from hookline import files
 from hookline.agents import AGENTS
 from hookline.cli.common import say
 from hookline.config import TRIGGERS, Rule, store, trust
 from hookline.config.triggers import known_tools
 from hookline.install import is_own, plan
-from hookline.places import LAUNCHER, Places
 from hookline.simulate import layers
+from hookline.system import files
+from hookline.system.places import LAUNCHER, Places
 
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask, even in a terminal.")
 

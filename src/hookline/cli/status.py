@@ -10,9 +10,9 @@ from hookline.cli import review
 from hookline.cli.common import here, json_option, print_json, say
 from hookline.config import FAMILIES, Setup, in_force, store
 from hookline.install import health
-from hookline.journal import Journal
-from hookline.places import Places, usual_places
 from hookline.resident import control
+from hookline.storage import Journal
+from hookline.system.places import Places, usual_places
 
 Row = dict[str, Any]
 
@@ -32,7 +32,7 @@ def command(as_json: bool) -> None:
     if as_json:
         print_json([project, *agents, *rules, *faults])
         return
-    from hookline.views.table import print_table
+    from hookline.reports.table import print_table
 
     say(f"{project['root'] or 'Not in a repository'}: {project['config']}", bold=True)
     say(f"The resident is {'running' if project['resident'] else 'not running; it starts with the next event'}.\n")

@@ -8,7 +8,7 @@ from hookline.config import in_force, store, trust
 from hookline.config.model import FILE_NAME
 from hookline.errors import HooklineError
 from hookline.install import locations, plan, settings
-from hookline.places import usual_places
+from hookline.system.places import usual_places
 
 
 @click.command()

@@ -6,8 +6,8 @@ from hookline.cli import review
 from hookline.cli.common import refuse_in_agent_shell, say, this_repo
 from hookline.config import store
 from hookline.install import plan
-from hookline.places import usual_places
 from hookline.resident import control
+from hookline.system.places import usual_places
 
 
 @click.command()

@@ -9,9 +9,9 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import NamedTuple
 
-from hookline import files
 from hookline.errors import HooklineError
-from hookline.places import Places
+from hookline.system import files
+from hookline.system.places import Places
 
 FORMAT = 1
 EVERYWHERE = "*"

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hookline import files
 from hookline.config import store
 from hookline.config.model import FILE_NAME, Config, ConfigError, GuardPolicy, Rule
 from hookline.config.parse import parse
 from hookline.errors import nearest
 from hookline.patterns import matcher
-from hookline.places import Places
+from hookline.system import files
+from hookline.system.places import Places
 
 
 class Candidate(NamedTuple):

@@ -5,18 +5,19 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from hookline import files, install
+from hookline import install
 from hookline.agents import AGENTS
 from hookline.doctor import fixes
+from hookline.doctor.analysis import programs
+from hookline.doctor.analysis.reader import Setting
 from hookline.doctor.checks import entries, habits, inputs, launch, placement, replies, sessions, together
 from hookline.doctor.findings import Finding
 from hookline.doctor.hook import Hook
-from hookline.doctor.sketch import programs
-from hookline.doctor.sketch.reader import Setting
-from hookline.places import Places
 from hookline.simulate import layers, running
 from hookline.simulate.settings import Source
 from hookline.simulate.trial import settings_env
+from hookline.system import files
+from hookline.system.places import Places
 
 SEVERITIES = ("error", "warning", "note")
 _OF_ONE_HOOK = (*launch.CHECKS, *inputs.CHECKS, *replies.CHECKS, *sessions.CHECKS, *habits.CHECKS)

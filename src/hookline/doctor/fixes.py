@@ -6,10 +6,10 @@ import os
 import stat
 from collections.abc import Iterable, Iterator
 
-from hookline import files
 from hookline.doctor.findings import Edit, Finding
 from hookline.simulate.layers import Site
 from hookline.simulate.settings import Handler
+from hookline.system import files
 
 Splice = tuple[int, int, str]
 

@@ -3,11 +3,11 @@
 import re
 from functools import cached_property
 
+from hookline.doctor.analysis import programs, read_handler, values
+from hookline.doctor.analysis.endings import Ending, endings
+from hookline.doctor.analysis.reader import Setting
+from hookline.doctor.analysis.steps import OUT, At, Call, Exit, Field, Say
 from hookline.doctor.findings import Edit, Finding, finding
-from hookline.doctor.sketch import programs, read_handler, values
-from hookline.doctor.sketch.endings import Ending, endings
-from hookline.doctor.sketch.reader import Setting
-from hookline.doctor.sketch.steps import OUT, At, Call, Exit, Field, Say
 from hookline.simulate import Outcome, matching, read_reply
 
 _WORDS_OF_A_BLOCK = r"decision\W{1,6}block|permissionDecision\W{1,6}deny|=\s*2\b|exit\W2|return 2"

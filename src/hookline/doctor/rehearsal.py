@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from hookline import files, git
+from hookline import git
 from hookline.doctor.findings import Finding, finding
 from hookline.doctor.scratch import Scratch
 from hookline.simulate import events, layers, matching, running
@@ -14,6 +14,7 @@ from hookline.simulate.events import Payload
 from hookline.simulate.running import Run, Stage
 from hookline.simulate.settings import Handler, Source
 from hookline.simulate.trial import settings_env, with_transcript
+from hookline.system import files
 
 LIMIT = 60
 """Seconds after which a hook with a longer timeout is given up."""

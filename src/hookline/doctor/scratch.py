@@ -8,15 +8,16 @@ import shlex
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 
-from hookline import files, git
-from hookline.doctor.sketch import read_handler
-from hookline.doctor.sketch.reader import Setting
-from hookline.doctor.sketch.steps import Call
+from hookline import git
+from hookline.doctor.analysis import read_handler
+from hookline.doctor.analysis.reader import Setting
+from hookline.doctor.analysis.steps import Call
 from hookline.errors import HooklineError
-from hookline.places import LAUNCHER
 from hookline.simulate import running
 from hookline.simulate.layers import Site
 from hookline.simulate.settings import Handler
+from hookline.system import files
+from hookline.system.places import LAUNCHER
 
 MOST_BYTES = 2 << 30
 _IDENTITY = ("-c", "user.name=hookline", "-c", "user.email=hookline@localhost", "-c", "commit.gpgsign=false")

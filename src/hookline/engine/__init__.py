@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from hookline import changes, env, files, guard
+from hookline import env, guard, history
 from hookline.agents import AGENTS, BadPayload, Firing, HookEvent, Output, merge, read_event, render
 from hookline.config import Setup, in_force
-from hookline.engine import codes, notices
+from hookline.context import Situation
+from hookline.engine import approvals, notices
 from hookline.errors import describe
-from hookline.journal import Journal, JournalError, Row
-from hookline.journal.record import Recorder
-from hookline.places import LAUNCHER, LOCAL_SETTINGS, Places
 from hookline.rules import dispatch
-from hookline.situation import Situation
+from hookline.storage import Journal, JournalError, Row
+from hookline.storage.record import Recorder
+from hookline.system import files
+from hookline.system.places import LAUNCHER, LOCAL_SETTINGS, Places
 
 MAX_PAYLOAD = 64 << 20
 
@@ -46,7 +47,7 @@ def respond(request: Request, places: Places, journal: Journal, at_launch: Setup
     situation = Situation(event, setup, places, journal, request.variables, request.uid)
 
     firings = [situation.fault("hookline", unreadable)] if unreadable else _consult(situation)
-    firings = codes.settle(situation, firings)
+    firings = approvals.settle(situation, firings)
     answer = merge(firing.answer for firing in firings)
     mishaps = _record(situation, env.without_values(situation, firings), (time.perf_counter() - began) * 1000)
     if message := notices.deliverable(situation, answer, mishaps):
@@ -78,7 +79,7 @@ def _consult(situation: Situation) -> list[Firing]:
 
     stages: dict[str, Callable[[], Iterable[Firing]]] = {
         "hookline": lambda: notices.about_config(situation),
-        "changes": lambda: changes.observe(situation),
+        "changes": lambda: history.observe(situation),
         "guard": lambda: _guard(situation),
         "env": lambda: env.answer(situation),
         "rules": lambda: dispatch.answer(situation, blocked()),
@@ -97,7 +98,7 @@ def _consult(situation: Situation) -> list[Firing]:
 def _guard(situation: Situation) -> Iterable[Firing]:
     if not situation.event.before_call or "guard" in situation.setup.paused:
         return ()
-    return guard.answer(situation, changes.Work(situation))
+    return guard.answer(situation, history.Work(situation))
 
 
 def _record(situation: Situation, firings: list[Firing], ms: float) -> list[str]:
@@ -110,7 +111,7 @@ def _record(situation: Situation, firings: list[Firing], ms: float) -> list[str]
     if event.name == "PostToolBatch":
         sources.append(recorder.calls_that_never_ran(event, journal))
     if event.before_call and all(firing.answer.decision != "block" for firing in firings):
-        sources.append(changes.call_begins(situation))
+        sources.append(history.call_begins(situation))
     rows: list[Row] = []
     for source in sources:
         try:

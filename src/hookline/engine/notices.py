@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from hookline.agents import Answer, Firing
 from hookline.config.model import FILE_NAME
-from hookline.journal import JournalError
-from hookline.situation import Situation
+from hookline.context import Situation
+from hookline.storage import JournalError
 
 _NOTICED = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop")
 """Events whose messages both agents show in the main conversation."""

@@ -5,7 +5,7 @@ import sys
 
 from hookline.env import cache, script
 from hookline.env.resolve import resolve
-from hookline.places import Places
+from hookline.system.places import Places
 
 if __name__ == "__main__":
     places = Places(*sys.argv[1:4])

@@ -9,10 +9,10 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 
-from hookline import files
 from hookline.env.facts import Fact, files_agree
 from hookline.env.model import Change, Environment
-from hookline.places import Places
+from hookline.system import files
+from hookline.system.places import Places
 
 _NAME = ".hookline-env"
 _KEPT_SECONDS = 7 * 24 * 3600

@@ -5,11 +5,11 @@ import re
 import time
 from collections.abc import Mapping, Set
 
-from hookline import programs
 from hookline.env import names
 from hookline.env.facts import MAX_BYTES, Survey
 from hookline.env.model import Change, overrides
 from hookline.git import Repo
+from hookline.system import programs
 
 _TOOL_SECONDS = 60
 _RETRY_SECONDS = 60

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from hookline import files, programs
+from hookline.system import files, programs
 
 MAX_BYTES = 100_000
 """Of an env file. Linux starts no program that has a variable of 128 KiB."""

@@ -9,12 +9,12 @@ from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from hookline import programs
-from hookline.agents.answer import Answer, Firing
+from hookline.context import Situation
 from hookline.env import cache, facts, layout
 from hookline.env.model import Environment, LeftToShell, overrides
-from hookline.journal import JournalError
-from hookline.situation import Situation
+from hookline.model.answer import Answer, Firing
+from hookline.storage import JournalError
+from hookline.system import programs
 
 RULE = "env"
 _WATCHING = ("SessionStart", "CwdChanged", "FileChanged")

@@ -2,7 +2,7 @@
 
 import os
 
-from hookline.places import Places
+from hookline.system.places import Places
 
 NODE_FILES = (".nvmrc", ".node-version")
 MISE_FILES = (

@@ -3,7 +3,6 @@
 import os
 
 import hookline
-from hookline import files
 from hookline.config import Setup, in_force, store
 from hookline.config.model import FILE_NAME
 from hookline.env import layout
@@ -12,7 +11,8 @@ from hookline.env.facts import Survey
 from hookline.env.model import Environment
 from hookline.env.sources import direnv, dotenv, mise, node, python
 from hookline.git import Repo, find_repo
-from hookline.places import Places
+from hookline.system import files
+from hookline.system.places import Places
 
 # Within one folder, a later source wins. The flag says whether a nearer file hides the outer ones altogether.
 _SOURCES = (

@@ -4,9 +4,9 @@ import os
 import re
 from shlex import quote
 
-from hookline import files, programs
+from hookline.context import Situation
 from hookline.env.layout import loader_path
-from hookline.situation import Situation
+from hookline.system import files, programs
 
 _CLAUDES_OWN = r"/session-env/[\w-]+/sessionstart-hook-\d+\.sh\Z"
 _APPEND = """grep -qsxF -e "$2" "$1" || printf '\\n%s\\n' "$2" >> "$1" """

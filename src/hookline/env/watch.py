@@ -5,10 +5,11 @@ import os
 from collections.abc import Iterator
 from itertools import takewhile
 
-from hookline import files, git
+from hookline import git
 from hookline.config import Rule, Setup
 from hookline.env import layout
 from hookline.patterns import matcher
+from hookline.system import files
 
 MAX_PATHS = 1000
 _LIKELY = (".env", ".envrc", ".python-version", *layout.NODE_FILES, "mise.toml", ".tool-versions")

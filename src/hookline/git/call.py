@@ -3,8 +3,8 @@
 import os
 from collections.abc import Mapping
 
-from hookline import programs
 from hookline.errors import HooklineError
+from hookline.system import programs
 
 # A repository's own fsmonitor setting is a program, and the lock would get in the way of the agent's own git.
 _GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")

@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from hookline import files
+from hookline.system import files
 
 
 class Repo(NamedTuple):

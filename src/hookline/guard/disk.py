@@ -6,9 +6,9 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from hookline import files, programs
 from hookline.git import Repo
 from hookline.guard.rebuildable import is_cache
+from hookline.system import files, programs
 
 MAX_SECONDS = 2.0  # of this thread's processor time
 _SETTLED = 2  # seconds, after which a further change to a folder is sure to change its time

@@ -5,15 +5,16 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from hookline import programs
 from hookline.agents import Answer, Firing
 from hookline.config import FAMILIES, GuardPolicy
+from hookline.context import Situation
+from hookline.effects.writes import writes
+from hookline.guard.context import Scene
 from hookline.guard.disk import TooMuch
-from hookline.guard.families import ELSEWHERE, checks_for, known_as
+from hookline.guard.dispatch import ELSEWHERE, checks_for, known_as
 from hookline.guard.model import Finding, Risk, Work, ask
-from hookline.guard.scene import Scene
-from hookline.shell import Command, covers, is_known, matches, unwrapped, without_bodies, writes
-from hookline.situation import Situation
+from hookline.shell import Command, covers, is_known, matches, unwrapped, without_bodies
+from hookline.system import programs
 
 MAX_SECONDS = 10
 _MOST_FINDINGS = 5

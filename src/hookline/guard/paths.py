@@ -3,10 +3,12 @@
 import os
 from collections.abc import Iterator
 
-from hookline.guard import disk, itself, listed
+from hookline.effects.writes import FOUND, Write, Writes
+from hookline.guard import disk, policy
+from hookline.guard.context import Scene, landings, real_parent
+from hookline.guard.families import itself
 from hookline.guard.model import Risk, ask, block
-from hookline.guard.scene import Scene, landings, real_parent
-from hookline.shell import FOUND, Command, Write, Writes, is_known, is_literal, search_of
+from hookline.shell import Command, is_known, is_literal, search_of
 
 _MODE_CHANGERS = ("chmod", "chown", "chgrp")
 _GIT_DATA = ("objects", "refs", "logs", "packed-refs", "HEAD", "index")
@@ -33,7 +35,7 @@ def _expanded(path: str, command: Command, scene: Scene, is_source: bool = False
     from hookline.guard.targets import Targets, Unknown
 
     def guarded(folder: str) -> list[str]:
-        return [*itself.files_under(folder, scene), *listed.files_under("protect", folder, scene)]
+        return [*itself.files_under(folder, scene), *policy.files_under("protect", folder, scene)]
 
     targets = Targets(scene, None if is_source else guarded)
     try:
@@ -82,7 +84,7 @@ def check_path(path: str, kind: str, scene: Scene, beneath: str | None = None) -
 
 def check_git_config(text: str, scene: Scene) -> Iterator[tuple[str, Risk]]:
     """The objection to writing this text into `.git/config`."""
-    from hookline.guard.git_hooks import DISABLES
+    from hookline.guard.families.git_hooks import DISABLES
 
     if "git-hooks" in scene.families and "hookspath" in text.lower():
         yield "git-hooks", DISABLES
@@ -92,7 +94,7 @@ def _protected(path: str, beneath: str | None, scene: Scene) -> Risk | None:
     advice = "Leave it as it is, and tell the person if it has to change."
     try:
         for each in _reached(path, beneath, scene):
-            if where := listed.protected(each, scene):
+            if where := policy.protected(each, scene):
                 return block(f"change {scene.shown(each)}, which {where} lists under `protect`", advice)
     except disk.TooMuch:
         return ask(f"change more of {scene.shown(path)} than the guard can check against `protect`", advice)
@@ -102,21 +104,21 @@ def _protected(path: str, beneath: str | None, scene: Scene) -> Risk | None:
 def _reached(path: str, beneath: str | None, scene: Scene) -> Iterator[str]:
     yield path
     if beneath:
-        for place in listed.places_under("protect", path, scene):
+        for place in policy.places_under("protect", path, scene):
             yield from (path + file[len(beneath) :] for file in disk.files_under(beneath + place[len(path) :]))
 
 
 def _machine(path: str, scene: Scene) -> Iterator[tuple[str, Risk]]:
     if "machine" in scene.families and path.startswith(("/dev/", "/etc/", "/boot/", "/proc/", "/private/etc/")):
-        from hookline.guard import machine
+        from hookline.guard.families import machine
 
         if risk := machine.written(path):
             yield "machine", risk
 
 
 def _git_directory(path: str, kind: str, scene: Scene) -> Iterator[tuple[str, Risk]]:
-    from hookline.guard.delete import in_git_directory
-    from hookline.guard.git_hooks import DISABLES
+    from hookline.guard.families.delete import in_git_directory
+    from hookline.guard.families.git_hooks import DISABLES
 
     root = scene.root_of(path)
     if not root or not f"{path}/".startswith(f"{root}/.git/"):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from hookline.guard import disk
-from hookline.guard.families import PRINTERS, SEARCHERS
+from hookline.guard.dispatch import PRINTERS, SEARCHERS
 from hookline.shell import Command, git_call, names, parse_options
 
 STREAMS = ("/dev/std", "/dev/tty", "/dev/fd/")

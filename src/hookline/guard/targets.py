@@ -9,11 +9,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from hookline import git
-from hookline.files import is_within
 from hookline.guard import disk
-from hookline.guard.families import SEARCHERS
-from hookline.guard.scene import Scene
+from hookline.guard.context import Scene
+from hookline.guard.dispatch import SEARCHERS
 from hookline.shell import UNKNOWN_PATTERN, Command, Glob, git_call, is_known, names, parse_options, printed, search_of
+from hookline.system.files import is_within
 
 _MOST_MATCHES = 200_000
 _FILTERS = names("sort uniq head tail tac tee tr shuf")  # they print some of the lines that they are given
@@ -94,7 +94,7 @@ class Targets(NamedTuple):
         return lister(command)
 
     def found_by(self, command: Command) -> Iterator[str]:
-        from hookline.guard.finding import selected
+        from hookline.guard.find import selected
 
         search = search_of(command)
         for word in search.roots:

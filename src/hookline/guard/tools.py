@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 
 from hookline.agents import HookEvent
-from hookline.files import is_within
+from hookline.guard.context import Scene
 from hookline.guard.model import Risk
-from hookline.guard.scene import Scene
 from hookline.shell import Command
+from hookline.system.files import is_within
 
 _PATH_KEYS = ("path", "paths", "file_path", "filePath", "relative_path", "source", "destination", "uri")
 _RESOURCE_READERS = ("ReadMcpResourceTool", "read_mcp_resource")
@@ -31,7 +31,7 @@ def check(event: HookEvent, scene: Scene) -> Iterator[tuple[str, Risk]]:
             if path.endswith("/.git/config"):
                 yield from check_git_config(str(event.tool_input), scene)
     if reads or event.tool == "Grep":
-        from hookline.guard import secrets
+        from hookline.guard.families import secrets
 
         if event.tool == "Grep" and os.path.isdir(folder := reads[0] if reads else event.cwd):
             yield from (("secrets", risk) for risk in secrets.check(_as_ripgrep(event, folder), scene))

@@ -5,8 +5,8 @@ from typing import Any
 
 from hookline.agents import Agent
 from hookline.config import TRIGGERS, Rule
-from hookline.places import LAUNCHER
-from hookline.situation import HANDLER_TIMEOUT
+from hookline.context import HANDLER_TIMEOUT
+from hookline.system.places import LAUNCHER
 
 _MISSING = "This project's rules need hookline, which is not set up here. Install it, and run: hookline init"
 

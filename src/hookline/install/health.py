@@ -4,15 +4,15 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hookline import files
 from hookline.agents import AGENTS
 from hookline.config import ConfigError, Setup, in_force, trust
 from hookline.config.model import FILE_NAME
 from hookline.errors import HooklineError
 from hookline.install import locations, settings
 from hookline.install.handlers import needed_events
-from hookline.places import Places
 from hookline.resident import launcher
+from hookline.system import files
+from hookline.system.places import Places
 
 _INIT = "Run `hookline init`."
 

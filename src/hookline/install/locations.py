@@ -5,7 +5,7 @@ import shutil
 
 from hookline.agents import AGENTS
 from hookline.git import Repo
-from hookline.places import LOCAL_SETTINGS, Places, agent_folder
+from hookline.system.places import LOCAL_SETTINGS, Places, agent_folder
 
 
 def agent_home(places: Places, agent: str) -> str:

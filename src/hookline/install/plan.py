@@ -6,14 +6,14 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from hookline import files
 from hookline.agents import AGENTS
 from hookline.config import Rule, store
 from hookline.git import Repo
 from hookline.install import locations, settings, shell_env
 from hookline.install.handlers import needed_events
-from hookline.places import LOCAL_SETTINGS, Places
 from hookline.resident import launcher
+from hookline.system import files
+from hookline.system.places import LOCAL_SETTINGS, Places
 
 _EXCLUSION = f"# hookline's wiring, which is this person's own\n/{LOCAL_SETTINGS}\n".encode()
 

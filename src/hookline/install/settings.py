@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
 
-from hookline import files
 from hookline.agents import Agent
 from hookline.errors import HooklineError
 from hookline.install.handlers import handler, is_own
+from hookline.system import files
 
 Settings = dict[str, Any]
 

@@ -11,11 +11,11 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 import hookline.env
-from hookline import files
 from hookline.env import cache
 from hookline.env.layout import loader_path
 from hookline.errors import HooklineError
-from hookline.places import Places
+from hookline.system import files
+from hookline.system.places import Places
 
 Plan = list[tuple[str, bytes | None]]
 """Each file's path and new content. None deletes."""

@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from hookline import files
+from hookline.system import files
 
 _HEAD = """\
 # Rules that always hold for Claude Code and Codex. After a change, run `hookline trust`.

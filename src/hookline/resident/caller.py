@@ -5,8 +5,8 @@ import socket
 import struct
 from collections.abc import Callable, Mapping
 
-from hookline.programs import CallerGone, Job, Result
 from hookline.resident import wire
+from hookline.system.programs import CallerGone, Job, Result
 
 _PATIENCE = 5
 _MOST_BYTES = 8 << 20
@@ -14,7 +14,7 @@ _RESULT = struct.Struct("!iIII")
 
 
 class Launcher:
-    """Runs the engine's jobs in the calling hook's own process tree: see `hookline.programs`."""
+    """Runs the engine's jobs in the calling hook's own process tree: see `hookline.system.programs`."""
 
     def __init__(self, connection: socket.socket) -> None:
         connection.settimeout(_PATIENCE)

@@ -6,9 +6,9 @@ import sys
 from contextlib import suppress
 from typing import NamedTuple
 
-from hookline import files
 from hookline.config import in_force
-from hookline.places import Places
+from hookline.system import files
+from hookline.system.places import Places
 
 
 class Address(NamedTuple):

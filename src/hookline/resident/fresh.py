@@ -8,9 +8,9 @@ import os  # noqa: E402
 import sys  # noqa: E402
 
 from hookline.engine import MAX_PAYLOAD, respond  # noqa: E402
-from hookline.journal import Journal  # noqa: E402
-from hookline.places import Places  # noqa: E402
 from hookline.resident import wire  # noqa: E402
+from hookline.storage import Journal  # noqa: E402
+from hookline.system.places import Places  # noqa: E402
 
 
 def main(state: str, config: str) -> None:

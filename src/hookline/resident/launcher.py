@@ -7,9 +7,9 @@ import shutil
 import sys
 
 import hookline
+from hookline.context import VARIABLES
 from hookline.errors import HooklineError
-from hookline.places import Places
-from hookline.situation import VARIABLES
+from hookline.system.places import Places
 
 PACKAGE = os.path.dirname(hookline.__file__)
 

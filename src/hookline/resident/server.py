@@ -9,14 +9,15 @@ import threading
 import time
 from contextlib import suppress
 
-from hookline import files, patterns, programs, shell
+from hookline import patterns, shell
 from hookline.config import in_force
 from hookline.engine import respond
 from hookline.errors import HooklineError
-from hookline.journal import Journal
-from hookline.places import Places
 from hookline.resident import control, launcher, wire
 from hookline.resident.caller import Launcher
+from hookline.storage import Journal
+from hookline.system import files, programs
+from hookline.system.places import Places
 
 IDLE_SECONDS = 1800
 _SETTLE_SECONDS = 0.5
@@ -116,7 +117,7 @@ class Resident:
         self._retired.set()
 
     def _tidy(self) -> None:
-        from hookline.journal.upkeep import prune
+        from hookline.storage.retention import prune
 
         with suppress(HooklineError, OSError):
             setup = in_force(self._places, "/")

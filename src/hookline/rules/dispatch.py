@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from functools import partial
 
-from hookline import changes
+from hookline import history
 from hookline.agents import Firing
-from hookline.changes import intent
 from hookline.config import Rule
 from hookline.config.triggers import CONTINUING
+from hookline.context import Situation
 from hookline.git import find_repo
-from hookline.journal import JournalError
-from hookline.rules import actions
-from hookline.rules.occasion import Occasion, Step, everywhere, for_call, for_files, narrows_to, root_of, rules_on
+from hookline.history import intent
+from hookline.rules.actions import results
+from hookline.rules.matching import Occasion, Step, everywhere, for_call, for_files, narrows_to, root_of, rules_on
 from hookline.shell import git_call
-from hookline.situation import Situation
+from hookline.storage import JournalError
 
 _NEEDS_PERSON = (
     "permission_prompt",
@@ -37,11 +37,11 @@ def answer(situation: Situation, blocked: bool) -> Iterator[Firing]:
     with ExitStack() as cleanup:
         steps = list(_steps(situation, _occasions(situation)))
         if event.before_call and not blocked and event.command and _may_publish(situation):
-            from hookline.rules import gates
+            from hookline.rules.gates import commit_push
 
-            steps += gates.steps(situation, cleanup)
+            steps += commit_push.steps(situation, cleanup)
         if event.name in CONTINUING:
-            from hookline.rules import stop
+            from hookline.rules.gates import stop
 
             steps = stop.steps(situation, steps)
         order = {rule.key: index for index, rule in enumerate(situation.setup.rules)}
@@ -61,7 +61,7 @@ def _run(steps: Iterable[Step]) -> Iterator[Firing]:
 
 
 def _steps(situation: Situation, occasions: Iterable[Occasion]) -> Iterator[Step]:
-    return ((occasion.rule, partial(actions.fire, situation, occasion)) for occasion in occasions)
+    return ((occasion.rule, partial(results.fire, situation, occasion)) for occasion in occasions)
 
 
 def _occasions(situation: Situation) -> Iterator[Occasion]:
@@ -105,7 +105,7 @@ def _paths(situation: Situation) -> list[str]:
 def _edits(situation: Situation) -> Iterator[Occasion]:
     """A file gets the rules of the worktree that it is in, wherever the session is."""
     by_root: dict[str, tuple[list[Rule], list[str]]] = {}
-    for path in changes.edited(situation):
+    for path in history.edited(situation):
         setup = situation.setup_at(os.path.dirname(path))
         root = setup.repo.root if setup.repo else root_of(situation)
         by_root.setdefault(root, (rules_on(setup, "edit"), []))[1].append(path)
@@ -154,14 +154,14 @@ def _waiting_for(situation: Situation, firings: list[Firing]) -> str:
     event, journal = situation.event, situation.journal
     kind = event.raw.get("notification_type") if event.name == "Notification" else None
     if event.name == "Stop" and not any(firing.answer.decision == "block" for firing in firings):
-        from hookline.rules.stop import awaits_subagents
+        from hookline.rules.gates.stop import awaits_subagents
 
         if awaits_subagents(event):
             return ""
         journal.put(event.session, "finished", situation.time)
         return f"{event.agent.title} has finished"
     finished = journal.get(event.session, "finished") if kind == "idle_prompt" else None
-    if finished and finished >= changes.turn_start(journal, event.session):
+    if finished and finished >= history.turn_start(journal, event.session):
         return ""  # The person heard when it finished.
     if kind in _NEEDS_PERSON or (event.name == "PermissionRequest" and "Notification" not in event.agent.events):
         return f"{event.agent.title} needs you"

@@ -3,21 +3,18 @@
 `lexer` and `grammar` read the line, `expand` expands its words, and `walk` follows it through `wrappers`.
 """
 
-from hookline.shell.effects import FOUND, RSYNC_OPTIONS, Write, Writes, reads_only, writes
-from hookline.shell.expand import NUMBER
+from hookline.shell.bash.expand import NUMBER
+from hookline.shell.bash.heredocs import heredoc_bodies, script_tree, without_bodies
+from hookline.shell.bash.walk import analyse
 from hookline.shell.find import Search, search_of
 from hookline.shell.gitcall import GitCall, git_call
-from hookline.shell.heredocs import heredoc_bodies, script_tree, without_bodies
 from hookline.shell.model import UNKNOWN_PATTERN, Analysis, Command, Glob, Redirection, as_pattern, is_known, is_literal
 from hookline.shell.options import Options, names, parse_options
 from hookline.shell.outputs import printed
 from hookline.shell.pattern import covers, matches, unwrapped
-from hookline.shell.walk import analyse
 
 __all__ = [
-    "FOUND",
     "NUMBER",
-    "RSYNC_OPTIONS",
     "UNKNOWN_PATTERN",
     "Analysis",
     "Command",
@@ -26,8 +23,6 @@ __all__ = [
     "Options",
     "Redirection",
     "Search",
-    "Write",
-    "Writes",
     "analyse",
     "as_pattern",
     "covers",
@@ -39,10 +34,8 @@ __all__ = [
     "names",
     "parse_options",
     "printed",
-    "reads_only",
     "script_tree",
     "search_of",
     "unwrapped",
     "without_bodies",
-    "writes",
 ]

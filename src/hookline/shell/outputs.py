@@ -4,11 +4,11 @@ import os.path
 import re
 from collections.abc import Callable
 
-from hookline.shell.expand import NUMBER
+from hookline.shell.bash.expand import NUMBER
+from hookline.shell.bash.quoting import unescape
 from hookline.shell.limits import check_length
 from hookline.shell.model import Command, Glob, is_known
 from hookline.shell.options import parse_options
-from hookline.shell.quoting import unescape
 
 
 def _echo(command: Command) -> str:

@@ -263,7 +263,7 @@ def _carried(command: Command, files: Mapping[str, str], budget: Budget) -> list
             for argv, moves in search_of(command, INPUT).runs
         ]
     if program.startswith(_INTERPRETERS):
-        from hookline.shell.inline import run_by_code
+        from hookline.shell.inline.scripts import run_by_code
 
         actions = run_by_code(command, files, budget)
         return [Inner(script=each) if isinstance(each, str) else Inner(each) for each in actions]

@@ -9,11 +9,11 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from hookline import files
 from hookline.agents import AGENTS
 from hookline.git import Repo, find_repo
-from hookline.places import agent_folder
 from hookline.simulate.settings import Handler, Source, load
+from hookline.system import files
+from hookline.system.places import agent_folder
 
 _MANAGED = {
     "claude": "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code",

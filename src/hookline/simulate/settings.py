@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from hookline import files
 from hookline.agents import Agent, EventSpec
 from hookline.simulate.located import Pointer, Span, json_spans, toml_spans
+from hookline.system import files
 
 _REQUIRED = {
     "command": ("command",),

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
-from hookline import files
-from hookline.places import agent_folder
+from hookline.system import files
+from hookline.system.places import agent_folder
 from hookline.transcripts.read import records
 
 _FIRST_RECORDS = 200

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from hookline import files, git
+from hookline import git
+from hookline.doctor.analysis import programs, values
+from hookline.doctor.analysis.steps import ERR, NOWHERE, OUT, Compare, Open, Say
+from hookline.doctor.analysis.values import PAYLOAD
 from hookline.doctor.findings import Finding
 from hookline.doctor.hook import Hook
-from hookline.doctor.sketch import programs, values
-from hookline.doctor.sketch.steps import ERR, NOWHERE, OUT, Compare, Open, Say
-from hookline.doctor.sketch.values import PAYLOAD
+from hookline.system import files
 
 _FETCHES = r"(?:npx|bunx) (?:-y|--yes)|pnpm dlx|pipx run"
 

@@ -6,10 +6,10 @@ from difflib import get_close_matches
 from itertools import pairwise
 
 from hookline.agents import AGENTS
+from hookline.doctor.analysis import values
+from hookline.doctor.analysis.steps import Compare, Exit, Field, Input, Leave, Open, Variable, exclusive
 from hookline.doctor.findings import Finding
 from hookline.doctor.hook import Hook
-from hookline.doctor.sketch import values
-from hookline.doctor.sketch.steps import Compare, Exit, Field, Input, Leave, Open, Variable, exclusive
 from hookline.errors import nearest
 
 _PAYLOAD_WORDS = (

@@ -6,11 +6,11 @@ import re
 import shutil
 from collections.abc import Iterator
 
-from hookline import files
+from hookline.doctor.analysis import programs, scripts, values
+from hookline.doctor.analysis.steps import At, Flaw, Open, Say
 from hookline.doctor.findings import Edit, Finding
 from hookline.doctor.hook import Hook
-from hookline.doctor.sketch import programs, scripts, values
-from hookline.doctor.sketch.steps import At, Flaw, Open, Say
+from hookline.system import files
 
 _DISTRIBUTION_FOLDERS = ("{prefix}/lib/python3*/*-packages", "{home}/.local/lib/python3*/site-packages")
 _MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "Makefile", ".nvmrc", ".gitignore")

@@ -5,13 +5,13 @@ import os
 import re
 from collections.abc import Iterator
 
-from hookline import files
+from hookline.doctor.analysis import programs, values
+from hookline.doctor.analysis.endings import Ending
+from hookline.doctor.analysis.steps import ERR, NOWHERE, OUT, Exit, Leave, Open, Say
 from hookline.doctor.findings import Finding
 from hookline.doctor.hook import Hook
-from hookline.doctor.sketch import programs, values
-from hookline.doctor.sketch.endings import Ending
-from hookline.doctor.sketch.steps import ERR, NOWHERE, OUT, Exit, Leave, Open, Say
 from hookline.simulate import Outcome, Reply, read_reply
+from hookline.system import files
 
 _REFUSAL = (
     r"(?i)\bblock(?:ed|ing)\b|\bden(?:y|ied|ying)\b|not (?:allowed|permitted)|forbid|prohibit|refus|reject|protected"

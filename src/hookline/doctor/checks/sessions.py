@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from hookline.doctor.analysis import programs, values
+from hookline.doctor.analysis.steps import OUT, Open, Say, Variable
+from hookline.doctor.analysis.values import PROJECT
 from hookline.doctor.findings import Finding
 from hookline.doctor.hook import Hook
-from hookline.doctor.sketch import programs, values
-from hookline.doctor.sketch.steps import OUT, Open, Say, Variable
-from hookline.doctor.sketch.values import PROJECT
 
 ENV_FILE = "⟦env:CLAUDE_ENV_FILE⟧"
 _GIT = r"git(?: -[Cc] .*?| --[\w-]+)* "

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
-from hookline import files, git
+from hookline import git
+from hookline.doctor.analysis import values
+from hookline.doctor.analysis.steps import Open, Say, Variable
 from hookline.doctor.findings import Finding
 from hookline.doctor.hook import Hook
-from hookline.doctor.sketch import values
-from hookline.doctor.sketch.steps import Open, Say, Variable
 from hookline.simulate import layers, matching
+from hookline.system import files
 
 
 def check(site: layers.Site, hooks: list[Hook]) -> Iterator[Finding]:

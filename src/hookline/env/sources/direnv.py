@@ -7,9 +7,9 @@ import zlib
 from shlex import quote
 from typing import Any
 
-from hookline import files
 from hookline.env.draft import Draft
 from hookline.env.model import Change, overrides
+from hookline.system import files
 
 _BOOKKEEPING = ("DIRENV_DIFF", "DIRENV_DIR", "DIRENV_FILE", "DIRENV_WATCHES")
 

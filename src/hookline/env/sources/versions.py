@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from hookline import files, programs
 from hookline.env.draft import Draft
+from hookline.system import files, programs
 
 Version = tuple[int, ...]
 

@@ -1,0 +1,117 @@
+"""Which rules are in force in a directory. This runs on every hook call."""
+
+import os
+import time
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from hookline.agents import AGENTS
+from hookline.config import store
+from hookline.config.model import FILE_NAME, Config, ConfigError, Rule
+from hookline.config.parse import parse
+from hookline.errors import HooklineError
+from hookline.git import Repo, find_repo
+from hookline.system import files
+from hookline.system.places import Places
+
+
+class Setup(NamedTuple):
+    repo: Repo | None
+    """The worktree whose rules these are. For a submodule or a vendored clone, that is the initialised one above."""
+    clone: store.Clone | None = None
+    """None where `init` has not run."""
+    person: Config = Config()
+    project: Config = Config()
+    version: store.Version | None = None
+    """The trusted version in force, if there is one."""
+    stale: bool = False
+    """Whether the worktree's own hookline.toml, or a file that it calls, is something else than that."""
+    agents: frozenset[str] = frozenset()
+    """The agents that `init` wired, for this clone or for every project."""
+    paused: frozenset[str] = frozenset()
+    faults: tuple[str, ...] = ()
+    """Why some of the rules could not be read."""
+
+    @property
+    def rules(self) -> list[Rule]:
+        """The person's rules and then the project's, less those that are off."""
+        every = (*self.person.rules, *self.project.rules)
+        return [rule for rule in every if rule.enabled and rule.name not in self.paused]
+
+    @property
+    def trusted(self) -> bool:
+        return self.version is not None
+
+    @property
+    def env_enabled(self) -> bool:
+        wanted = False not in (self.person.env_enabled, self.project.env_enabled)
+        return self.trusted and wanted and "env" not in self.paused
+
+    @property
+    def dotenv(self) -> bool:
+        """Either file can switch it on, and either can forbid it."""
+        return {self.person.dotenv, self.project.dotenv} - {None} == {True}
+
+
+def in_force(places: Places, directory: str) -> Setup:
+    """Never raises for a bad file: what could be read is in force, and `faults` has the rest."""
+    faults: list[str] = []
+    innermost = find_repo(directory)
+    repo, clone, everywhere = innermost, None, None
+    person, project, version, stale = Config(), Config(), None, False
+    try:
+        if content := files.read(places.person_config):
+            person = parse(content, places.person_config, places.config, personal=True)
+    except (HooklineError, OSError) as error:
+        faults.append(str(error))
+    try:
+        everywhere = store.load(places, store.EVERYWHERE)
+        initialised = ((outer, found) for outer in _outwards(repo) if (found := store.load(places, outer.clone)))
+        repo, clone = next(initialised, (innermost, None))
+        if repo and clone and clone.versions:
+            version, stale = _choose(repo.root, clone.versions)
+            project = _trusted_config(store.copy_of(places, version), version[FILE_NAME]) if version else Config()
+        elif repo:
+            stale = os.path.exists(f"{repo.root}/{FILE_NAME}")
+    except (HooklineError, OSError) as error:
+        faults.append(str(error))
+        # What cannot be read may have said anything, so assume that hookline is wanted here.
+        everywhere = store.Clone(store.EVERYWHERE, tuple(AGENTS))
+    records, now = [record for record in (clone, everywhere) if record], time.time()
+    agents = frozenset(agent for record in records for agent in record.agents)
+    paused = frozenset(name for record in records for name, until in record.pauses if until > now)
+    return Setup(repo, clone, person, project, version, stale, agents, paused, tuple(faults))
+
+
+def _outwards(repo: Repo | None) -> Iterator[Repo]:
+    while repo:
+        yield repo
+        repo = find_repo(os.path.dirname(repo.root)) if repo.root != "/" else None
+
+
+def _choose(root: str, versions: tuple[store.Version, ...]) -> tuple[store.Version, bool]:
+    """The worktree's own version if that was ever trusted, or else the latest."""
+    hashes: dict[str, str | None] = {}
+
+    def on_disk(path: str) -> str | None:
+        if path not in hashes:
+            try:
+                content = files.read(f"{root}/{path}")
+            except OSError:
+                content = None
+            hashes[path] = None if content is None else store.digest(content)
+        return hashes[path]
+
+    for version in versions:
+        if all(on_disk(path) == version.get(path) for path in (FILE_NAME, *version)):
+            return version, False
+    return versions[0], True
+
+
+@lru_cache(maxsize=64)
+def _trusted_config(folder: str, digest: str) -> Config:
+    content = files.read(f"{folder}/{FILE_NAME}")
+    if content is None or store.digest(content) != digest:
+        raise ConfigError(f"The trusted copy of {FILE_NAME} is missing or damaged. Run `hookline trust`.")
+    return parse(content, FILE_NAME, folder)

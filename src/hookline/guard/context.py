@@ -1,0 +1,149 @@
+"""Where a call takes place: which folders are the project, the person's home and scratch space."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal
+
+from hookline.config import Setup
+from hookline.context import Situation
+from hookline.effects.writes import Write, writes
+from hookline.git import Repo, find_repo
+from hookline.guard.model import Risk, Work
+from hookline.shell import UNKNOWN_PATTERN, Command, is_known, is_literal
+from hookline.system.files import is_within
+
+Zone = Literal["project", "temp", "outside"]
+SYSTEM_TEMP = ("/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp")
+COPIERS = ("cp", "mv", "ln", "rsync", "install", "cat")
+
+
+def real_parent(path: str) -> str:
+    """The path with every link resolved but the last, which is what `rm` and `mv` act on."""
+    folder, name = os.path.split(path)
+    return os.path.realpath(path) if name in ("", ".", "..") else os.path.join(os.path.realpath(folder), name)
+
+
+def folds_case(folder: str) -> bool:
+    """Whether the volume ignores case, judged by the nearest name that has any."""
+    while folder != "/":
+        parent, name = os.path.split(folder)
+        if name.swapcase() != name and os.path.lexists(folder):
+            twin = os.path.join(parent, name.swapcase())
+            return os.path.lexists(twin) and os.lstat(twin).st_ino == os.lstat(folder).st_ino
+        folder = parent
+    return False
+
+
+class Scene:
+    """Everything here is worked out on first use, because most calls need none of it."""
+
+    def __init__(self, situation: Situation, work: Work) -> None:
+        self.situation = situation
+        self.work = work
+        self.earlier: list[Command] = []  # the commands of the line before the one being judged
+        self.families: set[str] = set()  # the default families that apply to what is being judged
+        self.personal_only = False  # a project's `allow` has lifted everything but the person's own lists
+        self.own_paths: dict[Repo | None, dict[str, Risk]] = {}  # kept for `itself`, by worktree
+        self._repos: dict[str, Repo | None] = {}
+        self._placed: dict[str, tuple[str, Command]] = {}
+        self._placed_through = 0
+
+    @cached_property
+    def home(self) -> str:
+        return os.path.realpath(self.situation.variables.get("HOME") or self.situation.places.home)
+
+    @cached_property
+    def roots(self) -> list[str]:
+        """The worktrees that the agent is working in: the present one, and the one where it was started."""
+        situation = self.situation
+        roots = [situation.setup.repo.root] if situation.setup.repo else []
+        started = situation.variables.get("CLAUDE_PROJECT_DIR")
+        if started and started not in roots:
+            repo = find_repo(started)
+            roots.append(repo.root if repo else os.path.realpath(started))
+        roots = roots or [os.path.realpath(situation.event.cwd)]
+        is_scratch = self._in_temp(roots[0]) and not (situation.setup.repo or started or is_within(roots[0], self.home))
+        return [] if is_scratch else [root for root in roots if not is_within(self.home, root)]
+
+    @cached_property
+    def temp_folders(self) -> list[str]:
+        own = os.path.realpath(self.situation.variables.get("TMPDIR") or "/tmp")
+        return [*SYSTEM_TEMP] if is_within(self.home, own) else [own, *SYSTEM_TEMP]
+
+    def _in_temp(self, path: str) -> bool:
+        return any(is_within(path, folder) for folder in self.temp_folders)
+
+    def root_of(self, path: str) -> str | None:
+        """The worktree of the project that holds a real path."""
+        own = next((root for root in self.roots if is_within(path, root)), None)
+        return own or next((root for root in self.worktrees if is_within(path, root)), None)
+
+    @cached_property
+    def worktrees(self) -> list[str]:
+        repo = self.situation.setup.repo
+        return [root for root in repo.worktrees() if not is_within(self.home, root)] if repo else []
+
+    def zone(self, path: str) -> Zone:
+        """For a real path. In a temp directory, the folder that holds a project or a home is not scratch."""
+        if self.root_of(path):
+            return "project"
+        for temp in self.temp_folders:
+            if path == temp:
+                return "temp"
+            if is_within(path, temp):
+                top = "/".join(path.split("/")[: temp.count("/") + 2])
+                if not any(is_within(kept, top) for kept in (*self.roots, self.home)):
+                    return "temp"
+        return "outside"
+
+    def shown(self, path: str) -> str:
+        """A path as a message names it."""
+        if self.roots and path.startswith(self.roots[0] + "/"):
+            return path[len(self.roots[0]) + 1 :]
+        return "~" + path[len(self.home) :] if is_within(path, self.home) and self.home != "/" else path
+
+    def setup_of(self, path: str) -> Setup:
+        """The rules of the worktree that holds a real path, which need not be the agent's own."""
+        own = self.situation.setup
+        folder = os.path.dirname(path)
+        if folder not in self._repos:
+            self._repos[folder] = find_repo(folder)
+        repo = self._repos[folder]
+        return own if not repo or (own.repo and repo.root == own.repo.root) else self.situation.setup_at(repo.root)
+
+    def feeders(self, word: str) -> list[Command]:
+        """The commands whose output stands in a word, as `find` does in `$(find ...)` and after `xargs`."""
+        pieces = re.findall(UNKNOWN_PATTERN, word) if not is_known(word) else ()
+        return [feeder for piece in pieces for feeder in self.situation.analysis.sources.get(piece, ())]
+
+    def placed(self) -> dict[str, tuple[str, Command]]:
+        """What the line has copied, moved or linked so far: each new path, with its source and the command."""
+        for command in self.earlier[self._placed_through :]:
+            if command.program == "cat" and len(command.args) == 1:
+                copies = (each.target for each in command.redirections if each.operator == ">" and not each.descriptor)
+                self._placed.update((path, (command.path(command.args[0]), command)) for path in copies)
+            elif command.program in COPIERS:
+                for write in writes(command).known:
+                    self._placed.update((path, (source, command)) for path, source in landings(write) if source)
+        self._placed_through = len(self.earlier)
+        return self._placed
+
+    def origin(self, path: str, *programs: str) -> str:
+        """Where the content at a path came from, if one of these programs put it there earlier in the line."""
+        placed, folder = self.placed(), path
+        while placed and folder not in ("/", ""):
+            if folder in placed and placed[folder][1].program in programs:
+                return placed[folder][0] + path[len(folder) :]
+            folder = os.path.dirname(folder)
+        return path
+
+
+def landings(write: Write) -> Iterator[tuple[str, str]]:
+    """Each path that a write lands on, with the source that it comes from, or ""."""
+    if not write.sources:
+        yield write.path, ""
+        return
+    into = os.path.isdir(write.path) or len(write.sources) > 1 or not is_literal(write.sources[0])
+    yield from zip(write.landings(into), write.sources, strict=False)

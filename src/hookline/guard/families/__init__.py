@@ -1,0 +1,1 @@
+"""The guard's default families. Each module judges one kind of harm."""

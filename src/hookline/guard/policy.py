@@ -1,0 +1,77 @@
+"""The paths that a policy lists under `protect` and `secrets`."""
+
+import os
+from collections.abc import Iterator
+from typing import Literal
+
+from hookline.config import Setup
+from hookline.guard import disk
+from hookline.guard.context import Scene, folds_case
+from hookline.patterns import matcher
+from hookline.system.files import is_within
+
+_Key = Literal["protect", "secrets"]
+
+
+def _lists(key: _Key, setup: Setup, scene: Scene) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Each list apart, so that a project's `!pattern` cannot undo the person's."""
+    person, project = scene.situation.setup.person.guard, setup.project.guard
+    if person.enabled and getattr(person, key):
+        yield "the person's own policy", getattr(person, key)
+    if project.enabled and getattr(project, key) and not scene.personal_only:
+        yield "hookline.toml", getattr(project, key)
+
+
+def _listed(key: _Key, path: str, scene: Scene) -> str:
+    """The policy that lists an absolute path, or ""."""
+    setup = scene.setup_of(path) if path.startswith("/") else scene.situation.setup
+    root = setup.repo.root if setup.repo else scene.root_of(path)
+    if path.startswith("⟦"):  # `$DIR/uv.lock` may well be the project's
+        path = f"{root}/{path.rpartition('⟧')[2].lstrip('/')}"
+    suffix = "/" if os.path.isdir(path) else ""
+    for where, patterns in _lists(key, setup, scene):
+        fold = folds_case(os.path.dirname(path))
+        if root and path.startswith(f"{root}/") and matcher(patterns, fold)(path[len(root) + 1 :] + suffix):
+            return where
+        # `~/x` and `/x/y` may also name a place outside the project.
+        anywhere = tuple(_absolute(p, scene) for p in patterns if p.lstrip("!").startswith(("~/", "/")))
+        if anywhere and matcher(anywhere, fold)(path[1:] + suffix):
+            return where
+    return ""
+
+
+def _absolute(pattern: str, scene: Scene) -> str:
+    home = "".join(f"\\{character}" if character in "[]*?\\" else character for character in scene.home)
+    return pattern.replace("~", home, 1) if pattern.lstrip("!").startswith("~") else pattern
+
+
+def protected(path: str, scene: Scene) -> str:
+    return _listed("protect", path, scene)
+
+
+def secret(path: str, scene: Scene) -> str:
+    return _listed("secrets", path, scene)
+
+
+def files_under(key: _Key, folder: str, scene: Scene) -> Iterator[str]:
+    """The listed files beneath a folder, which may be a link."""
+    real = os.path.realpath(folder)
+    for top in places_under(key, real, scene):
+        yield from (folder + path[len(real) :] for path in disk.files_under(top) if _listed(key, path, scene))
+
+
+def places_under(key: _Key, folder: str, scene: Scene) -> list[str]:
+    """Where in a folder the listed files may be, so that a pattern such as `config/prod/**` spares a full walk."""
+    setup = scene.setup_of(f"{folder}/.")
+    root = setup.repo.root if setup.repo else folder
+    places = set()
+    for pattern in (pattern for _, patterns in _lists(key, setup, scene) for pattern in patterns):
+        fixed = []
+        for part in pattern.removeprefix("./").strip("/").split("/") if "/" in pattern.rstrip("/") else ():
+            if set(part) & set("*?[\\!") or not part.isascii():
+                break
+            fixed.append(part)
+        place = os.path.join(scene.home, *fixed[1:]) if fixed[:1] == ["~"] else os.path.join(root, *fixed)
+        if is_within(place, folder) or is_within(folder, place):
+            places.add(max(place, folder, key=len))
+    return [folder] if folder in places else sorted(places)

@@ -1,5 +1,0 @@
-"""The record of what happened, and the state that must outlive a process. One SQLite file, outside any repository."""
-
-from hookline.journal.store import Journal, JournalError, Row
-
-__all__ = ["Journal", "JournalError", "Row"]

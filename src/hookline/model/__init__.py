@@ -1,0 +1,1 @@
+"""Events, tool calls and answers, in words that belong to no agent."""

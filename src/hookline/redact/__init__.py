@@ -1,0 +1,46 @@
+"""Taking secrets out of text before it reaches disk.
+
+A secret is known by its shape, by the program that it is given to, or by its name. Each pattern has words that must be
+in the text before it is compiled or run, so a plain command costs only some substring searches.
+"""
+
+from collections.abc import Iterator
+
+from hookline.redact import arguments, names, shapes
+from hookline.redact.syntax import Span, compiled
+
+MARK = "[redacted]"
+# A search keeps the resident's other threads waiting, so megabytes go in pieces. The overlap holds the longest key.
+_WINDOW, _OVERLAP = 1 << 17, 1 << 14
+
+# A reference, a placeholder, a switch or a type: it tells the reader something, and gives nothing away.
+_HARMLESS = (
+    r"(?i)(?:(?<!')|(?=(?-i:\$\{?[A-Z_]++\b)))\$\{?\w++\}?"  # in single quotes, `$ecret` is no reference
+    r"|\$\{\{[\w. ]++\}\}|\$|\$\(.*|\[redacted\]|\W*+|[01]|true|false|null|none|nil|yes|no|on|off|str|string"
+    r"|bearer|basic|token|%s(?:\\n)?|id=\w++,(?:src|env)=.*|optional\[.*|(?:os\.environ|process\.env|self)\b.*"
+)
+
+
+def redact(text: str) -> str:
+    """The text with `[redacted]` in place of each password, token and key that can be recognised."""
+    pieces, done = [], 0
+    for start, end in sorted(_inside_quotes(text, *span) for span in _spans(text)):
+        if end > done and not compiled(_HARMLESS).fullmatch(text, start, end):
+            pieces.append(text[done:start] + MARK if start >= done else "")
+            done = end
+    return "".join(pieces) + text[done:]
+
+
+def _spans(text: str) -> Iterator[Span]:
+    for at in range(0, len(text), _WINDOW):
+        window = text[at : at + _WINDOW + _OVERLAP]
+        folded = window.lower()
+        for finder in (shapes, arguments, names):
+            yield from ((at + start, at + end) for start, end in finder.find(window, folded))
+
+
+def _inside_quotes(text: str, start: int, end: int) -> Span:
+    for quote in ('\\"', '"', "'", "`"):
+        if text.startswith(quote, start, end) and text.endswith(quote, start + len(quote), end):
+            return start + len(quote), end - len(quote)
+    return start, end

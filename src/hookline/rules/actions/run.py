@@ -1,0 +1,150 @@
+"""The `run` action."""
+
+import json
+import os
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from hookline import env, history
+from hookline.agents import Answer, Firing
+from hookline.context import Situation
+from hookline.redact import redact
+from hookline.rules.actions.results import failed, seconds_for
+from hookline.rules.matching import Occasion
+from hookline.system import files, programs
+from hookline.text import fit, without_colour
+
+_BATCH_BYTES = 40_000
+"""Of file names for one command: Linux takes 128 KB for one variable, and macOS 256 KB for everything."""
+_HEAD_BYTES, _TAIL_BYTES = 1200, 3300
+_WITH_OUTPUT = ("start", "prompt", "SessionStart", "UserPromptSubmit", "SubagentStart")
+_NOTIFICATION = r"\x1b\](?:[012]|9|99|777);[^\x00-\x1f]*(?:\x07|\x1b\\)|\x07"
+_STATUSES = {126: " (a program is not executable)", 127: " (a program was not found)"}
+
+
+def run(situation: Situation, occasion: Occasion) -> Firing | None:
+    rule, uses_files = occasion.rule, "{files}" in occasion.rule.run
+    if uses_files and not occasion.files and not (occasion.deleted and "head" in occasion.facts):
+        return None
+    fields = _fields(situation, occasion)
+    variables = {**env.for_directory(situation, occasion.directory), **occasion.env, **_variables(fields)}
+    stdin = json.dumps(situation.event.raw | fields).encode() + b"\n"
+    shell = [situation.variables.get("BASH", "bash"), "--norc", "-c", with_files(rule.run), f"rule {rule.name}"]
+    outputs, problem, seconds = [], "", seconds_for(situation, occasion)
+    own_files = occasion.own_paths if uses_files else ()
+    with history.own_work(situation, rule.name, rule.run.replace("{files}", "$files"), occasion.directory, own_files):
+        for batch in _batches(occasion.files if uses_files else ()):
+            result = programs.run(
+                [*shell, *batch],
+                occasion.directory,
+                env=variables | {"HOOKLINE_QUOTED_FILES": shlex.join(batch)},
+                stdin=stdin,
+                timeout=min(seconds, max(0.1, situation.seconds_left)),
+                contained=True,
+            )
+            outputs.append(result.output.decode(errors="replace"))
+            if not result.ok:
+                problem = result.problem or _ending(result.status)
+            if result.problem:
+                break
+    output = "".join(outputs)
+    if problem:
+        if "not found" in problem and os.path.isfile(f"{occasion.root}/.git"):
+            problem += '. A new worktree lacks installed dependencies, unless a rule with on = "worktree" installs them'
+        command = fit(rule.run.strip(), 300, notice="...")
+        return failed(
+            occasion, f"{occasion.title} failed: `{command}` {problem}.\n{_excerpt(situation, output)}".strip()
+        )
+    if occasion.trigger in _WITH_OUTPUT:
+        return Firing(rule.name, Answer(context=without_colour(output).strip()))
+    # A hook has no terminal of its own, so the agent passes a notification on.
+    terminal = "".join(re.findall(_NOTIFICATION, output)) if occasion.trigger == "waiting" else ""
+    return Firing(rule.name, Answer(terminal=terminal))
+
+
+def with_files(command: str) -> str:
+    """`{files}` becomes a reference, never the names themselves, so that no name can be read as code.
+
+    As a word of its own it is the script's arguments. Inside quotes it is one string with each name quoted, which
+    is what both `echo "changed: {files}"` and `sh -c 'lint {files}'` need.
+    """
+    spellings = {"": '"$@"', "(": '"$@"', '"': "${HOOKLINE_QUOTED_FILES}", "'": "'\"$HOOKLINE_QUOTED_FILES\"'"}
+    opened, pieces = [""], []
+    for piece in re.split(
+        r"""("\{files\}"|'\{files\}'|\{files\}|\\[^']|(?<!\S)#[^\n{"]*$|\$\(|["'()])""", command, flags=re.M
+    ):
+        inside = opened[-1]
+        if piece == "{files}" or (piece[1:-1] == "{files}" and inside in ("", "(")):
+            piece = spellings[inside]
+        elif piece[1:-1] == "{files}":
+            piece = piece[0] + spellings["" if piece[0] == inside else inside] + piece[0]
+        elif piece == {"(": ")"}.get(inside, inside) and inside:
+            opened.pop()
+        elif (piece == "$(" and inside != "'") or (piece in ("(", '"', "'") and inside in ("", "(")):
+            opened.append(piece[-1])
+        pieces.append(piece)
+    return "".join(pieces)
+
+
+def _fields(situation: Situation, occasion: Occasion) -> dict[str, str | Sequence[str]]:
+    event = situation.event
+    return {
+        "agent": event.agent.name,
+        "event_name": event.name,
+        "trigger_name": occasion.trigger,
+        "rule": occasion.rule.name,
+        "session": event.session,
+        "cwd": event.cwd,
+        "root": occasion.root,
+        "dir": occasion.directory,
+        "tool": event.tool,
+        "command": event.command or "",
+        "files": occasion.files,
+        "deleted": occasion.deleted,
+        **occasion.facts,
+    }
+
+
+def _variables(fields: dict[str, str | Sequence[str]]) -> dict[str, str | None]:
+    """What is too long for a variable is left out rather than cut short. All of it is on stdin."""
+    texts = {name: value if isinstance(value, str) else "\n".join(value) for name, value in fields.items()}
+    return {
+        f"HOOKLINE_{name.removesuffix('_name').upper()}": None
+        if len(data := text.encode(errors="replace")) > _BATCH_BYTES
+        else os.fsdecode(data.replace(b"\0", b""))
+        for name, text in texts.items()
+    }
+
+
+def _batches(names: Sequence[str]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for name in names:
+        if size > _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+        # Programs read a leading dash as an option, and some read @ or + as more than a name.
+        batch.append(f"./{name}" if name[0] in "-@+" else name)
+        size += len(os.fsencode(shlex.quote(name))) + 12
+    yield batch
+
+
+def _ending(status: int) -> str:
+    return f"was ended by signal {-status}" if status < 0 else f"exited with status {status}{_STATUSES.get(status, '')}"
+
+
+def _excerpt(situation: Situation, output: str) -> str:
+    """Compilers put the first error first, and test runners their summary last."""
+    text = without_colour(output).strip()
+    data = text.encode(errors="replace")
+    if len(data) <= _HEAD_BYTES + _TAIL_BYTES:
+        return text
+    head, tail = data[:_HEAD_BYTES].decode(errors="ignore"), data[-_TAIL_BYTES:].decode(errors="ignore")
+    gap = "[... cut here ...]"
+    with suppress(OSError):
+        path = f"{os.path.dirname(situation.journal.path)}/output/{os.urandom(6).hex()}.log"
+        files.replace(path, redact(text).encode(errors="replace") + b"\n")
+        gap = f"[... cut here; the whole output is in {path} ...]"
+    return "\n".join((head.rpartition("\n")[0] or head, gap, tail.partition("\n")[2] or tail))

@@ -1,0 +1,1 @@
+"""Rules that check the work before a stop, a commit or a push."""

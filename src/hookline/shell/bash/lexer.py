@@ -1,0 +1,206 @@
+"""Lifts words and heredocs out of a command line, leaving only its structure for tree-sitter.
+
+tree-sitter-bash misreads everyday heredocs, redirections, backquotes and continued lines, often without reporting
+an error, and then loses a later command. It reads the structure that remains reliably.
+"""
+
+import re
+from typing import NamedTuple
+
+from hookline.shell.bash.quoting import WordReader
+from hookline.shell.bash.syntax import Quoted, Redirect, Simple, Tokens, Word
+from hookline.shell.limits import Budget
+
+_TOKEN = re.compile(
+    r"(?:[ \t\r]|\\\n)*(?:#[^\n]*)?"
+    r"(?:(?P<descriptor>\d*|\{\w+\})(?P<redirect><<<|<<-?|&>>?|>>|[<>]&|<>|>\||[<>](?!\())[ \t]*"
+    r"|(?P<operator>&&|\|\||\|&|;;&?|;&|[\n|&;()])"
+    r"""|(?P<plain>[^ \t\r\n|&;()<>'"`$\\]+)(?![^ \t\r\n|&;)]))?"""
+)
+_CLOSERS = frozenset(["fi", "done", "esac", "}"])
+_HEADS = frozenset(["for", "select", "case", "function"])
+_RESERVED = _CLOSERS | _HEADS | {"if", "then", "elif", "else", "while", "until", "do", "{"}
+_PREFIXES = frozenset(["!", "time", "coproc"])  # they change nothing about what runs
+
+
+class Heredoc(NamedTuple):
+    """Where a heredoc lies in the text."""
+
+    operator: tuple[int, int]  # `<<'EOF'`
+    body: tuple[int, int]
+    end: int  # of the closing delimiter
+
+
+class _Script:
+    """The tokens of one script or substitution, and what may come next."""
+
+    def __init__(self) -> None:
+        self.tokens = Tokens([], {})
+        self.run: Simple | None = None  # the run of words being read
+        self.head = ""  # `for`, `case` or `function`, until its header ends
+        self.in_pattern = False
+        self.closed = False  # a compound command has just ended
+        self.prefixed = False
+        self.depth = 0
+
+    def push(self, token: str, closes: bool = False) -> None:
+        self.tokens.items.append(token)
+        self.run, self.closed, self.prefixed = None, closes, False
+
+    def simple(self) -> Simple:
+        if self.run is None:
+            self.run = Simple([], [])
+            self.tokens.items.append(self.run)
+        return self.run
+
+    def add_redirect(self, redirect: Redirect) -> None:
+        if self.closed:
+            self.tokens.trailing.setdefault(len(self.tokens.items) - 1, []).append(redirect)
+        else:
+            self.simple().redirects.append(redirect)
+
+    def add_operator(self, operator: str) -> None:
+        if operator == "\n":
+            if (self.run or self.closed) and self.head not in ("case", "function"):
+                self.push(";")
+        elif self.in_pattern:
+            if operator != "(":
+                self.push(operator)
+            self.in_pattern = operator != ")"
+        elif operator in "()":
+            self.depth += 1 if operator == "(" else -1
+            self.head = ""
+            self.push(operator, closes=operator == ")" and self.tokens.items[-1:] != ["("])
+        else:
+            self.in_pattern = operator.startswith((";;", ";&"))
+            self.push(";;" if self.in_pattern else operator.replace("|&", "|"))
+
+    def add_keyword(self, text: str) -> bool:
+        """Take the word as part of the grammar, if that is what it is here."""
+        if self.head and self.run:
+            if text not in ("in", "do", "{"):
+                return False
+            head, self.head = self.head, ""
+            if text == "do":
+                self.push(";")
+            self.push(text)
+            self.in_pattern = head == "case"
+            if text == "in" and head != "case":
+                self.simple()
+            return True
+        if self.run or (self.in_pattern and text != "esac") or (self.head and text != "do"):
+            return False
+        if text in _PREFIXES or (self.prefixed and text == "-p"):
+            self.prefixed = True
+            return True
+        if text not in _RESERVED:
+            return False
+        if self.closed:
+            self.push(";")
+        self.push(text, closes=text in _CLOSERS)
+        self.head, self.in_pattern = text if text in _HEADS else "", False
+        return True
+
+
+class Lexer(WordReader):
+    def __init__(self, text: str, budget: Budget, problems: list[str]) -> None:
+        super().__init__(text, budget, problems)
+        self.heredocs: list[Heredoc] = []
+        self._pending: list[tuple[Redirect, int, int]] = []
+        self._script = _Script()
+
+    def at_command_start(self) -> bool:
+        return self._script.run is None
+
+    def script(self, nested: bool = False) -> Tokens:
+        outer = self._script, self._pending
+        script = self._script = _Script()
+        self._pending = []
+        while self.at < len(self.text):
+            self.budget.step()
+            token = _TOKEN.match(self.text, self.at)
+            assert token  # it also matches nothing
+            self.at = token.end()
+            if token["plain"]:
+                self._word((token["plain"],))
+            elif token["redirect"]:
+                self._redirect(token)
+            elif not token["operator"]:
+                self._word(self.word())
+            elif nested and token["operator"] == ")" and not script.depth and not script.in_pattern:
+                break
+            else:
+                self._operator(token["operator"])
+        else:
+            if nested:
+                self.problems.append("a closing ) is missing")
+        self._script, self._pending = outer[0], outer[1] + self._pending
+        return script.tokens
+
+    def _word(self, word: Word) -> None:
+        script = self._script
+        text = word[0] if len(word) == 1 else None
+        if not word or (isinstance(text, str) and script.add_keyword(text)):
+            return
+        is_test = text == "[[" and script.run is None
+        script.simple().words.append(word)
+        if is_test:
+            self._test(script.simple())
+
+    def _test(self, run: Simple) -> None:
+        """Inside `[[ ]]`, operators are only operands."""
+        while self.at < len(self.text):
+            if word := self.word():
+                run.words.append(word)
+                if word == ("]]",):
+                    return
+            else:
+                self.at += 1
+        self.problems.append("a closing ]] is missing")
+
+    def _operator(self, operator: str) -> None:
+        script = self._script
+        if operator == "(" and script.run is None and self.text.startswith("(", self.at):
+            self.at -= 1
+            if computed := self.arithmetic():
+                if script.head:  # `for ((...))` is a loop over unknown values
+                    script.simple().words.append(("_",))
+                    script.add_keyword("in")
+                    script.simple().words.append(computed)
+                    script.push(";")
+                    self.at += len(re.split(r"[^ \t;]", self.text[self.at : self.at + 80], maxsplit=1)[0])
+                else:
+                    script.simple().words.extend([("((",), computed])
+                return
+            self.at += 1
+        script.add_operator(operator)
+        if operator == "\n":
+            pending, self._pending = self._pending, []
+            for redirect, start, end in pending:
+                self._body(redirect, start, end)
+
+    def _redirect(self, token: re.Match[str]) -> None:
+        while self.text.startswith(("\\\n", " ", "\t"), self.at):
+            self.at += 2 if self.text[self.at] == "\\" else 1
+        redirect = Redirect(token["descriptor"], token["redirect"], self.word())
+        if not redirect.target:
+            self.problems.append(f"nothing follows {redirect.operator}")
+            return
+        self._script.add_redirect(redirect)
+        if redirect.operator in ("<<", "<<-"):
+            self._pending.append((redirect, token.start("redirect"), self.at))
+
+    def _body(self, redirect: Redirect, start: int, end: int) -> None:
+        written = self.text[start + len(redirect.operator) : end].strip()
+        delimiter = re.sub(r"""['"\\]""", "", written)
+        tabs = r"\t*" if redirect.operator == "<<-" else ""
+        # Inside a substitution, bash also ends the body at `EOF)`.
+        closing = re.compile(rf"\n{tabs}{re.escape(delimiter)}(?=\r?\n|\r?\Z|\)\"?[ \t]*(?:$|&&|;))", re.MULTILINE)
+        found = closing.search(self.text, self.at - 1)
+        body_end, after = (found.start() + 1, found.end()) if found else (len(self.text), len(self.text))
+        self.heredocs.append(Heredoc((start, end), (self.at, body_end), after))
+        body = self.text[self.at : body_end]
+        self.at = after + self.text.startswith("\n", after)
+        if tabs:
+            body = re.sub(r"(?m)^\t+", "", body)
+        redirect.target = (Quoted(body),) if delimiter != written else self.reader(body).template()

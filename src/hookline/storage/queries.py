@@ -1,0 +1,211 @@
+"""Reading events back, with a call's before and after as one entry."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from itertools import islice
+from sqlite3 import Row
+from typing import Any, NamedTuple
+
+from hookline.agents import AGENTS
+from hookline.storage.database import Journal
+
+Entry = dict[str, Any]
+
+OUTCOMES = ("block", "ask", "error", "invalid", "denied", "failed", "report", "say", "tell", "ok", "pass")
+"""Strongest first. A call has the strongest outcome of its events."""
+
+_SHELLS = {tool for agent in AGENTS.values() for tool in agent.shell_tools}
+_LONGEST_PAGE = 4096
+
+
+class Filter(NamedTuple):
+    """Every field that is set must match. Of several values in a field, one must."""
+
+    clone: str | None = None
+    session: str = ""
+    """The start of its id."""
+    agents: Sequence[str] = ()
+    events: Sequence[str] = ()
+    tools: Sequence[str] = ()
+    rules: Sequence[str] = ()
+    outcomes: Sequence[str] = ()
+    since: float | None = None
+    until: float | None = None
+    text: str = ""
+
+
+def latest(journal: Journal, wanted: Filter, limit: int | None, last: int | None = None) -> list[Entry]:
+    """The last entries that match, oldest first. Events with an id above `last` are left for later."""
+    found = _search(journal, wanted, last_id(journal) if last is None else last)
+    return sorted(islice(found, limit), key=lambda entry: (entry["timestamp"], entry["id"]))
+
+
+def last_id(journal: Journal) -> int:
+    return int(select(journal, "SELECT coalesce(max(id), 0) FROM events")[0][0]) if os.path.exists(journal.path) else 0
+
+
+def between(journal: Journal, wanted: Filter, after: int, last: int) -> list[Entry]:
+    """The entries that match and that gained an event with an id in this range, oldest first."""
+    where, values = conditions(wanted._replace(events=(), rules=(), outcomes=(), text=""))
+    rows = select(
+        journal, f"SELECT * FROM events NOT INDEXED WHERE id > ? AND id <= ? AND {where}", after, last, *values
+    )
+    return [entry for entry in _entries(journal, rows, set()) if _matches(entry, wanted)]
+
+
+def single_events(journal: Journal, wanted: Filter, after: int, limit: int) -> list[Entry]:
+    """Events one by one, in the order in which they were stored."""
+    where, values = conditions(wanted)
+    sql = f"SELECT * FROM events NOT INDEXED WHERE id > ? AND {where} ORDER BY id LIMIT ?"
+    rows = select(journal, sql, after, *values, limit)
+    firings = _firings(journal, rows)
+    return [_entry([row], firings) | {"uid": row["uid"]} for row in rows]
+
+
+def iso(timestamp: float) -> str:
+    """Local time, with its offset."""
+    return datetime.fromtimestamp(timestamp).astimezone().isoformat(timespec="milliseconds")
+
+
+def select(journal: Journal, sql: str, *values: Any) -> list[Row]:
+    """Looking must not create a journal."""
+    return journal.query(sql, *values) if os.path.exists(journal.path) else []
+
+
+def _search(journal: Journal, wanted: Filter, last: int) -> Iterator[Entry]:
+    """Newest first. SQL finds events that could belong to a match, and `_matches` judges each whole call."""
+    where, values = conditions(wanted)
+    first, before, seen, page = 0, last + 1, set[int](), 64
+    if wanted.since is not None:
+        # Events are stored nearly in order of time, so this spares a walk through all the older ones.
+        earliest = select(journal, "SELECT min(+id) FROM events WHERE time >= ?", wanted.since)
+        first = earliest[0][0] or before if earliest else before
+    key = "+id" if wanted.session else "id"
+    sql = f"SELECT * FROM events WHERE {key} >= ? AND {key} < ? AND {where} ORDER BY {key} DESC LIMIT ?"
+    while True:
+        rows = select(journal, sql, first, before, *values, page)
+        yield from (entry for entry in _entries(journal, rows, seen) if _matches(entry, wanted))
+        if len(rows) < page:
+            return
+        before, page = rows[-1]["id"], min(page * 4, _LONGEST_PAGE)
+
+
+def conditions(wanted: Filter) -> tuple[str, list[Any]]:
+    """A WHERE clause for the events table, and its values. A `+` keeps SQLite from choosing that column's index."""
+
+    def among(column: str, names: Sequence[str]) -> tuple[str, Sequence[Any]]:
+        return f"{column} IN ({_slots(names)})", names
+
+    is_rare = wanted.outcomes and not {"pass", "ok"}.intersection(wanted.outcomes)
+    has_better_index = wanted.session or wanted.rules or wanted.text or is_rare
+    tools = [*wanted.tools, *(tool for tool, names in _aliases() if set(names) & set(wanted.tools))]
+    of_the_call = [
+        ("+clone = ?" if has_better_index else "clone = ?", [] if wanted.clone is None else [wanted.clone]),
+        ("session >= ? AND session < ?", [wanted.session, wanted.session + "\U0010ffff"] if wanted.session else []),
+        among("agent", wanted.agents),
+        among("tool COLLATE NOCASE", tools),
+        ("+time >= ?", [] if wanted.since is None else [wanted.since]),
+        ("+time <= ?", [] if wanted.until is None else [wanted.until]),
+    ]
+    # These may each hold for a different event of one call, so SQL gets only the first that is set.
+    like, said = _loosely(wanted.text), "SELECT uid FROM firings WHERE message LIKE ?"
+    of_an_event = [
+        among("outcome NOT IN ('pass', 'ok') AND outcome", wanted.outcomes if is_rare else ()),
+        (f"uid IN (SELECT uid FROM firings WHERE rule IN ({_slots(wanted.rules)}))", wanted.rules),
+        # EXISTS is worked out once, and most often spares a look-up for each event.
+        (f"(subject LIKE ? OR EXISTS ({said}) AND uid IN ({said}))", [like] * 3 if wanted.text else []),
+        among("outcome", wanted.outcomes),
+        among("event", wanted.events),
+    ]
+    chosen = [pair for pair in of_an_event if pair[1]][:1] + [pair for pair in of_the_call if pair[1]]
+    return " AND ".join(sql for sql, _ in chosen) or "1", [value for _, values in chosen for value in values]
+
+
+def _loosely(text: str) -> str:
+    """A LIKE pattern that may find too much, but never too little. SQLite ignores case only in ASCII."""
+    return "%" + "".join(each if each.isascii() or each.lower() == each.upper() else "_" for each in text) + "%"
+
+
+def _aliases() -> Iterator[tuple[str, Sequence[str]]]:
+    return (pair for agent in AGENTS.values() for pair in agent.tool_aliases.items())
+
+
+def _matches(entry: Entry, wanted: Filter) -> bool:
+    texts = [entry["command"] or "", *entry["paths"], *(rule["message"] for rule in entry["rules"])]
+    return (
+        (not wanted.events or any(name in wanted.events for name in entry["events"]))
+        and (not wanted.outcomes or entry["outcome"] in wanted.outcomes)
+        and (not wanted.rules or any(rule["name"] in wanted.rules for rule in entry["rules"]))
+        and (not wanted.text or any(wanted.text.lower() in text.lower() for text in texts))
+    )
+
+
+def _entries(journal: Journal, rows: Sequence[Row], seen: set[int]) -> list[Entry]:
+    """The whole call of each row, unless one of its events is in `seen`, which grows."""
+    groups = []
+    for row in rows:
+        if row["id"] not in seen:
+            groups.append(_events_of_call(journal, row) if row["call"] else [row])
+            seen.update(member["id"] for member in groups[-1])
+    firings = _firings(journal, (row for group in groups for row in group))
+    return [_entry(group, firings) for group in groups]
+
+
+def _events_of_call(journal: Journal, row: Row) -> list[Row]:
+    """The run of events from one before-event up to the next: some model servers use a call's id again."""
+    sql = "SELECT * FROM events WHERE session = ? AND call = ? ORDER BY +id"
+    group: list[Row] = []
+    for member in journal.query(sql, row["session"], row["call"]):
+        if member["event"].startswith("Pre") and any(earlier["event"] == member["event"] for earlier in group):
+            if member["id"] > row["id"]:
+                break
+            group = []
+        group.append(member)
+    return group or [row]
+
+
+def _firings(journal: Journal, rows: Iterable[Row]) -> dict[str, list[dict[str, Any]]]:
+    found: dict[str, list[dict[str, Any]]] = {}
+    sql = "SELECT * FROM firings WHERE uid IN (SELECT value FROM json_each(?)) ORDER BY uid, position"
+    for row in select(journal, sql, json.dumps([row["uid"] for row in rows])):
+        rule = {"name": row["rule"], "outcome": row["outcome"], "ms": round(row["ms"], 3), "message": row["message"]}
+        found.setdefault(row["uid"], []).append(rule)
+    return found
+
+
+def _entry(group: Sequence[Row], firings: dict[str, list[dict[str, Any]]]) -> Entry:
+    first = group[0]
+    detail = {key: value for row in group for key, value in json.loads(row["detail"]).items()}
+    subject = next((row["subject"] for row in group if row["subject"]), "")
+    is_command = first["tool"] in _SHELLS
+    paths = [] if is_command or not subject else subject.split("\n")
+    outcomes = [row["outcome"] for row in group]
+    return {
+        "time": iso(first["time"]),
+        "agent": first["agent"],
+        "session": first["session"],
+        "subagent": first["subagent"] or None,
+        "event": first["event"],
+        "events": [row["event"] for row in group],
+        "tool": first["tool"] or None,
+        "cwd": first["cwd"],
+        "command": subject if is_command else None,
+        "paths": detail.pop("paths", None) or paths,
+        "outcome": next((outcome for outcome in OUTCOMES if outcome in outcomes), outcomes[-1]),
+        "outcomes": outcomes,
+        "ms": round(sum(row["ms"] for row in group), 3),
+        "rules": [rule for row in group for rule in firings.get(row["uid"], ())],
+        "detail": detail,
+        "repository": first["clone"] or None,
+        "worktree": first["root"] or None,
+        "call": first["call"] or None,
+        "id": first["id"],
+        "timestamp": first["time"],
+        "seconds": round(group[-1]["time"] - first["time"], 3),
+    }
+
+
+def _slots(values: Sequence[Any]) -> str:
+    return ", ".join("?" * len(values))

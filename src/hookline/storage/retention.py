@@ -1,0 +1,92 @@
+"""Forgetting what is older than the retention period."""
+
+import json
+import os
+import time
+from collections.abc import Iterator, Sequence
+
+from hookline.storage.database import Journal
+from hookline.system import files
+
+EXPORTS = "export"
+"""The scope in which each receiver's place is kept."""
+
+_DAY = 86400
+_GIVEN_UP = 30 * _DAY
+"""A receiver that no export has tried for this long holds nothing back."""
+_BATCH = 200
+_REST = 0.01
+
+
+def prune(journal: Journal, days: int, seconds: float = _DAY) -> None:
+    """Delete old rows and saved rule outputs, at most once a day. With 0 days, everything is kept.
+
+    What is not done within `seconds` is left for the next call.
+    """
+    now = time.time()
+    if days <= 0 or not os.path.exists(journal.path):
+        return
+    last = journal.get("upkeep", "pruned")
+    if last and last["days"] == days and 0 <= now - last["time"] < _DAY:
+        return
+    cutoff = now - days * _DAY
+    _prune_files(f"{os.path.dirname(journal.path)}/output", cutoff)
+    # A connection of its own, so that hooks never queue behind a search for old rows.
+    own = Journal(journal.path)
+    try:
+        own.query("PRAGMA secure_delete = ON")
+        spared = _spared(own, now)
+        # In the order of their making, so that events go before their firings.
+        for (table,) in own.query("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rowid"):
+            for _ in _prune_table(own, table, cutoff, *spared.get(table, ("0", ()))):
+                if time.time() > now + seconds:
+                    return
+                time.sleep(_REST)
+    finally:
+        own.close()
+    journal.put("upkeep", "pruned", {"time": now, "days": days})
+
+
+def _spared(journal: Journal, now: float) -> dict[str, tuple[str, Sequence[object]]]:
+    """For each table, the condition and its values on which an old row stays: an export has yet to send it."""
+    places = (json.loads(value) for (value,) in journal.query("SELECT value FROM state WHERE scope = ?", EXPORTS))
+    waiting = [(each["after"], each["clone"], each["since"]) for each in places if now - each["tried"] < _GIVEN_UP]
+    unsent = " OR ".join(["(id > ? AND clone = coalesce(?, clone) AND time >= ?)"] * len(waiting))
+    return {
+        "events": (unsent or "0", [value for each in waiting for value in each]),
+        "firings": ("EXISTS (SELECT 1 FROM events WHERE events.uid = firings.uid)", ()),
+        "state": ("scope = ?", [EXPORTS]),
+    }
+
+
+def _prune_table(journal: Journal, table: str, cutoff: float, spared: str, facts: Sequence[object]) -> Iterator[None]:
+    """Yields after each batch."""
+    columns = journal.query("SELECT name, pk FROM pragma_table_info(?) ORDER BY pk", table)
+    if all(name != "time" for name, _ in columns):
+        return
+    key = [f'"{name}"' for name, place in columns if place] or ["rowid"]
+    names, slots = ", ".join(key), ", ".join("?" * len(key))
+    after: tuple[object, ...] = ()
+    # Searching takes no lock. Each deletion does, so it names its rows and is over in milliseconds.
+    while old := journal.query(
+        f'SELECT {names} FROM "{table}" WHERE time < ? AND NOT ({spared}) '
+        f"{f'AND ({names}) > ({slots})' if after else ''} ORDER BY {names} LIMIT {_BATCH}",
+        cutoff,
+        *facts,
+        *after,
+    ):
+        one = f"({' AND '.join(f'{name} = ?' for name in key)})"
+        values = [value for row in old for value in row]
+        journal.query(f'DELETE FROM "{table}" WHERE +time < ? AND ({" OR ".join([one] * len(old))})', cutoff, *values)
+        after = tuple(old[-1])
+        yield
+
+
+def _prune_files(folder: str, cutoff: float) -> None:
+    for parent, _, names in os.walk(folder):
+        for path in (f"{parent}/{name}" for name in names):
+            try:
+                if os.lstat(path).st_mtime < cutoff:
+                    files.remove(path)
+            except FileNotFoundError:
+                continue  # Another process is pruning too.

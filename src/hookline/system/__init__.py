@@ -1,0 +1,1 @@
+"""Paths, processes and locks: the only place that knows the platform."""

@@ -27,9 +27,9 @@ GROWING = {
 
 
 def milliseconds(judge, line):
-    situation = judge.situation("claude", "PreToolUse.Bash", tool_input={"command": line})
+    context = judge.context("claude", "PreToolUse.Bash", tool_input={"command": line})
     start = time.perf_counter()
-    found = guard.findings(situation, judge.work)
+    found = guard.findings(context, judge.work)
     taken = (time.perf_counter() - start) * 1000
     assert not found, found
     return taken

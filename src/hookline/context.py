@@ -5,8 +5,8 @@ import zlib
 from collections.abc import Mapping
 
 from hookline import shell
-from hookline.agents import Answer, Firing, HookEvent
-from hookline.config import Setup, in_force
+from hookline.agents import Answer, HookEvent, RuleResult
+from hookline.config import EffectiveConfig, effective_config
 from hookline.git import find_repo
 from hookline.redact import redact
 from hookline.shell import Analysis
@@ -30,12 +30,18 @@ HANDLER_TIMEOUT = 3600
 """What the agent is told to wait, in seconds, where it allows that much."""
 
 
-class Situation:
+class HookContext:
     def __init__(
-        self, event: HookEvent, setup: Setup, places: Places, journal: Journal, variables: Mapping[str, str], uid: str
+        self,
+        event: HookEvent,
+        config: EffectiveConfig,
+        places: Places,
+        journal: Journal,
+        variables: Mapping[str, str],
+        uid: str,
     ) -> None:
         self.event = event
-        self.setup = setup
+        self.config = config
         self.places = places
         self.journal = journal
         self.variables = variables
@@ -44,7 +50,7 @@ class Situation:
         """Names this hook call. If the resident dies, the event comes again with the same one."""
         self.time = time.time()
         self._analysis: Analysis | None = None
-        self._setups = {setup.repo.root: setup} if setup.repo else {}
+        self._configs = {config.repo.root: config} if config.repo else {}
 
     @property
     def analysis(self) -> Analysis:
@@ -67,15 +73,15 @@ class Situation:
 
     def root_of(self, directory: str) -> str | None:
         """The innermost worktree that holds the directory."""
-        known = directory in self._setups and directory != "/"
+        known = directory in self._configs and directory != "/"
         return directory if known else repo.root if (repo := find_repo(directory)) else None
 
-    def setup_at(self, directory: str) -> Setup:
+    def config_at(self, directory: str) -> EffectiveConfig:
         """What is in force in another worktree or repository."""
         root = self.root_of(directory) or "/"
-        if root not in self._setups:
-            self._setups[root] = in_force(self.places, root)
-        return self._setups[root]
+        if root not in self._configs:
+            self._configs[root] = effective_config(self.places, root)
+        return self._configs[root]
 
     def first_time(self, key: str) -> bool:
         """True once a session. Without a journal it is always true: better said twice than never."""
@@ -86,12 +92,12 @@ class Situation:
 
     def tell_later(self, message: str) -> None:
         """For an event on which the agent shows the person nothing: a later event carries the message."""
-        scope = self.setup.repo.clone if self.event.name == "SessionEnd" and self.setup.repo else self.event.session
+        scope = self.config.repo.clone if self.event.name == "SessionEnd" and self.config.repo else self.event.session
         self.journal.put(scope, f"later:{self.uid}:{zlib.crc32(ascii(message).encode())}", redact(message))
 
-    def fault(self, source: str, cause: str) -> Firing:
+    def fault(self, source: str, cause: str) -> RuleResult:
         """What could not be checked is never taken to have passed."""
         event = self.event
         if event.before_call and (event.command is not None or event.edits or not event.tool):
-            return Firing(source, Answer("ask", f"hookline could not check this call: {cause}"), "error")
-        return Firing(source, Answer(message=f"hookline: {cause}"), "error")
+            return RuleResult(source, Answer("ask", f"hookline could not check this call: {cause}"), "error")
+        return RuleResult(source, Answer(message=f"hookline: {cause}"), "error")

@@ -127,7 +127,7 @@ def test_a_connection_with_no_secret_is_not_served(world):
 def test_the_resident_starts_no_program_itself(world):
     world.init(rule(on="prompt", run='ps -o args= -p "$PPID"'))
     world.warm()
-    assert "errand.py" in world.fire("claude", "UserPromptSubmit").context
+    assert "job_runner.py" in world.fire("claude", "UserPromptSubmit").context
 
 
 @pytest.mark.parametrize("how", ["variable", "config"])

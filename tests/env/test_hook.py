@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from hookline import env
-from hookline.agents import AGENTS, Answer, Firing, HookEvent
-from hookline.config import in_force
-from hookline.context import Situation
+from hookline.agents import AGENTS, Answer, HookEvent, RuleResult
+from hookline.config import effective_config
+from hookline.context import HookContext
 from tests.env.project import DOTENV, Project, nvm_node, virtualenv
 
 
@@ -89,10 +89,10 @@ def test_values_that_a_failing_rule_printed_are_taken_out_for_the_journal(world,
     project.files({".env": "DB=zebrafish\nURL=db://zebrafish/x\nPORT=1\n"})
     folder = str(world.project)
     event = HookEvent(AGENTS["claude"], "Stop", "session-1", folder, {})
-    situation = Situation(event, in_force(world.places, folder), world.places, None, {}, "uid")
-    env.for_directory(situation, folder)
-    [kept] = env.without_values(situation, [Firing("r", Answer("block", "status 1: db://zebrafish/x zebrafish"))])
-    assert kept == Firing("r", Answer("block", "status 1: $URL $DB"))
+    context = HookContext(event, effective_config(world.places, folder), world.places, None, {}, "uid")
+    env.for_directory(context, folder)
+    [kept] = env.without_values(context, [RuleResult("r", Answer("block", "status 1: db://zebrafish/x zebrafish"))])
+    assert kept == RuleResult("r", Answer("block", "status 1: $URL $DB"))
 
 
 def test_a_new_session_forgets_the_values_of_a_deleted_folder(world):

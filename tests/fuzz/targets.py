@@ -59,5 +59,5 @@ if __name__ == "__main__":
         import hookline.transcripts  # noqa: F401
 
     target = {"shell": shell, "patch": patch, "transcript": transcript}[sys.argv.pop(1)]
-    atheris.Setup(sys.argv, target)
+    atheris.EffectiveConfig(sys.argv, target)
     atheris.Fuzz()

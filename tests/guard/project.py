@@ -4,8 +4,8 @@ import json
 
 from hookline import guard
 from hookline.agents import AGENTS, read_event
-from hookline.config import in_force, parse
-from hookline.context import Situation
+from hookline.config import effective_config, parse
+from hookline.context import HookContext
 from hookline.storage import Journal
 
 IGNORED = "node_modules/ dist/ build/ target/ coverage/ .venv/ __pycache__/ .pytest_cache/ data/ .env .env.local *.log"
@@ -38,27 +38,27 @@ class Judge:
         self.world, self.work = world, work or guard.NoWork()
         self.configs = {
             "project": parse(project.encode(), "hookline.toml"),
-            "person": parse(person.encode(), "config.toml", personal=True),
+            "user": parse(person.encode(), "config.toml", personal=True),
         }
 
-    def situation(self, agent, name, **fields):
+    def context(self, agent, name, **fields):
         world = self.world
         event = read_event(AGENTS[agent], json.dumps(world.payload(agent, name, **fields)).encode())
-        setup = in_force(world.places, event.cwd)._replace(**self.configs)
+        config = effective_config(world.places, event.cwd)._replace(**self.configs)
         variables = {name: world.env[name] for name in ("HOME", "TMPDIR")}
-        return Situation(event, setup, world.places, Journal(world.places.journal), variables, "uid")
+        return HookContext(event, config, world.places, Journal(world.places.journal), variables, "uid")
 
     def findings(self, command, cwd=None):
-        situation = self.situation("claude", "PreToolUse.Bash", cwd=cwd, tool_input={"command": command})
-        return guard.findings(situation, self.work)
+        context = self.context("claude", "PreToolUse.Bash", cwd=cwd, tool_input={"command": command})
+        return guard.findings(context, self.work)
 
     def __call__(self, command, cwd=None):
         return _verdict(self.findings(command, cwd))
 
     def tool(self, name, agent="claude", **tool_input):
         captured = "PreToolUse.Read" if agent == "claude" else "PreToolUse.apply_patch"
-        situation = self.situation(agent, captured, tool_name=name, tool_input=tool_input)
-        return _verdict(guard.findings(situation, self.work))
+        context = self.context(agent, captured, tool_name=name, tool_input=tool_input)
+        return _verdict(guard.findings(context, self.work))
 
 
 def _verdict(findings):

@@ -181,8 +181,8 @@ def test_protect_follows_links_and_holds_in_other_worktrees(project):
 
 def test_paths_ignore_case_where_the_volume_does(under, monkeypatch):
     assert under(PROTECT)("echo x > UV.lock") == "pass"
-    monkeypatch.setattr("hookline.guard.listed.folds_case", lambda _: True)
-    monkeypatch.setattr("hookline.guard.itself.folds_case", lambda _: True)
+    monkeypatch.setattr("hookline.guard.policy.folds_case", lambda _: True)
+    monkeypatch.setattr("hookline.guard.families.itself.folds_case", lambda _: True)
     assert under(PROTECT)("echo x > UV.lock") == "block"
     assert under()("echo x > HookLine.toml") == "ask"
 
@@ -261,8 +261,8 @@ def test_settings_that_are_links_are_guarded_at_their_real_place(project):
 
 
 def test_a_firing_names_the_family_the_loss_and_a_safer_way(judge):
-    situation = judge.situation("claude", "PreSkillShellCommand", tool_input={"command": "rm -rf notes"})
-    [firing] = guard.answer(situation, guard.NoWork())
+    context = judge.context("claude", "PreSkillShellCommand", tool_input={"command": "rm -rf notes"})
+    [firing] = guard.answer(context, guard.NoWork())
     assert (firing.rule, firing.answer.decision) == ("guard", "ask")
     assert firing.answer.reason == (
         "hookline guard (delete): `rm -rf notes` would delete work that git cannot restore: notes/idea.md. "

@@ -8,7 +8,7 @@ import subprocess
 import time
 from itertools import count
 
-from hookline.agents import AGENTS, Answer, Firing, read_event
+from hookline.agents import AGENTS, Answer, RuleResult, read_event
 from hookline.git import find_repo
 from hookline.storage import Journal
 from hookline.storage.record import Recorder
@@ -40,7 +40,7 @@ class Stored:
             self.event(end, **fields | {"after": 1})
 
     def blocked(self, command, reason="It would discard work.", **fields):
-        self.call(command, None, [Firing("guard", Answer("block", reason))], **fields)
+        self.call(command, None, [RuleResult("guard", Answer("block", reason))], **fields)
 
     def load(self, path, reason="session_start", **fields):
         path = str(self.world.project / path)

@@ -132,7 +132,7 @@ def test_retention_waits_for_a_receiver_that_is_down(world, stored, receiver):
     assert world.hookline("export", "--otlp", env=receiver.env, check=False).returncode == 1
     assert [row["outcome"] for row in world.rows("log", "--all")] == ["block"]
     receiver.start()
-    world.write(world.places.person_config, "[journal]\nretention_days = 80\n")
+    world.write(world.places.user_config, "[journal]\nretention_days = 80\n")
     world.hookline("export", "--otlp", env=receiver.env)
     assert receiver.values("hookline.rules.name") == [["guard"]]
     assert world.rows("log", "--all") == []

@@ -7,7 +7,7 @@ from datetime import datetime
 import pytest
 from rich.cells import cell_len
 
-from hookline.agents import Answer, Firing
+from hookline.agents import Answer, RuleResult
 from tests.reports.stored import HOSTILE, in_terminal, is_inert
 from tests.support.world import HOOKLINE
 
@@ -19,7 +19,7 @@ def day(stored):
     stored.blocked("git reset --hard", "未保存の変更が消えます", session="other-session")
     edit = {"tool_input": {"command": "*** Begin Patch\n*** Add File: 設計.md\n+x\n*** End Patch\n"}, "agent": "codex"}
     stored.event("PreToolUse.apply_patch", **edit, tool_use_id="patch")
-    stored.event("PostToolUse.apply_patch", **edit, tool_use_id="patch", firings=[Firing("format", Answer())])
+    stored.event("PostToolUse.apply_patch", **edit, tool_use_id="patch", firings=[RuleResult("format", Answer())])
     stored.event("Stop")
 
 
@@ -116,7 +116,7 @@ def test_looking_makes_no_journal(world):
 
 def test_a_pipe_gets_whole_lines_that_line_up(world, stored):
     long = "echo " + "日本語 " * 80 + "end"
-    stored.call(long, firings=[Firing("確認", Answer())])
+    stored.call(long, firings=[RuleResult("確認", Answer())])
     stored.blocked("echo one\u2029\necho two")
     header, first, second = world.hookline("log").stdout.splitlines()
     assert first.endswith(long) and second.endswith(r"echo one\u2029\necho two")

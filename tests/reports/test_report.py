@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from hookline.agents import Answer, Firing
+from hookline.agents import Answer, RuleResult
 from hookline.history import Touch
 from tests.reports.stored import HOSTILE
 from tests.transcripts.made import Claude
@@ -27,7 +27,7 @@ run = "true"
 def report(world, stored):
     world.init(RULES)
     world.write("CLAUDE.md", "x")
-    stored.event("UserPromptSubmit", firings=[Firing("tone", Answer(context="x"))])
+    stored.event("UserPromptSubmit", firings=[RuleResult("tone", Answer(context="x"))])
     stored.load("CLAUDE.md")
     stored.event("SessionStart", "codex", session="second")
     stored.call("grep 設計 docs")

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from hookline.agents import Answer, Firing
+from hookline.agents import Answer, RuleResult
 from hookline.storage.retention import prune
 from tests.reports.stored import Stored
 
@@ -16,8 +16,8 @@ def aged(world):
     stored = Stored(world)
     stored.time -= 100 * DAY
     for _ in range(450):
-        stored.event("Stop", firings=[Firing("tests", Answer())])
-    stored.event("Stop", firings=[Firing("tests", Answer())], after=90 * DAY)
+        stored.event("Stop", firings=[RuleResult("tests", Answer())])
+    stored.event("Stop", firings=[RuleResult("tests", Answer())], after=90 * DAY)
     yield stored
     stored.journal.close()
 
@@ -57,5 +57,5 @@ def test_what_there_was_no_time_for_is_done_next_time(aged):
     ("config", "left"), [("", 1), ("retention_days = 5", 0), ("retention_days = 0", 451), ("retention_dais = 0", 451)]
 )
 def test_a_command_applies_the_persons_setting(world, aged, config, left):
-    world.write(world.places.person_config, f"[journal]\n{config}\n")
+    world.write(world.places.user_config, f"[journal]\n{config}\n")
     assert len(world.rows("log", "--limit", "0")) == left

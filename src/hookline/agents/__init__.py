@@ -4,7 +4,7 @@ from hookline.agents import claude, codex
 from hookline.agents.event import BadPayload, HookEvent, read_event
 from hookline.agents.output import Output, render
 from hookline.agents.table import Agent, EventSpec
-from hookline.model.answer import SILENCE, Answer, Decision, Firing, merge
+from hookline.model.answer import SILENCE, Answer, Decision, RuleResult, merge
 
 AGENTS: dict[str, Agent] = {agent.name: agent for agent in (claude.AGENT, codex.AGENT)}
 
@@ -16,9 +16,9 @@ __all__ = [
     "BadPayload",
     "Decision",
     "EventSpec",
-    "Firing",
     "HookEvent",
     "Output",
+    "RuleResult",
     "merge",
     "read_event",
     "render",

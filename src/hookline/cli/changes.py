@@ -8,7 +8,7 @@ import click
 from hookline.cli.common import json_option, print_json, say, this_repo
 from hookline.errors import HooklineError
 from hookline.git import Repo
-from hookline.history import FileChange, Survey, ledger
+from hookline.history import Attribution, FileChange, ledger
 from hookline.storage import Journal
 from hookline.system.places import usual_places
 
@@ -55,7 +55,7 @@ def _seen_by(journal: Journal, repo: Repo, prefix: str) -> Iterator[dict[str, An
         raise HooklineError(
             f'{"More than one" if found else "No"} session begins with "{prefix}". `hookline log` lists them.'
         )
-    return (_row(repo, change) for change in Survey(journal, repo, found[:1]).changes(found[0]))
+    return (_row(repo, change) for change in Attribution(journal, repo, found[:1]).changes(found[0]))
 
 
 def _by_author(journal: Journal, repo: Repo) -> Iterator[dict[str, Any]]:
@@ -64,7 +64,7 @@ def _by_author(journal: Journal, repo: Repo) -> Iterator[dict[str, Any]]:
         ledger.sessions_since(journal, repo.root, time.time() - _WEEK),
         ledger.live_sessions(journal, repo.root),
     )
-    survey = Survey(journal, repo, sessions)
+    survey = Attribution(journal, repo, sessions)
     authored = [
         change
         for session in sessions

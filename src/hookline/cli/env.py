@@ -6,7 +6,7 @@ import click
 
 from hookline.agents import AGENTS
 from hookline.cli.common import here, json_option, print_json, say
-from hookline.config import Setup, in_force
+from hookline.config import EffectiveConfig, effective_config
 from hookline.env import cache, layout
 from hookline.env.model import Change
 from hookline.env.resolve import resolve
@@ -25,11 +25,11 @@ def command(directory: str | None, with_values: bool, as_json: bool) -> None:
     In your own terminal it is worked out anew, which renews a value that an .envrc fetched.
     """
     places, directory = usual_places(), os.path.realpath(directory or here())
-    setup = in_force(places, directory)
-    if not (setup.env_enabled and setup.repo):
-        click.echo(_why_off(setup), err=as_json)
+    config = effective_config(places, directory)
+    if not (config.env_enabled and config.repo):
+        click.echo(_why_off(config), err=as_json)
         return
-    root, anchor = setup.repo.root, layout.anchor_of(directory)
+    root, anchor = config.repo.root, layout.anchor_of(directory)
     # An agent's shell has the changes already, so only the saved answer can say what they were.
     in_agent_shell = any(os.environ.get(marker) for agent in AGENTS.values() for marker in agent.shell_markers)
     environment = (in_agent_shell and cache.load(places, anchor)) or resolve(places, anchor)
@@ -46,7 +46,7 @@ def command(directory: str | None, with_values: bool, as_json: bool) -> None:
         say("No env file changes anything here.")
     for problem in environment.problems:
         say(problem, fg="yellow")
-    if not setup.dotenv and any(os.path.isfile(f"{folder}/.env") for folder in layout.folders(root, directory)):
+    if not config.dotenv and any(os.path.isfile(f"{folder}/.env") for folder in layout.folders(root, directory)):
         say("To have .env read too, put `dotenv = true` under [env] in hookline.toml, and run `hookline trust`.")
 
 
@@ -62,13 +62,13 @@ def _row(change: Change, root: str, with_values: bool) -> dict[str, str]:
     return row
 
 
-def _why_off(setup: Setup) -> str:
-    if not setup.repo:
+def _why_off(config: EffectiveConfig) -> str:
+    if not config.repo:
         return "Nothing applies, as this is not in a git repository."
-    if not setup.clone:
+    if not config.clone:
         return "Nothing applies, as this repository is not trusted. Run `hookline init`."
-    if not setup.trusted:
+    if not config.trusted:
         return "Nothing applies, as this repository is not trusted. Run `hookline trust`."
-    if "env" in setup.paused:
+    if "env" in config.paused:
         return "Nothing applies, as env is paused. Run `hookline resume`."
     return "Nothing applies, as [env] has `enabled = false`."

@@ -11,11 +11,11 @@ import click
 from hookline import guard
 from hookline.agents import AGENTS, HookEvent
 from hookline.cli.common import here, json_option, print_json, say
-from hookline.config import Setup, in_force, parse
+from hookline.config import EffectiveConfig, effective_config, parse
 from hookline.config.model import FILE_NAME
-from hookline.context import VARIABLES, Situation
+from hookline.context import VARIABLES, HookContext
 from hookline.errors import HooklineError
-from hookline.shell import Command
+from hookline.shell import ShellCommand
 from hookline.storage import Journal
 from hookline.system import files
 from hookline.system.places import Places, usual_places
@@ -39,21 +39,21 @@ def command(words: tuple[str, ...], cwd: str | None, replay: bool, limit: int, a
     if replay == bool(words):
         raise click.UsageError("Give either a command, in quotes, or --replay.")
     places, directory = usual_places(), os.path.abspath(cwd or here())
-    setup = in_force(places, directory)
-    for fault in setup.faults:
+    config = effective_config(places, directory)
+    for fault in config.faults:
         click.echo(f"warning: {fault}", err=True)
     if replay:
-        _replay(places, setup, limit, as_json)
+        _replay(places, config, limit, as_json)
         return
-    situation = _situation(_line(words), directory, setup, places)
-    verdict = _verdict(situation)
+    context = _context(_line(words), directory, config, places)
+    verdict = _verdict(context)
     if as_json:
         print_json([verdict])
     else:
         _show(verdict, directory)
-        if setup.stale:
+        if config.stale:
             say(f"\nThe {FILE_NAME} on disk is not the one in force. Try it with --replay, then run `hookline trust`.")
-        if "guard" in setup.paused:
+        if "guard" in config.paused:
             say("\nThe guard is paused, so this verdict would not be applied now.")
 
 
@@ -65,16 +65,16 @@ def _line(words: tuple[str, ...]) -> str:
     return words[0] if len(words) == 1 else shlex.join(words)
 
 
-def _situation(line: str, cwd: str, setup: Setup, places: Places) -> Situation:
+def _context(line: str, cwd: str, config: EffectiveConfig, places: Places) -> HookContext:
     event = HookEvent(AGENTS["claude"], "PreToolUse", "", cwd, {}, tool="Bash", command=line)
     variables = {name: os.environ[name] for name in VARIABLES if name in os.environ}
-    return Situation(event, setup, places, Journal(places.journal), variables, "")
+    return HookContext(event, config, places, Journal(places.journal), variables, "")
 
 
-def _verdict(situation: Situation) -> dict[str, Any]:
-    found, analysis = guard.findings(situation, guard.NoWork()), situation.analysis
+def _verdict(context: HookContext) -> dict[str, Any]:
+    found, analysis = guard.findings(context, guard.NoWork()), context.analysis
     return {
-        "command": situation.event.command,
+        "command": context.event.command,
         "verdict": found[0].decision if found else "pass",
         "rule": found[0].rule if found else None,
         "reason": "\n".join(finding.reason for finding in found),
@@ -84,7 +84,7 @@ def _verdict(situation: Situation) -> dict[str, Any]:
     }
 
 
-def _described(found: Command) -> dict[str, Any]:
+def _described(found: ShellCommand) -> dict[str, Any]:
     return {
         "text": found.text,
         "argv": found.argv,
@@ -113,8 +113,8 @@ def _show(verdict: dict[str, Any], directory: str) -> None:
         say(f"\nThe line was not fully understood: {verdict['problem']}.")
 
 
-def _replay(places: Places, setup: Setup, limit: int, as_json: bool) -> None:
-    rows = list(_replayed(places, setup, limit))
+def _replay(places: Places, config: EffectiveConfig, limit: int, as_json: bool) -> None:
+    rows = list(_replayed(places, config, limit))
     stopped = [row for row in rows if row["verdict"] != "pass" or row["changed"]]
     if as_json:
         print_json(stopped)
@@ -127,25 +127,25 @@ def _replay(places: Places, setup: Setup, limit: int, as_json: bool) -> None:
     say(f"Replayed {len(rows):,} different commands: {sum(row['changed'] for row in rows):,} would get a new verdict.")
 
 
-def _replayed(places: Places, setup: Setup, limit: int) -> Iterator[dict[str, Any]]:
+def _replayed(places: Places, config: EffectiveConfig, limit: int) -> Iterator[dict[str, Any]]:
     """Only the file's `[guard]` table is used, so nothing that is not yet trusted runs."""
-    if not setup.repo:
+    if not config.repo:
         raise HooklineError("There is no repository here, so there is no history to replay.")
-    path = f"{setup.repo.root}/{FILE_NAME}"
-    draft = setup._replace(project=parse(files.read(path) or b"", path, setup.repo.root))
+    path = f"{config.repo.root}/{FILE_NAME}"
+    draft = config._replace(project=parse(files.read(path) or b"", path, config.repo.root))
     shells = json.dumps([tool for agent in AGENTS.values() for tool in agent.shell_tools])
     past = Journal(places.journal).query(
         "SELECT subject, cwd, count(*) AS times FROM events WHERE clone = ? AND subject != ''"
         " AND event IN ('PreToolUse', 'PreSkillShellCommand') AND tool IN (SELECT value FROM json_each(?))"
         " GROUP BY subject, cwd ORDER BY max(id) DESC LIMIT ?",
-        setup.repo.clone,
+        config.repo.clone,
         shells,
         limit,
     )
     for line, cwd, times in past:
         # A command from another worktree is judged there, by the same two files.
-        there = in_force(places, cwd).repo or setup.repo
-        old, new = (_verdict(_situation(line, cwd, each._replace(repo=there), places)) for each in (setup, draft))
+        there = effective_config(places, cwd).repo or config.repo
+        old, new = (_verdict(_context(line, cwd, each._replace(repo=there), places)) for each in (config, draft))
         summary = {key: new[key] for key in ("command", "verdict", "rule", "reason")}
         yield summary | {
             "in_force": old["verdict"],

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from hookline.cli.common import agent_choice, here
-from hookline.config import in_force
+from hookline.config import effective_config
 from hookline.errors import HooklineError
 from hookline.storage import Journal, JournalError
 from hookline.storage.queries import Filter
@@ -51,7 +51,7 @@ def scope(everywhere: bool) -> str | None:
     """The clone whose events are wanted, or None for all."""
     if everywhere:
         return None
-    if repo := in_force(usual_places(), here()).repo:
+    if repo := effective_config(usual_places(), here()).repo:
         return repo.clone
     raise HooklineError(f"{here()} is not in a git repository. Change to one, or add --all.")
 
@@ -62,11 +62,11 @@ def the_journal() -> Journal:
 
 def apply_retention(journal: Journal) -> None:
     """The resident does this too, but a person may have switched it off."""
-    setup = in_force(usual_places(), "/")
+    config = effective_config(usual_places(), "/")
     # A config that cannot be read may be the one that asks to keep everything.
-    if not setup.faults:
+    if not config.faults:
         with suppress(JournalError):
-            prune(journal, setup.person.retention_days, seconds=1)
+            prune(journal, config.user.retention_days, seconds=1)
 
 
 all_option = click.option("--all", "everywhere", is_flag=True, help="Every repository, not only this one.")

@@ -5,7 +5,7 @@ import click
 from hookline.agents import AGENTS
 from hookline.cli import review
 from hookline.cli.common import agent_choice, refuse_in_agent_shell, say, this_repo
-from hookline.config import Config, in_force, store, trust
+from hookline.config import Config, effective_config, store, trust
 from hookline.config.model import FILE_NAME
 from hookline.errors import HooklineError
 from hookline.git import Repo
@@ -30,7 +30,7 @@ def command(agents: tuple[str, ...], shared: bool, user: bool, dry_run: bool, ye
     known = store.load(places, key) or store.Clone(key)
     chosen = {*known.agents, *(agents or known.agents or locations.present_agents(places)), *["claude"] * shared}
     clone = known._replace(agents=tuple(name for name in AGENTS if name in chosen), shared=known.shared or shared)
-    personal = in_force(places, "/")
+    personal = effective_config(places, "/")
     if personal.faults:
         raise HooklineError("\n".join(personal.faults))
 
@@ -42,7 +42,7 @@ def command(agents: tuple[str, ...], shared: bool, user: bool, dry_run: bool, ye
             candidate = None  # A worktree that lacks the file must not switch the clone's rules off.
         edits += [plan.Edit(f"{repo.root}/{FILE_NAME}", first)] if first else []
     if "claude" in clone.agents:
-        rules = [*personal.person.rules, *(candidate.config.rules if candidate else ())]
+        rules = [*personal.user.rules, *(candidate.config.rules if candidate else ())]
         edits += plan.for_clone(repo, rules, clone.shared) if repo else plan.for_user(places, rules)
     edits = plan.effective(edits)
 

@@ -4,7 +4,7 @@ import click
 
 from hookline.cli.common import here, refuse_in_agent_shell, say
 from hookline.cli.filters import seconds
-from hookline.config import Setup, in_force, store
+from hookline.config import EffectiveConfig, effective_config, store
 from hookline.errors import HooklineError, nearest
 from hookline.system.places import Places, usual_places
 
@@ -24,18 +24,18 @@ def command(rule: str, span: str) -> None:
     if not length or length > _LONGEST:
         raise click.BadParameter(f"{span!r} is not a time such as 90s, 30m or 2d, up to a year.", param_hint="--for")
     places = usual_places()
-    setup = in_force(places, here())
-    names = ["guard", "env", *(known.name for known in (*setup.person.rules, *setup.project.rules))]
+    config = effective_config(places, here())
+    names = ["guard", "env", *(known.name for known in (*config.user.rules, *config.project.rules))]
     if rule not in names:
         raise HooklineError(f'No rule in force here is named "{rule}". {nearest(rule, names)}')
-    record, until = record_for(places, setup), time.time() + length
+    record, until = record_for(places, config), time.time() + length
     store.save(places, record._replace(pauses=tuple((dict(record.pauses) | {rule: until}).items())))
-    where = "in this clone" if setup.repo else "in every project"
+    where = "in this clone" if config.repo else "in every project"
     end = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(until))
     say(f"{rule} is off {where} until {end}. `hookline resume` ends that.")
 
 
-def record_for(places: Places, setup: Setup) -> store.Clone:
+def record_for(places: Places, config: EffectiveConfig) -> store.Clone:
     """Where pauses made here are kept: with the clone, or with all projects when there is no repository."""
-    key = setup.repo.clone if setup.repo else store.EVERYWHERE
+    key = config.repo.clone if config.repo else store.EVERYWHERE
     return store.load(places, key) or store.Clone(key)

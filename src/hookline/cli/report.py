@@ -8,7 +8,7 @@ import click
 
 from hookline.cli.common import here, say
 from hookline.cli.filters import apply_retention, session_options, the_journal
-from hookline.config import in_force
+from hookline.config import effective_config
 from hookline.reports.report import render
 from hookline.reports.scan import scan
 from hookline.reports.words import counted
@@ -35,7 +35,7 @@ def command(wanted: Filter, output: str, limit: int) -> None:
     if 0 < limit < len(entries):
         entries, notice = entries[-limit:], f"This is only the last {counted(limit, 'row')}. --limit 0 takes them all."
         wanted = wanted._replace(since=entries[0]["timestamp"])
-    rules = in_force(usual_places(), here()).rules
+    rules = effective_config(usual_places(), here()).rules
     page = render(journal, wanted, entries, _loops(wanted, entries), rules, notice).encode(errors="backslashreplace")
     if output == "-" or (os.path.exists(output) and not os.path.isfile(output)):
         with click.open_file(output, "wb") as stream:

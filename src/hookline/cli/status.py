@@ -8,7 +8,7 @@ import click
 from hookline.agents import AGENTS
 from hookline.cli import review
 from hookline.cli.common import here, json_option, print_json, say
-from hookline.config import FAMILIES, Setup, in_force, store
+from hookline.config import FAMILIES, EffectiveConfig, effective_config, store
 from hookline.install import health
 from hookline.resident import control
 from hookline.storage import Journal
@@ -22,10 +22,10 @@ Row = dict[str, Any]
 def command(as_json: bool) -> None:
     """What is in force here, for which agent, and when each rule last fired."""
     places = usual_places()
-    setup = in_force(places, here())
+    config = effective_config(places, here())
     journal = Journal(places.journal) if os.path.exists(places.journal) else None
-    project = _project(places, setup)
-    agents, rules = list(_agents(places, setup, journal)), list(_rules(places, setup, journal))
+    project = _project(places, config)
+    agents, rules = list(_agents(places, config, journal)), list(_rules(places, config, journal))
     if not any(row["wired"] for row in agents):
         rules = [row | {"state": "not wired"} if row["state"] == "on" else row for row in rules]
     faults = [{"kind": "fault", **fault._asdict()} for fault in health.faults(places, here())]
@@ -63,7 +63,7 @@ def command(as_json: bool) -> None:
         say(f"{fault['file']}: {fault['message']} {fault['mend']}", fg="yellow")
 
 
-def _project(places: Places, setup: Setup) -> Row:
+def _project(places: Places, config: EffectiveConfig) -> Row:
     states = {
         (True, False): "hookline.toml is trusted",
         (True, True): "hookline.toml has changed, and the last trusted copy is in force",
@@ -72,22 +72,22 @@ def _project(places: Places, setup: Setup) -> Row:
     }
     return {
         "kind": "project",
-        "root": setup.repo.root if setup.repo else None,
-        "config": states[setup.trusted, setup.stale],
-        "trusted": setup.trusted,
-        "changed": setup.stale,
+        "root": config.repo.root if config.repo else None,
+        "config": states[config.trusted, config.stale],
+        "trusted": config.trusted,
+        "changed": config.stale,
         "resident": control.running(places),
         "journal": places.journal,
-        "person_config": places.person_config,
+        "person_config": places.user_config,
     }
 
 
-def _agents(places: Places, setup: Setup, journal: Journal | None) -> Iterator[Row]:
+def _agents(places: Places, config: EffectiveConfig, journal: Journal | None) -> Iterator[Row]:
     for name, agent in AGENTS.items():
-        wiring = health.wiring(places, setup, name)
-        wired = bool(wiring) and (name == "claude" or name in setup.agents)
+        wiring = health.wiring(places, config, name)
+        wired = bool(wiring) and (name == "claude" or name in config.agents)
         last = _last(
-            journal, setup, "SELECT time FROM events WHERE clone = ? AND agent = ? ORDER BY id DESC LIMIT 1", name
+            journal, config, "SELECT time FROM events WHERE clone = ? AND agent = ? ORDER BY id DESC LIMIT 1", name
         )
         notes = review.obstacles(name, here()) if wired else []
         wired = wired and not notes
@@ -99,13 +99,13 @@ def _agents(places: Places, setup: Setup, journal: Journal | None) -> Iterator[R
         yield {"kind": "agent", **row, "notes": notes}
 
 
-def _rules(places: Places, setup: Setup, journal: Journal | None) -> Iterator[Row]:
-    records = (store.load(places, store.EVERYWHERE), setup.clone)
-    pauses = {name: until for record in records if record for name, until in record.pauses if name in setup.paused}
+def _rules(places: Places, config: EffectiveConfig, journal: Journal | None) -> Iterator[Row]:
+    records = (store.load(places, store.EVERYWHERE), config.clone)
+    pauses = {name: until for record in records if record for name, until in record.pauses if name in config.paused}
 
     def row(name: str, on: tuple[str, ...], enabled: bool, does: str, notes: list[str]) -> Row:
         state = f"paused until {_shown(_iso(pauses[name]))}" if name in pauses else "on" if enabled else "off"
-        last = _last(journal, setup, "SELECT max(time) FROM firings WHERE clone = ? AND rule = ?", name)
+        last = _last(journal, config, "SELECT max(time) FROM firings WHERE clone = ? AND rule = ?", name)
         return {
             "kind": "rule",
             "name": name,
@@ -116,21 +116,21 @@ def _rules(places: Places, setup: Setup, journal: Journal | None) -> Iterator[Ro
             "notes": notes,
         }
 
-    policies = (setup.person.guard, setup.project.guard)
+    policies = (config.user.guard, config.project.guard)
     off = sorted({family for policy in policies for family in policy.off}, key=FAMILIES.index)
     does = "stops harmful calls" + (f" (off: {', '.join(off)})" if off else "")
-    does = does if setup.project.guard.enabled else "applies only your own lists"
-    yield row("guard", ("tool",), setup.person.guard.enabled, does, [])
+    does = does if config.project.guard.enabled else "applies only your own lists"
+    yield row("guard", ("tool",), config.user.guard.enabled, does, [])
     yield row(
-        "env", ("shell",), setup.env_enabled, "toolchains" + " and .env" * setup.dotenv + " follow the directory", []
+        "env", ("shell",), config.env_enabled, "toolchains" + " and .env" * config.dotenv + " follow the directory", []
     )
-    for rule in (*setup.person.rules, *setup.project.rules):
+    for rule in (*config.user.rules, *config.project.rules):
         does = " ".join(review.action_of(rule).split()) + " (your own rule)" * rule.personal
-        yield row(rule.name, rule.on, rule.enabled, does, review.gaps(rule, setup.agents))
+        yield row(rule.name, rule.on, rule.enabled, does, review.gaps(rule, config.agents))
 
 
-def _last(journal: Journal | None, setup: Setup, sql: str, name: str) -> str | None:
-    found = journal.query(sql, setup.repo.clone if setup.repo else "", name) if journal else []
+def _last(journal: Journal | None, config: EffectiveConfig, sql: str, name: str) -> str | None:
+    found = journal.query(sql, config.repo.clone if config.repo else "", name) if journal else []
     return _iso(found[0][0]) if found and found[0][0] else None
 
 

@@ -4,7 +4,7 @@ import click
 
 from hookline.cli import review
 from hookline.cli.common import here, refuse_in_agent_shell, say, this_repo
-from hookline.config import in_force, store, trust
+from hookline.config import effective_config, store, trust
 from hookline.config.model import FILE_NAME
 from hookline.errors import HooklineError
 from hookline.install import locations, plan, settings
@@ -17,13 +17,13 @@ from hookline.system.places import usual_places
 def command(check: bool, yes: bool) -> None:
     """Check hookline.toml, show what changed, and put it in force."""
     places = usual_places()
-    setup = in_force(places, here())
+    config = effective_config(places, here())
     repo = this_repo()
-    if setup.repo and not os.path.exists(f"{repo.root}/{FILE_NAME}"):
-        repo = setup.repo  # A submodule with no rules of its own.
+    if config.repo and not os.path.exists(f"{repo.root}/{FILE_NAME}"):
+        repo = config.repo  # A submodule with no rules of its own.
     if not check:
         refuse_in_agent_shell(f"trust {FILE_NAME}")
-    if faults := in_force(places, "/").faults:
+    if faults := effective_config(places, "/").faults:
         raise HooklineError("\n".join(faults))
     candidate = trust.examine(repo.root)
     clone = store.load(places, repo.clone) or store.Clone(repo.clone)
@@ -34,14 +34,14 @@ def command(check: bool, yes: bool) -> None:
         return
 
     # The clone may be wired by the person's or the team's file alone. A new event then goes in the local one.
-    agents = {*clone.agents, *in_force(places, "/").agents}
+    agents = {*clone.agents, *effective_config(places, "/").agents}
     agents |= {"claude"} if settings.subscribed(locations.shared_settings(repo)) else set()
     edits = plan.for_machine(places, ()) if agents and not os.path.exists(places.launcher) else []
     if "claude" in agents:
-        edits += plan.for_clone(repo, [*setup.person.rules, *candidate.config.rules], clone.shared)
+        edits += plan.for_clone(repo, [*config.user.rules, *candidate.config.rules], clone.shared)
         clone = clone._replace(agents=tuple(sorted({*clone.agents, "claude"})))
     edits = plan.effective(edits)
-    if clone.versions[:1] == (candidate.version,) and not edits and not setup.faults:
+    if clone.versions[:1] == (candidate.version,) and not edits and not config.faults:
         say(f"{FILE_NAME} is already trusted. Nothing changed.")
         return
     review.show_candidate(places, clone, candidate)

@@ -1,6 +1,6 @@
 """hookline.toml, its errors, and which copy of it is in force."""
 
-from hookline.config.effective import Setup, in_force
+from hookline.config.effective import EffectiveConfig, effective_config
 from hookline.config.model import FAMILIES, Config, ConfigError, GuardPolicy, Pattern, Rule
 from hookline.config.parse import parse
 from hookline.config.triggers import TRIGGERS, Trigger
@@ -10,11 +10,11 @@ __all__ = [
     "TRIGGERS",
     "Config",
     "ConfigError",
+    "EffectiveConfig",
     "GuardPolicy",
     "Pattern",
     "Rule",
-    "Setup",
     "Trigger",
-    "in_force",
+    "effective_config",
     "parse",
 ]

@@ -16,12 +16,12 @@ from hookline.system import files
 from hookline.system.places import Places
 
 
-class Setup(NamedTuple):
+class EffectiveConfig(NamedTuple):
     repo: Repo | None
     """The worktree whose rules these are. For a submodule or a vendored clone, that is the initialised one above."""
     clone: store.Clone | None = None
     """None where `init` has not run."""
-    person: Config = Config()
+    user: Config = Config()
     project: Config = Config()
     version: store.Version | None = None
     """The trusted version in force, if there is one."""
@@ -36,7 +36,7 @@ class Setup(NamedTuple):
     @property
     def rules(self) -> list[Rule]:
         """The person's rules and then the project's, less those that are off."""
-        every = (*self.person.rules, *self.project.rules)
+        every = (*self.user.rules, *self.project.rules)
         return [rule for rule in every if rule.enabled and rule.name not in self.paused]
 
     @property
@@ -45,24 +45,24 @@ class Setup(NamedTuple):
 
     @property
     def env_enabled(self) -> bool:
-        wanted = False not in (self.person.env_enabled, self.project.env_enabled)
+        wanted = False not in (self.user.env_enabled, self.project.env_enabled)
         return self.trusted and wanted and "env" not in self.paused
 
     @property
     def dotenv(self) -> bool:
         """Either file can switch it on, and either can forbid it."""
-        return {self.person.dotenv, self.project.dotenv} - {None} == {True}
+        return {self.user.dotenv, self.project.dotenv} - {None} == {True}
 
 
-def in_force(places: Places, directory: str) -> Setup:
+def effective_config(places: Places, directory: str) -> EffectiveConfig:
     """Never raises for a bad file: what could be read is in force, and `faults` has the rest."""
     faults: list[str] = []
     innermost = find_repo(directory)
     repo, clone, everywhere = innermost, None, None
     person, project, version, stale = Config(), Config(), None, False
     try:
-        if content := files.read(places.person_config):
-            person = parse(content, places.person_config, places.config, personal=True)
+        if content := files.read(places.user_config):
+            person = parse(content, places.user_config, places.config, personal=True)
     except (HooklineError, OSError) as error:
         faults.append(str(error))
     try:
@@ -81,7 +81,7 @@ def in_force(places: Places, directory: str) -> Setup:
     records, now = [record for record in (clone, everywhere) if record], time.time()
     agents = frozenset(agent for record in records for agent in record.agents)
     paused = frozenset(name for record in records for name, until in record.pauses if until > now)
-    return Setup(repo, clone, person, project, version, stale, agents, paused, tuple(faults))
+    return EffectiveConfig(repo, clone, person, project, version, stale, agents, paused, tuple(faults))
 
 
 def _outwards(repo: Repo | None) -> Iterator[Repo]:

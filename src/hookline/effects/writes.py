@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from hookline.shell.find import search_of
 from hookline.shell.gitcall import git_call
-from hookline.shell.model import Command, is_known, unknown
+from hookline.shell.model import ShellCommand, is_known, unknown
 from hookline.shell.options import names, parse_options
 
 FOUND = unknown("found")  # whatever `find -delete` selects
@@ -190,7 +190,7 @@ _PATCH_LINES: dict[str, Kind] = {
 }
 
 
-def _patched(command: Command) -> Iterable[Write]:
+def _patched(command: ShellCommand) -> Iterable[Write]:
     """The files named by a patch that the line spells out."""
     is_codex = command.program in ("apply_patch", "applypatch")
     is_whole = "-p0" in command.args  # the paths have no `a/` and `b/`
@@ -203,7 +203,7 @@ def _patched(command: Command) -> Iterable[Write]:
 
 
 @lru_cache(maxsize=16)
-def writes(command: Command) -> Writes:
+def writes(command: ShellCommand) -> Writes:
     """The paths that the command plainly creates, changes or deletes. Any program may write others besides."""
     found = [
         Write(redirection.target, "change")
@@ -253,7 +253,7 @@ _GIT_LISTERS = {
 _FORGE_READERS = frozenset(["view", "list", "status", "diff", "checks", "watch"])
 
 
-def reads_only(command: Command) -> bool:
+def reads_only(command: ShellCommand) -> bool:
     """Whether the command is known to write no file and to move no ref."""
     program, args = command.program, command.args
     if any(writes(command)):

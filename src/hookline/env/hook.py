@@ -9,10 +9,10 @@ from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from hookline.context import Situation
+from hookline.context import HookContext
 from hookline.env import cache, facts, layout
 from hookline.env.model import Environment, LeftToShell, overrides
-from hookline.model.answer import Answer, Firing
+from hookline.model.answer import Answer, RuleResult
 from hookline.storage import JournalError
 from hookline.system import programs
 
@@ -32,42 +32,42 @@ class _Visit(NamedTuple):
 
 _visits: dict[tuple[str, str, str], _Visit] = {}
 """By state directory, session and directory: where there is nothing to warm or report until one of `paths` changes."""
-_handed_out: WeakKeyDictionary[Situation, dict[str, str]] = WeakKeyDictionary()
+_handed_out: WeakKeyDictionary[HookContext, dict[str, str]] = WeakKeyDictionary()
 """The values that an event's rules were given, each with its variable's name."""
 
 
-def answer(situation: Situation) -> list[Firing]:
-    event = situation.event
+def answer(context: HookContext) -> list[RuleResult]:
+    event = context.event
     problems: list[str] = []
     watch = None
     if event.name == "SessionStart":
         from hookline.env.session import add_loader
 
-        problems += add_loader(situation)
-        if situation.setup.repo and event.raw.get("source") != "compact":
-            cache.tidy(situation.places, situation.setup.repo.root)
+        problems += add_loader(context)
+        if context.config.repo and event.raw.get("source") != "compact":
+            cache.tidy(context.places, context.config.repo.root)
     if event.name in _WATCHING and "watchPaths" in event.spec.outputs:
         from hookline.env.watch import watch_paths
 
-        watch = watch_paths(situation.setup, os.path.realpath(event.cwd))
+        watch = watch_paths(context.config, os.path.realpath(event.cwd))
     if event.name == "SessionStart" or (event.before_call and event.command is not None):
-        for directory in _directories(situation):
-            problems += _visit(situation, directory)
-    elif event.name in _WATCHING and situation.setup.env_enabled:
+        for directory in _directories(context):
+            problems += _visit(context, directory)
+    elif event.name in _WATCHING and context.config.env_enabled:
         # The model hears nothing on these events, so the report waits for the next command.
-        _warm(situation, layout.anchor_of(os.path.realpath(event.cwd)))
-    news = "\n".join(f"hookline: {problem}" for problem in problems if situation.first_time(f"{RULE}:{problem}"))
+        _warm(context, layout.anchor_of(os.path.realpath(event.cwd)))
+    news = "\n".join(f"hookline: {problem}" for problem in problems if context.first_time(f"{RULE}:{problem}"))
     if not news and watch is None:
         return []
-    context = news and f"{news}\nInstalling and approving are the person's to decide: ask them if the work needs it."
-    return [Firing(RULE, Answer(context=context, message=news, watch=watch))]
+    for_model = news and f"{news}\nInstalling and approving are the person's to decide: ask them if the work needs it."
+    return [RuleResult(RULE, Answer(context=for_model, message=news, watch=watch))]
 
 
-def for_directory(situation: Situation, directory: str) -> dict[str, str | None]:
+def for_directory(context: HookContext, directory: str) -> dict[str, str | None]:
     """How to change the hook's environment for a program that runs in the directory. None unsets."""
-    if not situation.setup_at(directory).env_enabled:
+    if not context.config_at(directory).env_enabled:
         return {}
-    places, anchor, environ = situation.places, layout.anchor_of(os.path.realpath(directory)), programs.environ()
+    places, anchor, environ = context.places, layout.anchor_of(os.path.realpath(directory)), programs.environ()
     environment = cache.load(places, anchor)
     if not (environment and facts.caller_agrees(environment.facts, environ)):
         from hookline.env.resolve import resolve
@@ -77,14 +77,14 @@ def for_directory(situation: Situation, directory: str) -> dict[str, str | None]
         if had_none:
             cache.save(places, environment)
     values = {value: name for _, name, value, _ in environment.changes if name != "PATH" and len(value) >= _MIN_HIDDEN}
-    _handed_out.setdefault(situation, {}).update(values)
+    _handed_out.setdefault(context, {}).update(values)
     return overrides(environment.changes, environ)
 
 
-def without_values(situation: Situation, firings: list[Firing]) -> list[Firing]:
+def without_values(context: HookContext, results: list[RuleResult]) -> list[RuleResult]:
     """As the journal may keep them. A rule that fails may have printed what `for_directory` gave it."""
-    if not (values := _handed_out.get(situation)):
-        return firings
+    if not (values := _handed_out.get(context)):
+        return results
 
     def hide(text: str) -> str:
         for value in sorted(values, key=len, reverse=True):
@@ -94,53 +94,53 @@ def without_values(situation: Situation, firings: list[Firing]) -> list[Firing]:
     def hidden(said: Answer) -> Answer:
         return replace(said, reason=hide(said.reason), message=hide(said.message), context=hide(said.context))
 
-    return [firing._replace(answer=hidden(firing.answer)) for firing in firings]
+    return [result._replace(answer=hidden(result.answer)) for result in results]
 
 
-def _warm(situation: Situation, anchor: str) -> Environment | None:
-    if found := cache.load(situation.places, anchor):
+def _warm(context: HookContext, anchor: str) -> Environment | None:
+    if found := cache.load(context.places, anchor):
         return found
     from hookline.env.resolve import resolve
 
     try:
-        environment = resolve(situation.places, anchor, _session_began(situation))
+        environment = resolve(context.places, anchor, _session_began(context))
     except LeftToShell:
         return None
-    cache.save(situation.places, environment)
+    cache.save(context.places, environment)
     return environment
 
 
-def _session_began(situation: Situation) -> float:
+def _session_began(context: HookContext) -> float:
     """Or when it first needed an environment. Without a journal, every file counts as newer."""
-    journal, session, key = situation.journal, situation.event.session, f"{RULE}:began"
+    journal, session, key = context.journal, context.event.session, f"{RULE}:began"
     try:
-        journal.claim(session, key, situation.time)
+        journal.claim(session, key, context.time)
         return float(journal.get(session, key))
     except JournalError:
         return 1
 
 
-def _directories(situation: Situation) -> Iterator[str]:
+def _directories(context: HookContext) -> Iterator[str]:
     """Those of the event, and of each `cd` in its command, in which environments are on."""
-    event = situation.event
-    if situation.setup.env_enabled:
+    event = context.event
+    if context.config.env_enabled:
         yield event.cwd
     if event.command and ("cd" in event.command or "pushd" in event.command):
-        others = dict.fromkeys(command.cwd for command in situation.analysis.commands if command.cwd != event.cwd)
+        others = dict.fromkeys(command.cwd for command in context.analysis.commands if command.cwd != event.cwd)
         for directory in list(others)[:_MAX_DIRECTORIES]:
-            if directory and os.path.isdir(directory) and situation.setup_at(directory).env_enabled:
+            if directory and os.path.isdir(directory) and context.config_at(directory).env_enabled:
                 yield directory
 
 
-def _visit(situation: Situation, directory: str) -> list[str]:
+def _visit(context: HookContext, directory: str) -> list[str]:
     """Warm the directory's cache, and return its problems. Nothing, at the cost of a few stats, if it is as it was."""
-    places = situation.places
-    key = (places.state, situation.event.session, directory)
+    places = context.places
+    key = (places.state, context.event.session, directory)
     if (last := _visits.get(key)) and last.stamps == _stamps(last.paths):
         return []
     real = os.path.realpath(directory)
     anchor = layout.anchor_of(real)
-    if not (environment := _warm(situation, anchor)):
+    if not (environment := _warm(context, anchor)):
         return []
     # A folder's time changes when a file is made in it, so one stat stands for all that are absent there.
     paths = [cache.path_of(places, anchor), *layout.folders(anchor, real)]

@@ -3,7 +3,7 @@
 import os
 
 import hookline
-from hookline.config import Setup, in_force, store
+from hookline.config import EffectiveConfig, effective_config, store
 from hookline.config.model import FILE_NAME
 from hookline.env import layout
 from hookline.env.draft import Draft
@@ -28,14 +28,14 @@ _SOURCES = (
 def resolve(places: Places, anchor: str, session_began: float | None = None) -> Environment:
     """With `session_began`, this may raise LeftToShell."""
     survey = Survey(places.home)
-    setup = _setup(survey, places, anchor)
-    if not (setup.env_enabled and setup.repo):
+    config = _setup(survey, places, anchor)
+    if not (config.env_enabled and config.repo):
         return Environment(anchor, [], [], list(survey.facts), survey.since)
-    draft = Draft(survey, setup.repo, session_began)
-    chain = _own_folders(setup.repo, anchor)
+    draft = Draft(survey, config.repo, session_began)
+    chain = _own_folders(config.repo, anchor)
     steps = []
     for rank, (file_names, only_nearest, apply) in enumerate(_SOURCES):
-        if apply is dotenv.apply and not setup.dotenv:
+        if apply is dotenv.apply and not config.dotenv:
             continue
         for depth, folder in reversed(list(enumerate(chain))):
             if path := next(filter(survey.exists, (f"{folder}/{name}" for name in file_names)), None):
@@ -51,10 +51,10 @@ def resolve(places: Places, anchor: str, session_began: float | None = None) -> 
     return Environment(anchor, draft.changes, problems, list(survey.facts), survey.since)
 
 
-def _setup(survey: Survey, places: Places, anchor: str) -> Setup:
+def _setup(survey: Survey, places: Places, anchor: str) -> EffectiveConfig:
     """What is in force. Its files are noted first, so that a change in between makes the result stale, not wrong."""
     survey.read(hookline.__file__)  # It holds the version.
-    survey.read(places.person_config)
+    survey.read(places.user_config)
     survey.read(store.record_of(places, store.EVERYWHERE))
     for folder in reversed(layout.folders("/", anchor)):
         if survey.exists(f"{folder}/.git") and (repo := find_repo(folder)):
@@ -63,16 +63,16 @@ def _setup(survey: Survey, places: Places, anchor: str) -> Setup:
             if survey.read(store.record_of(places, repo.clone)) is not None:
                 survey.read(f"{repo.root}/{FILE_NAME}")
                 break
-    setup = in_force(places, anchor)
-    if setup.repo and setup.clone and len(setup.clone.versions) > 1:
-        for path in {path for version in setup.clone.versions for path in version}:
-            survey.read(f"{setup.repo.root}/{path}")
-    if setup.faults:
+    config = effective_config(places, anchor)
+    if config.repo and config.clone and len(config.clone.versions) > 1:
+        for path in {path for version in config.clone.versions for path in version}:
+            survey.read(f"{config.repo.root}/{path}")
+    if config.faults:
         survey.expires(0)
-    elif "env" in setup.paused:
-        records = filter(None, (setup.clone, store.load(places, store.EVERYWHERE)))
+    elif "env" in config.paused:
+        records = filter(None, (config.clone, store.load(places, store.EVERYWHERE)))
         survey.expires(max(until for record in records for name, until in record.pauses if name == "env"))
-    return setup
+    return config
 
 
 def _own_folders(repo: Repo, anchor: str) -> list[str]:

@@ -4,7 +4,7 @@ import os
 import re
 from shlex import quote
 
-from hookline.context import Situation
+from hookline.context import HookContext
 from hookline.env.layout import loader_path
 from hookline.system import files, programs
 
@@ -12,19 +12,19 @@ _CLAUDES_OWN = r"/session-env/[\w-]+/sessionstart-hook-\d+\.sh\Z"
 _APPEND = """grep -qsxF -e "$2" "$1" || printf '\\n%s\\n' "$2" >> "$1" """
 
 
-def add_loader(situation: Situation) -> list[str]:
+def add_loader(context: HookContext) -> list[str]:
     """Returns what went wrong. The line goes in even where nothing is trusted yet, as the file is read only once."""
-    path = situation.variables.get("CLAUDE_ENV_FILE")
-    if not path or situation.event.agent.name != "claude":
+    path = context.variables.get("CLAUDE_ENV_FILE")
+    if not path or context.event.agent.name != "claude":
         return []
-    loader = quote(loader_path(situation.places))
+    loader = quote(loader_path(context.places))
     line = f"if [ -r {loader} ]; then . {loader}; fi"
     if re.search(_CLAUDES_OWN, path := os.path.realpath(path)):
         added = _append(path, os.fsencode(line))
     else:
         # The resident writes to no path just because a request names it. The hook can, with its own rights.
         added = programs.run(["/bin/sh", "-c", _APPEND, "sh", path, line], "/").ok
-    if added or not situation.setup.env_enabled:
+    if added or not context.config.env_enabled:
         return []
     return [f"{path} cannot be written, so the environment will not follow the directory. Check its permissions."]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from hookline import git
-from hookline.config import Rule, Setup
+from hookline.config import EffectiveConfig, Rule
 from hookline.env import layout
 from hookline.patterns import matcher
 from hookline.system import files
@@ -16,13 +16,13 @@ _LIKELY = (".env", ".envrc", ".python-version", *layout.NODE_FILES, "mise.toml",
 """Watched even before they exist."""
 
 
-def watch_paths(setup: Setup, directory: str) -> tuple[str, ...] | None:
-    rules = [rule for rule in setup.rules if {"change", "FileChanged"} & set(rule.on) and rule.paths]
-    root = setup.repo.root if setup.repo else directory
+def watch_paths(config: EffectiveConfig, directory: str) -> tuple[str, ...] | None:
+    rules = [rule for rule in config.rules if {"change", "FileChanged"} & set(rule.on) and rule.paths]
+    root = config.repo.root if config.repo else directory
     chain = layout.folders(root, directory) if files.is_within(directory, root) else [root]
-    paths = list(_env_files(chain, setup.dotenv)) if setup.env_enabled else []
+    paths = list(_env_files(chain, config.dotenv)) if config.env_enabled else []
     if rules:
-        listed = git.run(root, "ls-files", "-z", "-co", "--exclude-standard").split("\0") if setup.repo else []
+        listed = git.run(root, "ls-files", "-z", "-co", "--exclude-standard").split("\0") if config.repo else []
         known = [f"{root}/{path}" for path in listed if path]
         for rule in rules:
             for base in glob.glob(os.path.join(glob.escape(root), rule.dir, ""), recursive=True):

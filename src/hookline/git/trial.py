@@ -10,7 +10,7 @@ from hookline.git.repo import Repo
 _AUTHOR = {"NAME": "hookline", "EMAIL": "hookline@localhost"}
 
 
-class Rehearsal:
+class TrialRepo:
     """The index is a copy, and new objects go to the scratch folder, so the repository is never written to."""
 
     def __init__(self, repo: Repo, scratch: str) -> None:
@@ -24,7 +24,7 @@ class Rehearsal:
         """The full name of the current branch, or "" if HEAD is detached."""
         self.head = self.refs.get(self.branch, "") if self.branch else run(repo.root, "rev-parse", "HEAD").strip()
         self.invented: set[str] = set()
-        """The commits that exist only in the rehearsal."""
+        """The commits that exist only in the trial."""
         self._pathspecs: list[tuple[str, Sequence[str]]] = []
         self._staged = ""
         """The index that was changed last, if any differs from the real one."""

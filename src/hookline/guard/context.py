@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal
 
-from hookline.config import Setup
-from hookline.context import Situation
+from hookline.config import EffectiveConfig
+from hookline.context import HookContext
 from hookline.effects.writes import Write, writes
 from hookline.git import Repo, find_repo
 from hookline.guard.model import Risk, Work
-from hookline.shell import UNKNOWN_PATTERN, Command, is_known, is_literal
+from hookline.shell import UNKNOWN_PATTERN, ShellCommand, is_known, is_literal
 from hookline.system.files import is_within
 
 Zone = Literal["project", "temp", "outside"]
@@ -36,40 +36,40 @@ def folds_case(folder: str) -> bool:
     return False
 
 
-class Scene:
+class GuardContext:
     """Everything here is worked out on first use, because most calls need none of it."""
 
-    def __init__(self, situation: Situation, work: Work) -> None:
-        self.situation = situation
+    def __init__(self, context: HookContext, work: Work) -> None:
+        self.context = context
         self.work = work
-        self.earlier: list[Command] = []  # the commands of the line before the one being judged
+        self.earlier: list[ShellCommand] = []  # the commands of the line before the one being judged
         self.families: set[str] = set()  # the default families that apply to what is being judged
         self.personal_only = False  # a project's `allow` has lifted everything but the person's own lists
         self.own_paths: dict[Repo | None, dict[str, Risk]] = {}  # kept for `itself`, by worktree
         self._repos: dict[str, Repo | None] = {}
-        self._placed: dict[str, tuple[str, Command]] = {}
+        self._placed: dict[str, tuple[str, ShellCommand]] = {}
         self._placed_through = 0
 
     @cached_property
     def home(self) -> str:
-        return os.path.realpath(self.situation.variables.get("HOME") or self.situation.places.home)
+        return os.path.realpath(self.context.variables.get("HOME") or self.context.places.home)
 
     @cached_property
     def roots(self) -> list[str]:
         """The worktrees that the agent is working in: the present one, and the one where it was started."""
-        situation = self.situation
-        roots = [situation.setup.repo.root] if situation.setup.repo else []
-        started = situation.variables.get("CLAUDE_PROJECT_DIR")
+        context = self.context
+        roots = [context.config.repo.root] if context.config.repo else []
+        started = context.variables.get("CLAUDE_PROJECT_DIR")
         if started and started not in roots:
             repo = find_repo(started)
             roots.append(repo.root if repo else os.path.realpath(started))
-        roots = roots or [os.path.realpath(situation.event.cwd)]
-        is_scratch = self._in_temp(roots[0]) and not (situation.setup.repo or started or is_within(roots[0], self.home))
+        roots = roots or [os.path.realpath(context.event.cwd)]
+        is_scratch = self._in_temp(roots[0]) and not (context.config.repo or started or is_within(roots[0], self.home))
         return [] if is_scratch else [root for root in roots if not is_within(self.home, root)]
 
     @cached_property
     def temp_folders(self) -> list[str]:
-        own = os.path.realpath(self.situation.variables.get("TMPDIR") or "/tmp")
+        own = os.path.realpath(self.context.variables.get("TMPDIR") or "/tmp")
         return [*SYSTEM_TEMP] if is_within(self.home, own) else [own, *SYSTEM_TEMP]
 
     def _in_temp(self, path: str) -> bool:
@@ -82,7 +82,7 @@ class Scene:
 
     @cached_property
     def worktrees(self) -> list[str]:
-        repo = self.situation.setup.repo
+        repo = self.context.config.repo
         return [root for root in repo.worktrees() if not is_within(self.home, root)] if repo else []
 
     def zone(self, path: str) -> Zone:
@@ -104,21 +104,21 @@ class Scene:
             return path[len(self.roots[0]) + 1 :]
         return "~" + path[len(self.home) :] if is_within(path, self.home) and self.home != "/" else path
 
-    def setup_of(self, path: str) -> Setup:
+    def config_of(self, path: str) -> EffectiveConfig:
         """The rules of the worktree that holds a real path, which need not be the agent's own."""
-        own = self.situation.setup
+        own = self.context.config
         folder = os.path.dirname(path)
         if folder not in self._repos:
             self._repos[folder] = find_repo(folder)
         repo = self._repos[folder]
-        return own if not repo or (own.repo and repo.root == own.repo.root) else self.situation.setup_at(repo.root)
+        return own if not repo or (own.repo and repo.root == own.repo.root) else self.context.config_at(repo.root)
 
-    def feeders(self, word: str) -> list[Command]:
+    def feeders(self, word: str) -> list[ShellCommand]:
         """The commands whose output stands in a word, as `find` does in `$(find ...)` and after `xargs`."""
         pieces = re.findall(UNKNOWN_PATTERN, word) if not is_known(word) else ()
-        return [feeder for piece in pieces for feeder in self.situation.analysis.sources.get(piece, ())]
+        return [feeder for piece in pieces for feeder in self.context.analysis.sources.get(piece, ())]
 
-    def placed(self) -> dict[str, tuple[str, Command]]:
+    def placed(self) -> dict[str, tuple[str, ShellCommand]]:
         """What the line has copied, moved or linked so far: each new path, with its source and the command."""
         for command in self.earlier[self._placed_through :]:
             if command.program == "cat" and len(command.args) == 1:

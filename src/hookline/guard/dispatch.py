@@ -5,11 +5,11 @@ from functools import cache
 from importlib import import_module
 
 from hookline.guard.catalogue import CREDENTIAL_COMMANDS, DESTROYERS
-from hookline.guard.context import Scene
+from hookline.guard.context import GuardContext
 from hookline.guard.model import Risk
-from hookline.shell import Command, names
+from hookline.shell import ShellCommand, names
 
-Check = Callable[[Command, Scene], Iterable[Risk]]
+Check = Callable[[ShellCommand, GuardContext], Iterable[Risk]]
 
 SEARCHERS = names("grep egrep fgrep zgrep rg ag ack")
 PRINTERS = SEARCHERS | names(

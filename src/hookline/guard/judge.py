@@ -5,15 +5,15 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from hookline.agents import Answer, Firing
+from hookline.agents import Answer, RuleResult
 from hookline.config import FAMILIES, GuardPolicy
-from hookline.context import Situation
+from hookline.context import HookContext
 from hookline.effects.writes import writes
-from hookline.guard.context import Scene
+from hookline.guard.context import GuardContext
 from hookline.guard.disk import TooMuch
 from hookline.guard.dispatch import ELSEWHERE, checks_for, known_as
 from hookline.guard.model import Finding, Risk, Work, ask
-from hookline.shell import Command, covers, is_known, matches, unwrapped, without_bodies
+from hookline.shell import ShellCommand, covers, is_known, matches, unwrapped, without_bodies
 from hookline.system import programs
 
 MAX_SECONDS = 10
@@ -26,27 +26,27 @@ _DANGEROUS = (
 _FORK_BOMB = r"([\w:]{1,40})\s*\(\)\s*\{\s*\1\s*\|\s*\1\s*&"
 
 
-def answer(situation: Situation, work: Work) -> Iterable[Firing]:
-    """One firing with every objection to the call, or none."""
+def answer(context: HookContext, work: Work) -> Iterable[RuleResult]:
+    """One result with every objection to the call, or none."""
     start = time.perf_counter()
-    found = findings(situation, work)
+    found = findings(context, work)
     ms = (time.perf_counter() - start) * 1000
     if not found:
         return []
     reason = "\n".join(f"hookline guard ({each.rule}): {each.reason}" for each in found)
-    return [Firing("guard", Answer(found[0].decision, reason), ms=ms)]
+    return [RuleResult("guard", Answer(found[0].decision, reason), ms=ms)]
 
 
-def findings(situation: Situation, work: Work) -> list[Finding]:
+def findings(context: HookContext, work: Work) -> list[Finding]:
     """The objections to a call, strictest first."""
-    judge = _Judge(Scene(situation, work))
+    judge = _Judge(GuardContext(context, work))
     if not (judge.families or judge.listed):
         return []
-    found = judge.tool_call() if situation.event.command is None else judge.line(situation.event.command)
+    found = judge.tool_call() if context.event.command is None else judge.line(context.event.command)
     return sorted(dict.fromkeys(found), key=lambda finding: finding.decision != "block")[:_MOST_FINDINGS]
 
 
-def _within_limits(subject: Command | str, risks: Iterator[tuple[str, Risk]]) -> Iterator[Finding]:
+def _within_limits(subject: ShellCommand | str, risks: Iterator[tuple[str, Risk]]) -> Iterator[Finding]:
     """The findings for these risks, and a question if looking for them meets a limit."""
     found: list[tuple[str, Risk]] = []
     try:
@@ -60,35 +60,35 @@ def _within_limits(subject: Command | str, risks: Iterator[tuple[str, Risk]]) ->
         yield Finding(rule, risk.decision, f"{named} would {risk.harm}. {risk.advice}")
 
 
-def _quoted(command: Command) -> str:
+def _quoted(command: ShellCommand) -> str:
     text = command.text
     return f"`{text if len(text) <= 120 else text[:117] + '...'}`" if text else "This redirection"
 
 
 class _Judge:
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: GuardContext) -> None:
         self.scene = scene
-        setup = scene.situation.setup
-        self.person, self.project = setup.person.guard, setup.project.guard
-        is_on = self.person.enabled and self.project.enabled
-        self.families = set(FAMILIES).difference(self.person.off, self.project.off) if is_on else set()
+        config = scene.context.config
+        self.user, self.project = config.user.guard, config.project.guard
+        is_on = self.user.enabled and self.project.enabled
+        self.families = set(FAMILIES).difference(self.user.off, self.project.off) if is_on else set()
 
     @property
     def listed(self) -> list[str]:
         """A telling word from each entry in the policies' lists."""
-        policies = [policy for policy in (self.person, self.project) if policy.enabled]
+        policies = [policy for policy in (self.user, self.project) if policy.enabled]
         words = [word for p in policies for each in (*p.block, *p.ask) for word in each.command.split()[:1]]
         return words + [path.strip("!*/").partition("*")[0] for p in policies for path in (*p.protect, *p.secrets)]
 
     def tool_call(self) -> Iterator[Finding]:
         from hookline.guard import tools
 
-        event = self.scene.situation.event
+        event = self.scene.context.event
         self.scene.families = self.families
         yield from _within_limits(f"This {event.tool} call", tools.check(event, self.scene))
 
     def line(self, text: str) -> Iterator[Finding]:
-        analysis = self.scene.situation.analysis
+        analysis = self.scene.context.analysis
         began = waited = time.monotonic()
         for command in (*analysis.commands, *analysis.remote):
             yield from self._command(command)
@@ -114,20 +114,18 @@ class _Judge:
         advice = "Split it into simpler commands, or write long text with an edit tool."
         yield Finding("unreadable", "ask", f"The guard cannot tell what this line would do: {problem}. {advice}")
 
-    def _command(self, command: Command) -> Iterator[Finding]:
+    def _command(self, command: ShellCommand) -> Iterator[Finding]:
         """An `allow` lifts the command but not its redirections, and a project's does not reach the person's lists."""
-        bare = (
-            replace(command, argv=(), program="", wrappers=()) if self.person.allow or self.project.allow else command
-        )
-        for_person = bare if _allows(self.person, command) else command
+        bare = replace(command, argv=(), program="", wrappers=()) if self.user.allow or self.project.allow else command
+        for_person = bare if _allows(self.user, command) else command
         for_rest = bare if _allows(self.project, command) else for_person
-        yield from _listed(self.person, for_person, "the person's own policy")
+        yield from _listed(self.user, for_person, "the person's own policy")
         yield from _listed(self.project, for_rest, "hookline.toml")
         yield from _within_limits(command, self._risks(for_rest, personal=False))
         if for_rest is not for_person:
             yield from _within_limits(command, self._risks(for_person, personal=True))
 
-    def _risks(self, command: Command, personal: bool) -> Iterator[tuple[str, Risk]]:
+    def _risks(self, command: ShellCommand, personal: bool) -> Iterator[tuple[str, Risk]]:
         """With `personal`, only what the person's own `protect` and `secrets` object to."""
         scene = self.scene
         scene.families = set() if personal else self.families & ELSEWHERE if command.remote else self.families
@@ -145,11 +143,11 @@ class _Judge:
             yield "delete", ask("run its input as commands, unseen", "Write the commands out, so they can be checked.")
 
 
-def _allows(policy: GuardPolicy, command: Command) -> bool:
+def _allows(policy: GuardPolicy, command: ShellCommand) -> bool:
     return policy.enabled and any(covers(pattern.command, command) for pattern in policy.allow)
 
 
-def _listed(policy: GuardPolicy, command: Command, where: str) -> Iterator[Finding]:
+def _listed(policy: GuardPolicy, command: ShellCommand, where: str) -> Iterator[Finding]:
     if not policy.enabled:
         return
     for pattern in policy.block:
@@ -164,7 +162,7 @@ def _listed(policy: GuardPolicy, command: Command, where: str) -> Iterator[Findi
             yield Finding("ask", "ask", reason.rstrip())
 
 
-def _readings(command: Command, earlier: list[Command]) -> list[Command]:
+def _readings(command: ShellCommand, earlier: list[ShellCommand]) -> list[ShellCommand]:
     """What the command may be. `$GIT reset --hard` is judged as git, and `python -m awscli` as that module."""
     if command.program == "git":  # an alias that the line has just defined is as good as an inline one
         defined = [each.args[-2:] for each in earlier[-20:] if each.argv[:2] == ("git", "config")]
@@ -176,6 +174,6 @@ def _readings(command: Command, earlier: list[Command]) -> list[Command]:
     return [replace(command, argv=(guess, *command.args), program=guess) for guess in guesses]
 
 
-def _runs_input(command: Command, scene: Scene) -> bool:
-    is_input = command.argv[0] in scene.situation.analysis.sources and command.is_under("xargs", "parallel")
+def _runs_input(command: ShellCommand, scene: GuardContext) -> bool:
+    is_input = command.argv[0] in scene.context.analysis.sources and command.is_under("xargs", "parallel")
     return is_input or command.is_under("awk", "gawk", "mawk")

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 from hookline.effects.writes import FOUND, Write, Writes
 from hookline.guard import disk, policy
-from hookline.guard.context import Scene, landings, real_parent
+from hookline.guard.context import GuardContext, landings, real_parent
 from hookline.guard.families import itself
 from hookline.guard.model import Risk, ask, block
-from hookline.shell import Command, is_known, is_literal, search_of
+from hookline.shell import ShellCommand, is_known, is_literal, search_of
 
 _MODE_CHANGERS = ("chmod", "chown", "chgrp")
 _GIT_DATA = ("objects", "refs", "logs", "packed-refs", "HEAD", "index")
 
 
-def check_writes(command: Command, written: Writes, scene: Scene) -> Iterator[tuple[str, Risk]]:
+def check_writes(command: ShellCommand, written: Writes, scene: GuardContext) -> Iterator[tuple[str, Risk]]:
     for write in (*written.known, *written.unknown):
         if command.program in _MODE_CHANGERS and not is_literal(write.path) and "hooks" not in write.path:
             continue  # a sweep over modes changes no content
@@ -29,7 +29,7 @@ def check_writes(command: Command, written: Writes, scene: Scene) -> Iterator[tu
                 yield from _landing(landing, source, write, command, scene)
 
 
-def _expanded(path: str, command: Command, scene: Scene, is_source: bool = False) -> list[str]:
+def _expanded(path: str, command: ShellCommand, scene: GuardContext, is_source: bool = False) -> list[str]:
     if is_literal(path):
         return [path]
     from hookline.guard.targets import Targets, Unknown
@@ -46,7 +46,9 @@ def _expanded(path: str, command: Command, scene: Scene, is_source: bool = False
         return [path]
 
 
-def _landing(path: str, source: str, write: Write, command: Command, scene: Scene) -> Iterator[tuple[str, Risk]]:
+def _landing(
+    path: str, source: str, write: Write, command: ShellCommand, scene: GuardContext
+) -> Iterator[tuple[str, Risk]]:
     is_mode = command.program in _MODE_CHANGERS
     if write.kind == "create" and os.path.lexists(path):
         return
@@ -61,7 +63,7 @@ def _landing(path: str, source: str, write: Write, command: Command, scene: Scen
     yield from check_path(scene.origin(path, "ln") if write.kind != "delete" else path, write.kind, scene, beneath)
 
 
-def check_path(path: str, kind: str, scene: Scene, beneath: str | None = None) -> Iterator[tuple[str, Risk]]:
+def check_path(path: str, kind: str, scene: GuardContext, beneath: str | None = None) -> Iterator[tuple[str, Risk]]:
     """The objections to writing one absolute path, by its name and by where its links lead."""
     if not is_known(path):
         if "hookline" in scene.families and path.endswith("/hookline.toml") and scene.roots:
@@ -82,7 +84,7 @@ def check_path(path: str, kind: str, scene: Scene, beneath: str | None = None) -
         yield from _machine(form, scene)
 
 
-def check_git_config(text: str, scene: Scene) -> Iterator[tuple[str, Risk]]:
+def check_git_config(text: str, scene: GuardContext) -> Iterator[tuple[str, Risk]]:
     """The objection to writing this text into `.git/config`."""
     from hookline.guard.families.git_hooks import DISABLES
 
@@ -90,7 +92,7 @@ def check_git_config(text: str, scene: Scene) -> Iterator[tuple[str, Risk]]:
         yield "git-hooks", DISABLES
 
 
-def _protected(path: str, beneath: str | None, scene: Scene) -> Risk | None:
+def _protected(path: str, beneath: str | None, scene: GuardContext) -> Risk | None:
     advice = "Leave it as it is, and tell the person if it has to change."
     try:
         for each in _reached(path, beneath, scene):
@@ -101,14 +103,14 @@ def _protected(path: str, beneath: str | None, scene: Scene) -> Risk | None:
     return None
 
 
-def _reached(path: str, beneath: str | None, scene: Scene) -> Iterator[str]:
+def _reached(path: str, beneath: str | None, scene: GuardContext) -> Iterator[str]:
     yield path
     if beneath:
         for place in policy.places_under("protect", path, scene):
             yield from (path + file[len(beneath) :] for file in disk.files_under(beneath + place[len(path) :]))
 
 
-def _machine(path: str, scene: Scene) -> Iterator[tuple[str, Risk]]:
+def _machine(path: str, scene: GuardContext) -> Iterator[tuple[str, Risk]]:
     if "machine" in scene.families and path.startswith(("/dev/", "/etc/", "/boot/", "/proc/", "/private/etc/")):
         from hookline.guard.families import machine
 
@@ -116,7 +118,7 @@ def _machine(path: str, scene: Scene) -> Iterator[tuple[str, Risk]]:
             yield "machine", risk
 
 
-def _git_directory(path: str, kind: str, scene: Scene) -> Iterator[tuple[str, Risk]]:
+def _git_directory(path: str, kind: str, scene: GuardContext) -> Iterator[tuple[str, Risk]]:
     from hookline.guard.families.delete import in_git_directory
     from hookline.guard.families.git_hooks import DISABLES
 

@@ -4,32 +4,32 @@ import os
 from collections.abc import Iterator
 from typing import Literal
 
-from hookline.config import Setup
+from hookline.config import EffectiveConfig
 from hookline.guard import disk
-from hookline.guard.context import Scene, folds_case
+from hookline.guard.context import GuardContext, folds_case
 from hookline.patterns import matcher
 from hookline.system.files import is_within
 
 _Key = Literal["protect", "secrets"]
 
 
-def _lists(key: _Key, setup: Setup, scene: Scene) -> Iterator[tuple[str, tuple[str, ...]]]:
+def _lists(key: _Key, config: EffectiveConfig, scene: GuardContext) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Each list apart, so that a project's `!pattern` cannot undo the person's."""
-    person, project = scene.situation.setup.person.guard, setup.project.guard
+    person, project = scene.context.config.user.guard, config.project.guard
     if person.enabled and getattr(person, key):
         yield "the person's own policy", getattr(person, key)
     if project.enabled and getattr(project, key) and not scene.personal_only:
         yield "hookline.toml", getattr(project, key)
 
 
-def _listed(key: _Key, path: str, scene: Scene) -> str:
+def _listed(key: _Key, path: str, scene: GuardContext) -> str:
     """The policy that lists an absolute path, or ""."""
-    setup = scene.setup_of(path) if path.startswith("/") else scene.situation.setup
-    root = setup.repo.root if setup.repo else scene.root_of(path)
+    config = scene.config_of(path) if path.startswith("/") else scene.context.config
+    root = config.repo.root if config.repo else scene.root_of(path)
     if path.startswith("⟦"):  # `$DIR/uv.lock` may well be the project's
         path = f"{root}/{path.rpartition('⟧')[2].lstrip('/')}"
     suffix = "/" if os.path.isdir(path) else ""
-    for where, patterns in _lists(key, setup, scene):
+    for where, patterns in _lists(key, config, scene):
         fold = folds_case(os.path.dirname(path))
         if root and path.startswith(f"{root}/") and matcher(patterns, fold)(path[len(root) + 1 :] + suffix):
             return where
@@ -40,32 +40,32 @@ def _listed(key: _Key, path: str, scene: Scene) -> str:
     return ""
 
 
-def _absolute(pattern: str, scene: Scene) -> str:
+def _absolute(pattern: str, scene: GuardContext) -> str:
     home = "".join(f"\\{character}" if character in "[]*?\\" else character for character in scene.home)
     return pattern.replace("~", home, 1) if pattern.lstrip("!").startswith("~") else pattern
 
 
-def protected(path: str, scene: Scene) -> str:
+def protected(path: str, scene: GuardContext) -> str:
     return _listed("protect", path, scene)
 
 
-def secret(path: str, scene: Scene) -> str:
+def secret(path: str, scene: GuardContext) -> str:
     return _listed("secrets", path, scene)
 
 
-def files_under(key: _Key, folder: str, scene: Scene) -> Iterator[str]:
+def files_under(key: _Key, folder: str, scene: GuardContext) -> Iterator[str]:
     """The listed files beneath a folder, which may be a link."""
     real = os.path.realpath(folder)
     for top in places_under(key, real, scene):
         yield from (folder + path[len(real) :] for path in disk.files_under(top) if _listed(key, path, scene))
 
 
-def places_under(key: _Key, folder: str, scene: Scene) -> list[str]:
+def places_under(key: _Key, folder: str, scene: GuardContext) -> list[str]:
     """Where in a folder the listed files may be, so that a pattern such as `config/prod/**` spares a full walk."""
-    setup = scene.setup_of(f"{folder}/.")
-    root = setup.repo.root if setup.repo else folder
+    config = scene.config_of(f"{folder}/.")
+    root = config.repo.root if config.repo else folder
     places = set()
-    for pattern in (pattern for _, patterns in _lists(key, setup, scene) for pattern in patterns):
+    for pattern in (pattern for _, patterns in _lists(key, config, scene) for pattern in patterns):
         fixed = []
         for part in pattern.removeprefix("./").strip("/").split("/") if "/" in pattern.rstrip("/") else ():
             if set(part) & set("*?[\\!") or not part.isascii():

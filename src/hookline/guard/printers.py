@@ -5,17 +5,17 @@ from collections.abc import Callable, Sequence
 
 from hookline.guard import disk
 from hookline.guard.dispatch import PRINTERS, SEARCHERS
-from hookline.shell import Command, git_call, names, parse_options
+from hookline.shell import ShellCommand, git_call, names, parse_options
 
 STREAMS = ("/dev/std", "/dev/tty", "/dev/fd/")
 _SUMMARIES = names("--stat --name-only --name-status --quiet -q -l -c --brief")
-_Files = Callable[[Command], Sequence[str]]
+_Files = Callable[[ShellCommand], Sequence[str]]
 
 
 def _after_script(spec: str) -> _Files:
     """For a program whose first operand is a script, unless an option gives the script."""
 
-    def files(command: Command) -> Sequence[str]:
+    def files(command: ShellCommand) -> Sequence[str]:
         args = command.args[1:] if command.args[:1] in (("e",), ("eval",)) else command.args
         options = parse_options(args, spec, exact=True)
         if options.has("in-place") or (command.program in ("perl", "ruby") and not options.has("n", "p")):
@@ -26,14 +26,14 @@ def _after_script(spec: str) -> _Files:
 
 
 def _operands(spec: str = "", only_with: str = "") -> _Files:
-    def files(command: Command) -> Sequence[str]:
+    def files(command: ShellCommand) -> Sequence[str]:
         options = parse_options(command.args, spec, exact=True)
         return [] if options.has("output") or (only_with and not options.has(only_with)) else options.operands
 
     return files
 
 
-def _git(command: Command) -> Sequence[str]:
+def _git(command: ShellCommand) -> Sequence[str]:
     call = git_call(command)
     if not call or call.subcommand not in ("show", "cat-file", "diff", "blame", "log"):
         return []
@@ -43,18 +43,18 @@ def _git(command: Command) -> Sequence[str]:
     return [call.path(word.rpartition(":")[2]) for word in operands if not word.startswith((":!", ":^", ":("))]
 
 
-def _dd(command: Command) -> Sequence[str]:
+def _dd(command: ShellCommand) -> Sequence[str]:
     given = dict(arg.partition("=")[::2] for arg in command.args)
     return [given["if"]] if "if" in given and given.get("of", STREAMS[0]).startswith(STREAMS) else []
 
 
-def _openssl(command: Command) -> Sequence[str]:
+def _openssl(command: ShellCommand) -> Sequence[str]:
     args = command.args
     is_quiet = {"-pubout", "-out", "x509", "req", "dgst"} & {*args} or ("-noout" in args and "-text" not in args)
     return [] if is_quiet or "-in" not in args else args[args.index("-in") + 1 :][:1]
 
 
-def _tar(command: Command) -> Sequence[str]:
+def _tar(command: ShellCommand) -> Sequence[str]:
     args = [f"-{arg}" if arg.isalpha() and not index else arg for index, arg in enumerate(command.args)]
     options = parse_options(args, "c|create f|file= C= exclude=", exact=True)
     is_printed = options.has("create") and options.value("file") in (None, "-") and not options.has("exclude")
@@ -81,17 +81,17 @@ _FILES: dict[str, _Files] = {
 }
 
 
-def files_shown(command: Command) -> Sequence[str]:
+def files_shown(command: ShellCommand) -> Sequence[str]:
     """The words that name files whose content goes to standard output."""
     return _FILES[command.program](command) if command.program in _FILES else []
 
 
-def is_search(command: Command) -> bool:
+def is_search(command: ShellCommand) -> bool:
     call = git_call(command)
     return call.subcommand == "grep" if call else command.program in SEARCHERS
 
 
-def hides_values(command: Command) -> bool:
+def hides_values(command: ShellCommand) -> bool:
     """Whether it prints only the names in a `NAME=value` file, or nothing of the content."""
     program, text = command.program, " ".join(command.args)
     if is_search(command):
@@ -120,7 +120,7 @@ def _replaces_values(substitution: re.Match[str]) -> bool:
     return bool(re.fullmatch(r"[.*+\\]*=(\.?\.\\?[*+])+", _outline(old))) and not keeps_value
 
 
-def _is_quiet_search(command: Command) -> bool:
+def _is_quiet_search(command: ShellCommand) -> bool:
     from hookline.guard.searching import grep_of
 
     grep = grep_of(command)

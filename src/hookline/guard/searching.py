@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hookline.git import find_repo
 from hookline.guard import disk
 from hookline.patterns import matcher
-from hookline.shell import Command, Options, git_call, is_known, parse_options
+from hookline.shell import Options, ShellCommand, git_call, is_known, parse_options
 
 _COMMON = (
     "e|regexp= f|file= A|after-context= B|before-context= C|context= m|max-count= i|ignore-case v|invert-match "
@@ -112,7 +112,7 @@ def _is_ignored(path: str, top: str) -> bool:
     return False
 
 
-def grep_of(command: Command) -> Grep:
+def grep_of(command: ShellCommand) -> Grep:
     """For `grep`, `rg` and their kin, or `git grep`."""
     call, is_ripgrep = git_call(command), command.program in ("rg", "ag", "ack")
     options = parse_options((call or command).args, _RG if is_ripgrep else _GREP, exact=True)

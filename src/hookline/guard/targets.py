@@ -10,9 +10,19 @@ from typing import NamedTuple
 
 from hookline import git
 from hookline.guard import disk
-from hookline.guard.context import Scene
+from hookline.guard.context import GuardContext
 from hookline.guard.dispatch import SEARCHERS
-from hookline.shell import UNKNOWN_PATTERN, Command, Glob, git_call, is_known, names, parse_options, printed, search_of
+from hookline.shell import (
+    UNKNOWN_PATTERN,
+    Glob,
+    ShellCommand,
+    git_call,
+    is_known,
+    names,
+    parse_options,
+    printed,
+    search_of,
+)
 from hookline.system.files import is_within
 
 _MOST_MATCHES = 200_000
@@ -56,17 +66,17 @@ def _may_list(among: Among, cwd: str, subcommand: str, args: list[str]) -> bool:
 
 
 class Targets(NamedTuple):
-    scene: Scene
+    scene: GuardContext
     among: Among | None = None
     searches_outside: bool = True  # if not, a search that starts outside the project stands for `ROOT/...`
 
-    def of(self, word: str, command: Command) -> list[str]:
+    def of(self, word: str, command: ShellCommand) -> list[str]:
         """The absolute paths. Raises Unknown, or TooMuch."""
         path = command.path(word)
         if is_known(path):
             return matching(Glob(f"{path}/") if isinstance(path, Glob) and word.endswith("/") else path)
         piece = re.search(UNKNOWN_PATTERN, word) or re.search(UNKNOWN_PATTERN, path)
-        feeders = self.scene.situation.analysis.sources.get(piece[0]) if piece else None
+        feeders = self.scene.context.analysis.sources.get(piece[0]) if piece else None
         if not piece or not feeders:
             raise Unknown
         lister = self if piece[0] == word else self._replace(among=None)  # `{}/name` is not among what is found
@@ -76,7 +86,7 @@ class Targets(NamedTuple):
             raise Unknown
         return [match for each in paths for match in matching(each)]
 
-    def _lines(self, command: Command) -> Iterator[str]:
+    def _lines(self, command: ShellCommand) -> Iterator[str]:
         program = command.program
         if (text := printed(command)) is not None:
             return iter(text.replace("\0", " ").split())
@@ -93,7 +103,7 @@ class Targets(NamedTuple):
             raise Unknown
         return lister(command)
 
-    def found_by(self, command: Command) -> Iterator[str]:
+    def found_by(self, command: ShellCommand) -> Iterator[str]:
         from hookline.guard.find import selected
 
         search = search_of(command)
@@ -107,7 +117,7 @@ class Targets(NamedTuple):
                 else:
                     yield from selected(search, real, word if root == command.path(word) else root, self.among)
 
-    def _grep(self, command: Command) -> Iterator[str]:
+    def _grep(self, command: ShellCommand) -> Iterator[str]:
         from hookline.guard.searching import grep_of
 
         grep = grep_of(command)
@@ -121,7 +131,7 @@ class Targets(NamedTuple):
         else:
             raise Unknown
 
-    def _ls(self, command: Command) -> Iterator[str]:
+    def _ls(self, command: ShellCommand) -> Iterator[str]:
         options = parse_options(command.args)
         if options.has("l", "R"):
             raise Unknown
@@ -131,7 +141,7 @@ class Targets(NamedTuple):
             else:
                 yield from (e.name for e in disk.entries(path) if options.has("a", "A") or not e.name.startswith("."))
 
-    def _cat(self, command: Command) -> Iterator[str]:
+    def _cat(self, command: ShellCommand) -> Iterator[str]:
         if not command.args or any(each.redirections for each in self.scene.earlier):
             raise Unknown  # the line may write the list itself
         for path in (path for word in command.args for path in self.of(word, command)):
@@ -139,7 +149,7 @@ class Targets(NamedTuple):
                 raise Unknown
             yield from text.splitlines()
 
-    def _git(self, command: Command) -> Iterator[str]:
+    def _git(self, command: ShellCommand) -> Iterator[str]:
         call = git_call(command)
         args = [arg for arg in call.args if arg != "-z"] if call else []
         is_safe = all(arg in _SAFE_LISTING or arg == "--" or (is_known(arg) and arg[:1] != "-") for arg in args)

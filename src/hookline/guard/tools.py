@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterator
 
 from hookline.agents import HookEvent
-from hookline.guard.context import Scene
+from hookline.guard.context import GuardContext
 from hookline.guard.model import Risk
-from hookline.shell import Command
+from hookline.shell import ShellCommand
 from hookline.system.files import is_within
 
 _PATH_KEYS = ("path", "paths", "file_path", "filePath", "relative_path", "source", "destination", "uri")
 _RESOURCE_READERS = ("ReadMcpResourceTool", "read_mcp_resource")
 
 
-def check(event: HookEvent, scene: Scene) -> Iterator[tuple[str, Risk]]:
+def check(event: HookEvent, scene: GuardContext) -> Iterator[tuple[str, Risk]]:
     edits, reads = event.edits, event.reads
     if event.tool.startswith("mcp__") or event.tool in _RESOURCE_READERS:
         action = event.tool.rpartition("__")[2].lower()
@@ -56,17 +56,17 @@ def _of_uri(word: str) -> str:
     return unquote(word.removeprefix("file://")).replace("\0", "")
 
 
-def _at_home(path: str, event: HookEvent, scene: Scene) -> str:
+def _at_home(path: str, event: HookEvent, scene: GuardContext) -> str:
     """No shell stands before a tool, but tools commonly expand a leading `~` themselves."""
     tilde = os.path.join(event.cwd, "~")
     return scene.home + path[len(tilde) :] if is_within(path, tilde) else path
 
 
-def _as_ripgrep(event: HookEvent, folder: str) -> Command:
+def _as_ripgrep(event: HookEvent, folder: str) -> ShellCommand:
     """Claude Code's Grep is ripgrep, and prints lines only in its `content` mode."""
     given = event.tool_input
     argv = ["rg", "--hidden", "-e", str(given.get("pattern", "")), folder]
     argv += [] if given.get("output_mode") == "content" else ["-l"]
     argv += ["-i"] if given.get("-i") else []
     argv += (f"--{key}={given[key]}" for key in ("glob", "type") if given.get(key))
-    return Command(tuple(argv), "rg", event.cwd, {})
+    return ShellCommand(tuple(argv), "rg", event.cwd, {})

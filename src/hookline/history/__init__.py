@@ -4,14 +4,14 @@ The one idea: a hook call notes only when a tool ran and what it named. The tree
 file is then matched, by the time of its last change, to the calls that were running.
 """
 
-from hookline.history.attribution import FileChange, Survey, wrote_since
+from hookline.history.attribution import Attribution, FileChange, wrote_since
 from hookline.history.ledger import Touch, history, live_sessions, roots_since, turn_start
 from hookline.history.notes import call_begins, edited, observe, own_work
 from hookline.history.work import Work
 
 __all__ = [
+    "Attribution",
     "FileChange",
-    "Survey",
     "Touch",
     "Work",
     "call_begins",

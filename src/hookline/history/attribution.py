@@ -38,7 +38,7 @@ class FileChange(NamedTuple):
         return any(touch.evidence != RESTORED for touch in since) and _net_change(since, self.content)
 
 
-class Survey:
+class Attribution:
     """Making one runs `git status`, and writes what it works out to the journal, where it outlasts the file times."""
 
     def __init__(self, journal: Journal, repo: Repo | None, sessions: Sequence[str]) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hookline import shell
 from hookline.effects.writes import reads_only, writes
 from hookline.history.disk import ABSENT, UNKNOWN, fingerprint
-from hookline.shell import Command
+from hookline.shell import ShellCommand
 
 _MOST_NAMED = 500
 _BRINGING = frozenset(
@@ -41,7 +41,7 @@ def of_edit(paths: Iterable[str], moves: bool) -> Intent:
     return Intent({}, _held(paths, moves))
 
 
-def of_commands(commands: Iterable[Command], cwd: str, background: bool = False) -> Intent:
+def of_commands(commands: Iterable[ShellCommand], cwd: str, background: bool = False) -> Intent:
     kinds: dict[str, str] = {}
     named: dict[str, str] = {}
     for command in commands:
@@ -59,7 +59,7 @@ def of_commands(commands: Iterable[Command], cwd: str, background: bool = False)
     return Intent(kinds, named)
 
 
-def kind_of(command: Command) -> str:
+def kind_of(command: ShellCommand) -> str:
     """ "reads" if it leaves the worktree's files alone, or else the kind of `Call` that it makes."""
     activates = command.program in ("source", ".") and "".join(command.args[:1]).endswith("/bin/activate")
     if activates or reads_only(command):
@@ -82,11 +82,11 @@ def kind_of(command: Command) -> str:
     return "named" if plain and not written.unknown else "script"
 
 
-def is_test_run(command: Command) -> bool:
+def is_test_run(command: ShellCommand) -> bool:
     return tool_of(command) in _TESTERS or bool(tasks_of(command) & {"test", "check"})
 
 
-def tool_of(command: Command) -> str:
+def tool_of(command: ShellCommand) -> str:
     """The name of an installed tool or a `python -m` module. A script of the project's own has none."""
     if command.program.startswith("python") and command.args[:1] == ("-m",):
         return "".join(command.args[1:2])
@@ -95,7 +95,7 @@ def tool_of(command: Command) -> str:
     )
 
 
-def tasks_of(command: Command) -> set[str]:
+def tasks_of(command: ShellCommand) -> set[str]:
     """The words that may name what `npm`, `make` and their kin are asked to do: `test` for `npm run test:unit`."""
     words = command.args if command.program in _TASK_RUNNERS else ()
     return {word.partition(":")[0] for word in words if not word.startswith("-")}
@@ -107,11 +107,11 @@ def stronger(one: str, other: str) -> str:
     return "background" if "background" in both else "thin" if len(both) > 1 else next(iter(both), "named")
 
 
-def _reads_but_for_writes(command: Command) -> bool:
+def _reads_but_for_writes(command: ShellCommand) -> bool:
     return command.program in ("sed", "gsed", "tee") or reads_only(replace(command, redirections=()))
 
 
-def _paths(command: Command) -> Iterator[str]:
+def _paths(command: ShellCommand) -> Iterator[str]:
     def expanded(path: str) -> list[str]:
         if not isinstance(path, shell.Glob):
             return [path]

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise
 
 from hookline import git
-from hookline.context import Situation
+from hookline.context import HookContext
 from hookline.history import ledger
-from hookline.history.attribution import Survey, baseline
+from hookline.history.attribution import Attribution, baseline
 from hookline.history.disk import ABSENT, born_at, fingerprint, written_at
 from hookline.history.ledger import WITNESSED, Call
 from hookline.storage import JournalError
@@ -17,9 +17,9 @@ _MOST_FILES = 5000
 
 
 class Work:
-    def __init__(self, situation: Situation) -> None:
-        self._journal = situation.journal
-        self._session = situation.event.session
+    def __init__(self, context: HookContext) -> None:
+        self._journal = context.journal
+        self._session = context.event.session
 
     def made_only(self, paths: Iterable[str]) -> bool:
         """Whether there is something to lose by deleting or reverting these, and all of it is this session's making."""
@@ -43,7 +43,7 @@ class Work:
         """What other live sessions have changed in the worktree, under `paths` if given, and not yet committed."""
         try:
             others = [name for name in ledger.live_sessions(self._journal, root) if name != self._session]
-            survey = Survey(self._journal, git.find_repo(root), [self._session, *others]) if others else None
+            survey = Attribution(self._journal, git.find_repo(root), [self._session, *others]) if others else None
         except JournalError:
             return []
         found = survey.uncommitted_by(others) if survey else ()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hookline.agents import AGENTS
-from hookline.config import ConfigError, Setup, in_force, trust
+from hookline.config import ConfigError, EffectiveConfig, effective_config, trust
 from hookline.config.model import FILE_NAME
 from hookline.errors import HooklineError
 from hookline.install import locations, settings
@@ -26,24 +26,24 @@ class Fault(NamedTuple):
 
 
 def faults(places: Places, directory: str) -> list[Fault]:
-    setup = in_force(places, directory)
-    wired = {agent: wiring(places, setup, agent) for agent in AGENTS}
-    found = [Fault("hookline-config", "error", places.person_config, fault, "Mend the file.") for fault in setup.faults]
-    if setup.agents or wired["claude"]:
+    config = effective_config(places, directory)
+    wired = {agent: wiring(places, config, agent) for agent in AGENTS}
+    found = [Fault("hookline-config", "error", places.user_config, fault, "Mend the file.") for fault in config.faults]
+    if config.agents or wired["claude"]:
         found += _launcher_faults(places)
-    for agent in sorted(setup.agents):
+    for agent in sorted(config.agents):
         have = {event for events in wired[agent].values() for event in events}
-        if missing := [event for event in needed_events(AGENTS[agent], setup.rules) if event not in have]:
+        if missing := [event for event in needed_events(AGENTS[agent], config.rules) if event not in have]:
             events = ", ".join(missing) if have else "any event"
             message = f"{AGENTS[agent].title} does not call hookline on {events}, so rules there never fire."
-            found.append(Fault("hookline-unwired", "error", _settings_files(places, setup, agent)[0], message, _INIT))
-    return found + list(_trust_faults(setup))
+            found.append(Fault("hookline-unwired", "error", _settings_files(places, config, agent)[0], message, _INIT))
+    return found + list(_trust_faults(config))
 
 
-def wiring(places: Places, setup: Setup, agent: str) -> dict[str, list[str]]:
+def wiring(places: Places, config: EffectiveConfig, agent: str) -> dict[str, list[str]]:
     """Each settings file that calls hookline here, with its events."""
     found = {}
-    for path in _settings_files(places, setup, agent):
+    for path in _settings_files(places, config, agent):
         try:
             found[path] = settings.subscribed(path)
         except HooklineError:
@@ -51,8 +51,8 @@ def wiring(places: Places, setup: Setup, agent: str) -> dict[str, list[str]]:
     return {path: events for path, events in found.items() if events}
 
 
-def _settings_files(places: Places, setup: Setup, agent: str) -> list[str]:
-    repo = setup.repo if agent == "claude" else None
+def _settings_files(places: Places, config: EffectiveConfig, agent: str) -> list[str]:
+    repo = config.repo if agent == "claude" else None
     in_project = [*locations.local_settings(repo), locations.shared_settings(repo)] if repo else []
     return [*in_project, locations.user_settings(places, agent)]
 
@@ -67,15 +67,15 @@ def _launcher_faults(places: Places) -> Iterator[Fault]:
         )
 
 
-def _trust_faults(setup: Setup) -> Iterator[Fault]:
-    if not (setup.repo and setup.stale and os.path.exists(path := f"{setup.repo.root}/{FILE_NAME}")):
+def _trust_faults(config: EffectiveConfig) -> Iterator[Fault]:
+    if not (config.repo and config.stale and os.path.exists(path := f"{config.repo.root}/{FILE_NAME}")):
         return
     try:
-        trust.examine(setup.repo.root)
+        trust.examine(config.repo.root)
     except ConfigError as error:
         yield Fault("hookline-config", "error", path, str(error), "Mend it, and run `hookline trust`.")
         return
-    if setup.clone:
+    if config.clone:
         message = "It has changed since it was trusted, so the last trusted copy is in force."
         yield Fault("hookline-untrusted", "warning", path, message, "Run `hookline trust`.")
     else:

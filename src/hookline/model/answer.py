@@ -31,22 +31,22 @@ class Answer:
 SILENCE = Answer()
 
 
-class Firing(NamedTuple):
+class RuleResult(NamedTuple):
     """One rule's answer to one event, as the journal keeps it."""
 
     rule: str
     answer: Answer
-    outcome: str = ""
+    mark: str = ""
     """"error" (it could not run), "report" (it failed, and held nobody) or "" to go by the answer."""
     ms: float = 0.0
 
     @property
-    def result(self) -> str:
+    def outcome(self) -> str:
         """One of block, ask, error, report, say, tell and pass."""
         answer = self.answer
         if answer.decision != "pass":
             return answer.decision
-        return self.outcome or ("say" if answer.context else "tell" if answer.message else "pass")
+        return self.mark or ("say" if answer.context else "tell" if answer.message else "pass")
 
 
 def merge(answers: Iterable[Answer]) -> Answer:

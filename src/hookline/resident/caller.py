@@ -20,13 +20,13 @@ class Launcher:
         connection.settimeout(_PATIENCE)
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._connection = connection
-        self._errand_started = False
+        self._runner_started = False
         self._environ: Mapping[str, str] | None = None
 
     def run(self, job: Job) -> Result:
-        if not self._errand_started:
-            self._send(b"errand\n")
-            self._errand_started = True
+        if not self._runner_started:
+            self._send(b"jobs\n")
+            self._runner_started = True
         self._connection.settimeout(job[4] + 2 * _PATIENCE)
         message = marshal.dumps(job)
         self._send(b"J" + len(message).to_bytes(4) + message)
@@ -36,7 +36,7 @@ class Launcher:
 
     def environ(self) -> Mapping[str, str]:
         if self._environ is None:
-            self._send(b"E" if self._errand_started else b"environ\n")
+            self._send(b"E" if self._runner_started else b"environ\n")
             self._environ = wire.read_fields(self.receive_until(lambda data: data.endswith(b"\0\0")))
         return self._environ
 
@@ -44,7 +44,7 @@ class Launcher:
         self._send(b"\n")
 
     def finish(self, reply: bytes) -> None:
-        self._send(b"Q" * self._errand_started + reply)
+        self._send(b"Q" * self._runner_started + reply)
 
     def receive(self, size: int) -> bytes:
         data = bytearray()

@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from typing import NamedTuple
 
-from hookline.config import in_force
+from hookline.config import effective_config
 from hookline.system import files
 from hookline.system.places import Places
 
@@ -26,7 +26,7 @@ def address(places: Places) -> Address | None:
 
 
 def wanted(places: Places) -> bool:
-    return in_force(places, "/").person.resident
+    return effective_config(places, "/").user.resident
 
 
 def start(places: Places) -> None:

@@ -21,7 +21,7 @@ hl_listen() {
       0*) printf '%s' "${hl_line:1}"; exit 0 ;;
       2*) printf '%s\n' "${hl_line:1}" >&4; exit 2 ;;
       environ) (hl_exec /usr/bin/env -0) >&3; printf '\0' >&3 ;;
-      errand) (hl_exec "$hl_python" -I -S -X utf8 "$hl_package/resident/job_runner.py") >&3 || return ;;
+      jobs) (hl_exec "$hl_python" -I -S -X utf8 "$hl_package/resident/job_runner.py") >&3 || return ;;
     esac
   done
 }

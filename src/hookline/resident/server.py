@@ -10,7 +10,7 @@ import time
 from contextlib import suppress
 
 from hookline import patterns, shell
-from hookline.config import in_force
+from hookline.config import effective_config
 from hookline.engine import respond
 from hookline.errors import HooklineError
 from hookline.resident import control, launcher, wire
@@ -33,7 +33,7 @@ class Resident:
         self._listener = socket.create_server(("127.0.0.1", 0), backlog=128)
         port = self._listener.getsockname()[1]
         self._address = control.Address(str(port), os.urandom(16).hex(), os.urandom(16).hex(), str(os.getpid()))
-        self._vital = _stamps(f"{launcher.PACKAGE}/__init__.py", places.launcher, places.person_config)
+        self._vital = _stamps(f"{launcher.PACKAGE}/__init__.py", places.launcher, places.user_config)
         self._code = _stamps(*_source_files())
         self._counts = threading.Condition()
         self._waiting = self._busy = 0
@@ -91,7 +91,7 @@ class Resident:
         connection.sendall(self._address.proof.encode())
         # The launcher takes a moment to send, and the call most likely comes from where the last one did.
         guess = self._last_directory
-        at_guess = in_force(self._places, guess)
+        at_guess = effective_config(self._places, guess)
         frame = caller.receive_until(wire.is_whole)
         if frame.startswith(b"quit\0"):
             self._retire()
@@ -120,9 +120,9 @@ class Resident:
         from hookline.storage.retention import prune
 
         with suppress(HooklineError, OSError):
-            setup = in_force(self._places, "/")
-            if not setup.faults and os.path.exists(self._places.journal):
-                prune(self._journal, setup.person.retention_days)
+            config = effective_config(self._places, "/")
+            if not config.faults and os.path.exists(self._places.journal):
+                prune(self._journal, config.user.retention_days)
 
 
 def _source_files() -> list[str]:

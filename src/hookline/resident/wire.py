@@ -1,7 +1,7 @@
 """What the launcher sends, and what it reads back.
 
 A request is `name=value` fields, an empty field, and the payload, each ending in NUL. A reply is lines: an empty one
-(keep waiting), `environ` (send your environment), `errand` (start a process that runs jobs for me), and at last the
+(keep waiting), `environ` (send your environment), `jobs` (start a process that runs jobs for me), and at last the
 hook's exit status with its output.
 """
 

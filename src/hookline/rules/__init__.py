@@ -1,1 +1,1 @@
-"""Triggers and actions: `dispatch` finds the occasions in an event, and `actions` carries out a rule on each."""
+"""Triggers and actions: `dispatch` finds the matches in an event, and `actions` carries out a rule on each."""

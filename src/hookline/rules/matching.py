@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from hookline.agents import Firing
-from hookline.config import TRIGGERS, Rule, Setup
-from hookline.context import Situation
+from hookline.agents import RuleResult
+from hookline.config import TRIGGERS, EffectiveConfig, Rule
+from hookline.context import HookContext
 from hookline.patterns import matcher
 from hookline.shell import matches
 from hookline.system import files
 
-Step = tuple[Rule, Callable[[], Firing | None]]
-"""A rule, and the work of firing it once."""
+Step = tuple[Rule, Callable[[], RuleResult | None]]
+"""A rule, and the work of running it once."""
 
 
-class Occasion(NamedTuple):
+class RuleMatch(NamedTuple):
     rule: Rule
     trigger: str
     root: str
@@ -51,40 +51,40 @@ class Occasion(NamedTuple):
         return inside and (not self.rule.paths or matcher(self.rule.paths)(os.path.relpath(path, self.directory)))
 
 
-def rules_on(setup: Setup, trigger: str) -> list[Rule]:
-    return [rule for rule in setup.rules if trigger in rule.on]
+def rules_on(config: EffectiveConfig, trigger: str) -> list[Rule]:
+    return [rule for rule in config.rules if trigger in rule.on]
 
 
-def root_of(situation: Situation) -> str:
-    return situation.setup.repo.root if situation.setup.repo else situation.event.cwd
+def root_of(context: HookContext) -> str:
+    return context.config.repo.root if context.config.repo else context.event.cwd
 
 
-def narrows_to(rule: Rule, situation: Situation) -> bool:
+def narrows_to(rule: Rule, context: HookContext) -> bool:
     """Whether the rule's `tools` and `command` let this call through."""
-    event = situation.event
+    event = context.event
     if rule.tools and not any(fnmatchcase(name, pattern) for pattern in rule.tools for name in event.tool_names):
         return False
     if not rule.command:
         return True
-    commands = situation.analysis.commands if event.command else ()
+    commands = context.analysis.commands if event.command else ()
     return any(matches(pattern, command) for pattern in rule.command for command in commands)
 
 
-def everywhere(rule: Rule, trigger: str, root: str) -> Iterator[Occasion]:
+def everywhere(rule: Rule, trigger: str, root: str) -> Iterator[RuleMatch]:
     """For a trigger that has no files: the root, or each existing directory that matches `dir`."""
     if not rule.dir:
-        yield Occasion(rule, trigger, root, root)
+        yield RuleMatch(rule, trigger, root, root)
         return
     import glob
 
     for folder in sorted(glob.glob(f"{rule.dir.strip('/')}/", root_dir=root, recursive=True)):
-        yield Occasion(rule, trigger, root, os.path.normpath(f"{root}/{folder}"))
+        yield RuleMatch(rule, trigger, root, os.path.normpath(f"{root}/{folder}"))
 
 
 def for_files(
     rule: Rule, trigger: str, root: str, paths: Iterable[str], deleted: Sequence[str] | None = None
-) -> Iterator[Occasion]:
-    """One occasion for each directory that has a matching file. Without `deleted`, the disk says which are."""
+) -> Iterator[RuleMatch]:
+    """One match for each directory that has a matching file. Without `deleted`, the disk says which are."""
     gone = None if deleted is None else set(deleted)
     groups: dict[str, tuple[list[str], list[str]]] = {}
     for path in sorted(set(paths)):
@@ -98,12 +98,12 @@ def for_files(
     for directory, (present, absent) in sorted(groups.items()):
         # A directory that was deleted has nothing to check. One that only another branch has must not go unnoticed.
         if present or os.path.isdir(directory):
-            yield Occasion(rule, trigger, root, directory, tuple(present), tuple(absent))
+            yield RuleMatch(rule, trigger, root, directory, tuple(present), tuple(absent))
 
 
-def for_call(rule: Rule, trigger: str, situation: Situation, paths: Sequence[str]) -> Iterator[Occasion]:
+def for_call(rule: Rule, trigger: str, context: HookContext, paths: Sequence[str]) -> Iterator[RuleMatch]:
     """For an event that may or may not be about files."""
-    root = root_of(situation)
+    root = root_of(context)
     if paths or rule.paths:
         found = list(for_files(rule, trigger, root, paths))
         if found or rule.paths or rule.dir:
@@ -111,8 +111,8 @@ def for_call(rule: Rule, trigger: str, situation: Situation, paths: Sequence[str
             return
     if not TRIGGERS[trigger].allows("tools"):
         yield from everywhere(rule, trigger, root)
-    elif directory := directory_for(rule, root, os.path.realpath(situation.event.cwd)):
-        yield Occasion(rule, trigger, root, directory)
+    elif directory := directory_for(rule, root, os.path.realpath(context.event.cwd)):
+        yield RuleMatch(rule, trigger, root, directory)
 
 
 def directory_for(rule: Rule, root: str, path: str) -> str | None:

@@ -8,7 +8,16 @@ from hookline.shell.bash.heredocs import heredoc_bodies, script_tree, without_bo
 from hookline.shell.bash.walk import analyse
 from hookline.shell.find import Search, search_of
 from hookline.shell.gitcall import GitCall, git_call
-from hookline.shell.model import UNKNOWN_PATTERN, Analysis, Command, Glob, Redirection, as_pattern, is_known, is_literal
+from hookline.shell.model import (
+    UNKNOWN_PATTERN,
+    Analysis,
+    Glob,
+    Redirection,
+    ShellCommand,
+    as_pattern,
+    is_known,
+    is_literal,
+)
 from hookline.shell.options import Options, names, parse_options
 from hookline.shell.outputs import printed
 from hookline.shell.pattern import covers, matches, unwrapped
@@ -17,12 +26,12 @@ __all__ = [
     "NUMBER",
     "UNKNOWN_PATTERN",
     "Analysis",
-    "Command",
     "GitCall",
     "Glob",
     "Options",
     "Redirection",
     "Search",
+    "ShellCommand",
     "analyse",
     "as_pattern",
     "covers",

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hookline.shell.model import Command
+from hookline.shell.model import ShellCommand
 from hookline.shell.options import names, parse_options
 
 _RUNNERS = ("-exec", "-execdir", "-ok", "-okdir")
@@ -23,7 +23,7 @@ class Search(NamedTuple):
         return ("-delete", "") in self.terms
 
 
-def search_of(command: Command, item: str = "{}") -> Search:
+def search_of(command: ShellCommand, item: str = "{}") -> Search:
     """Read a `find` or `fd` command. In what it runs, `item` stands for each file found."""
     if command.program.startswith("fd"):
         return _fd(command, item)
@@ -45,7 +45,7 @@ def search_of(command: Command, item: str = "{}") -> Search:
     return search
 
 
-def _fd(command: Command, item: str) -> Search:
+def _fd(command: ShellCommand, item: str) -> Search:
     args = command.args
     cut = next((i for i, arg in enumerate(args) if arg in ("-x", "-X", "--exec", "--exec-batch")), len(args))
     options = parse_options(args[:cut], "e|extension= t|type= d|max-depth= E|exclude= g|glob S|size=", exact=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from hookline.shell.model import Command, is_literal, resolve, unknown
+from hookline.shell.model import ShellCommand, is_literal, resolve, unknown
 from hookline.shell.options import parse_options
 
 _GLOBAL = "C= c= git-dir= work-tree= namespace= config-env= super-prefix= attr-source= exec-path=?"
@@ -14,7 +14,7 @@ _ALIAS_DEPTH = 8
 class GitCall(NamedTuple):
     subcommand: str  # "" for `git --version`; "!..." for an inline alias that runs a shell
     args: tuple[str, ...]
-    directory: str  # after `-C`; like `Command.directory`, it may be a glob or partly unknown
+    directory: str  # after `-C`; like `ShellCommand.directory`, it may be a glob or partly unknown
     git_dir: str | None  # absolute, and perhaps partly unknown
     work_tree: str | None
     settings: Mapping[str, str]  # from `-c` and the environment, with keys in lower case
@@ -28,7 +28,7 @@ class GitCall(NamedTuple):
 
 
 @lru_cache(maxsize=16)  # Each family asks about the same few commands.
-def git_call(command: Command) -> GitCall | None:
+def git_call(command: ShellCommand) -> GitCall | None:
     if command.program == "git":
         words = list(command.args)
     elif command.program.startswith("git-"):
@@ -58,7 +58,7 @@ def git_call(command: Command) -> GitCall | None:
     return GitCall(words[0] if words else "", tuple(words[1:]), directory, git_dir, work_tree, settings)
 
 
-def _settings_in_environment(command: Command) -> Iterator[tuple[str, str]]:
+def _settings_in_environment(command: ShellCommand) -> Iterator[tuple[str, str]]:
     for name, key in command.assignments.items():
         if name.startswith("GIT_CONFIG_KEY_"):
             yield key.lower(), command.getenv(name.replace("KEY", "VALUE")) or ""
@@ -68,7 +68,7 @@ def _settings_in_environment(command: Command) -> Iterator[tuple[str, str]]:
                 yield key.lower(), value
 
 
-def run_by_git(command: Command) -> Iterator[tuple[tuple[str, ...], str | None, str]]:
+def run_by_git(command: ShellCommand) -> Iterator[tuple[tuple[str, ...], str | None, str]]:
     """The commands that git itself would start, each as its arguments, its script if it is one, and its directory."""
     call = git_call(command)
     if call is None:

@@ -69,7 +69,7 @@ class Redirection(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Command:
+class ShellCommand:
     """One program that the line would run."""
 
     argv: tuple[str, ...]  # empty for a bare redirection, such as `> file`
@@ -83,7 +83,7 @@ class Command:
     output: Output = "shown"  # where standard output goes, redirections aside
     fallback: str | None = None  # where it would run if an unchecked `cd` before it failed
     remote: bool = False  # it runs on another machine, or in a container
-    fed_by: tuple[Command, ...] = field(default=(), repr=False)  # the commands that pipe into it
+    fed_by: tuple[ShellCommand, ...] = field(default=(), repr=False)  # the commands that pipe into it
     inherited: Mapping[str, str] = field(default_factory=dict, repr=False)
     stretch: int = 0  # equal for commands joined by `&&` alone: the later runs only if the earlier ran and succeeded
 
@@ -116,8 +116,8 @@ def program_name(word: str) -> str:
 
 
 class Analysis(NamedTuple):
-    commands: tuple[Command, ...]  # in the order in which they would run
+    commands: tuple[ShellCommand, ...]  # in the order in which they would run
     problem: str = ""  # why the line was not fully understood
     past_limit: bool = False  # the problem is a limit of size, nesting or time, so commands are missing
-    remote: tuple[Command, ...] = ()  # what `ssh`, `docker exec` and their kin would run elsewhere
-    sources: Mapping[str, tuple[Command, ...]] = {}  # for a piece such as `⟦find⟧`, the commands that print it
+    remote: tuple[ShellCommand, ...] = ()  # what `ssh`, `docker exec` and their kin would run elsewhere
+    sources: Mapping[str, tuple[ShellCommand, ...]] = {}  # for a piece such as `⟦find⟧`, the commands that print it

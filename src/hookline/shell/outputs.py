@@ -7,11 +7,11 @@ from collections.abc import Callable
 from hookline.shell.bash.expand import NUMBER
 from hookline.shell.bash.quoting import unescape
 from hookline.shell.limits import check_length
-from hookline.shell.model import Command, Glob, is_known
+from hookline.shell.model import Glob, ShellCommand, is_known
 from hookline.shell.options import parse_options
 
 
-def _echo(command: Command) -> str:
+def _echo(command: ShellCommand) -> str:
     words, flags = list(command.args), ""
     while words and words[0].startswith("-") and words[0][1:] and not words[0][1:].strip("neE"):
         flags += words.pop(0)
@@ -19,7 +19,7 @@ def _echo(command: Command) -> str:
     return (unescape(text) if "e" in flags else text) + ("" if "n" in flags else "\n")
 
 
-def _printf(command: Command) -> str | None:
+def _printf(command: ShellCommand) -> str | None:
     words = [word for word in command.args if word != "--"]
     if not words or words[0] == "-v":
         return None
@@ -37,7 +37,7 @@ def _printf(command: Command) -> str | None:
             return text
 
 
-def _mktemp(command: Command) -> str:
+def _mktemp(command: ShellCommand) -> str:
     """The template itself serves as the name: like the real one, it names nothing that exists now."""
     options = parse_options(command.args, "p= tmpdir=? suffix=")
     name = options.operands[0] if options.operands else "tmp.XXXXXXXXXX"
@@ -46,7 +46,7 @@ def _mktemp(command: Command) -> str:
     return os.path.join(options.value("p", "tmpdir") or command.getenv("TMPDIR") or "/tmp", name)
 
 
-def _base64(command: Command) -> str | None:
+def _base64(command: ShellCommand) -> str | None:
     import binascii
 
     if command.stdin is None or command.args not in (("-d",), ("-D",), ("--decode",)):
@@ -57,8 +57,8 @@ def _base64(command: Command) -> str | None:
         return None
 
 
-def _of_path(change: Callable[[Command, str], str]) -> Callable[[Command], str | None]:
-    def output(command: Command) -> str | None:
+def _of_path(change: Callable[[ShellCommand, str], str]) -> Callable[[ShellCommand], str | None]:
+    def output(command: ShellCommand) -> str | None:
         operands = parse_options(command.args).operands
         if len(operands) != 1 or not is_known(operands[0]):
             return None
@@ -68,7 +68,7 @@ def _of_path(change: Callable[[Command, str], str]) -> Callable[[Command], str |
     return output
 
 
-_OUTPUTS: dict[str, Callable[[Command], str | None]] = {
+_OUTPUTS: dict[str, Callable[[ShellCommand], str | None]] = {
     "echo": _echo,
     "printf": _printf,
     "cat": lambda command: command.stdin if command.args in ((), ("-",)) else None,
@@ -82,13 +82,13 @@ _OUTPUTS: dict[str, Callable[[Command], str | None]] = {
     "whoami": lambda command: command.getenv("USER"),
     "dirname": _of_path(lambda _, path: os.path.dirname(path.rstrip("/")) or ("/" if path[:1] == "/" else ".")),
     "basename": _of_path(lambda _, path: os.path.basename(path.rstrip("/"))),
-    "realpath": _of_path(Command.path),
-    "readlink": _of_path(Command.path),
+    "realpath": _of_path(ShellCommand.path),
+    "readlink": _of_path(ShellCommand.path),
     "which": _of_path(lambda _, name: f"/usr/bin/{name}"),
     "command": _of_path(lambda _, name: f"/usr/bin/{name}"),
 }
 
 
-def printed(command: Command) -> str | None:
+def printed(command: ShellCommand) -> str | None:
     output = _OUTPUTS.get(command.program)
     return output(command) if output else None

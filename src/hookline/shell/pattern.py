@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from hookline.shell.gitcall import git_call
-from hookline.shell.model import Command, program_name
+from hookline.shell.model import ShellCommand, program_name
 from hookline.shell.options import names, parse_options
 from hookline.shell.wrappers import split_words
 
@@ -86,7 +86,7 @@ def _is_program(wanted: str, word: str) -> bool:
     return _same(wanted, name) or name.rstrip("0123456789.") == wanted  # `pip` is also `pip3`
 
 
-def unwrapped(command: Command) -> Command:
+def unwrapped(command: ShellCommand) -> ShellCommand:
     """`python -m pip ...` as `pip ...`, `php artisan ...` as `artisan ...`, and `yarn prisma ...` as `prisma ...`."""
     if command.program.rstrip("0123456789.") not in _LAUNCHERS:
         return command
@@ -96,7 +96,7 @@ def unwrapped(command: Command) -> Command:
     return replace(command, argv=tuple(words), program=program_name(words[0]))
 
 
-def _forms(command: Command) -> list[Sequence[str]]:
+def _forms(command: ShellCommand) -> list[Sequence[str]]:
     """The command as it is written, and as it is meant."""
     forms: list[Sequence[str]] = [command.argv] if command.argv else []
     if call := git_call(command):
@@ -110,7 +110,7 @@ def _forms(command: Command) -> list[Sequence[str]]:
     return forms
 
 
-def matches(pattern: str, command: Command) -> bool:
+def matches(pattern: str, command: ShellCommand) -> bool:
     """Whether the command, or a wrapper around it, is the pattern's program with at least the pattern's words."""
     words = _words(pattern)
     if not words:
@@ -123,7 +123,7 @@ def matches(pattern: str, command: Command) -> bool:
     return False
 
 
-def covers(pattern: str, command: Command) -> bool:
+def covers(pattern: str, command: ShellCommand) -> bool:
     """The stricter match that lifts the guard. A pattern that names a target covers no other.
 
     So `rm -rf data` does not cover `rm -rf data ~`, while `git stash drop` covers any stash. A last word `*` stands

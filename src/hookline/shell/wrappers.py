@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from hookline.shell.limits import Budget
-from hookline.shell.model import Command, unknown
+from hookline.shell.model import ShellCommand, unknown
 from hookline.shell.options import parse_options
 
 INPUT = unknown("input")  # each item that `xargs` or `find -exec` supplies
@@ -18,7 +18,7 @@ class Inner(NamedTuple):
     script: str | None = None
     directory: str | None = None
     assignments: Mapping[str, str] = {}
-    input_from: tuple[Command, ...] | None = None  # the commands that print what `INPUT` stands for
+    input_from: tuple[ShellCommand, ...] | None = None  # the commands that print what `INPUT` stands for
     takes_stdin: bool = False  # the script is the standard input, so its commands get none
     same_shell: bool = False
     remote: bool = False
@@ -159,7 +159,7 @@ def _prefixed(name: str, args: Sequence[str], directory: str | None = None) -> l
     return [inner._replace(argv=tuple(words))]
 
 
-def _two_words(command: Command) -> list[Inner]:
+def _two_words(command: ShellCommand) -> list[Inner]:
     program, options = command.program, parse_options(command.args, _GLOBAL, in_order=True, exact=True)
     if options.operands[:1] in (["compose"], ["container"], ["tool"]):
         program = "docker-compose" if options.operands[0] == "compose" else program
@@ -168,7 +168,7 @@ def _two_words(command: Command) -> list[Inner]:
     return _prefixed(name, options.operands[1:], options.value("chdir")) if name in _PREFIXES else []
 
 
-def _shell(command: Command, files: Mapping[str, str]) -> list[Inner]:
+def _shell(command: ShellCommand, files: Mapping[str, str]) -> list[Inner]:
     args = ["-" + arg[1:] if arg in ("+o", "+O", "+e", "+x") else arg for arg in command.args]
     options = parse_options(args, "o= O= rcfile= init-file= c|command", in_order=True, exact=True)
     words = options.operands
@@ -182,20 +182,20 @@ def _shell(command: Command, files: Mapping[str, str]) -> list[Inner]:
     return [] if command.stdin is None else [Inner(tuple(words), command.stdin, takes_stdin=True)]
 
 
-def _source(command: Command, files: Mapping[str, str]) -> list[Inner]:
+def _source(command: ShellCommand, files: Mapping[str, str]) -> list[Inner]:
     return [inner._replace(same_shell=True) for inner in _shell(command, files)]
 
 
-def _eval(command: Command, _: Mapping[str, str]) -> list[Inner]:
+def _eval(command: ShellCommand, _: Mapping[str, str]) -> list[Inner]:
     return [Inner(script=" ".join(command.args).removeprefix("-- "), same_shell=True)]
 
 
-def _trap(command: Command, _: Mapping[str, str]) -> list[Inner]:
+def _trap(command: ShellCommand, _: Mapping[str, str]) -> list[Inner]:
     words = parse_options(command.args, in_order=True).operands
     return [Inner(script=words[0], same_shell=True)] if len(words) > 1 and words[0].strip("- ") else []
 
 
-def _xargs(command: Command, _: Mapping[str, str]) -> list[Inner]:
+def _xargs(command: ShellCommand, _: Mapping[str, str]) -> list[Inner]:
     spec = "I= J= i|replace=? a|arg-file= d|delimiter= E= e|eof=? L= l=? n|max-args= P|max-procs= s|max-chars= R= S= "
     options = parse_options(command.args, spec + "process-slot-var=", in_order=True)
     words = options.operands or ["echo"]
@@ -207,7 +207,7 @@ def _xargs(command: Command, _: Mapping[str, str]) -> list[Inner]:
     return [Inner(tuple(words), input_from=() if options.has("arg-file") else command.fed_by)]
 
 
-def _parallel(command: Command, _: Mapping[str, str]) -> list[Inner]:
+def _parallel(command: ShellCommand, _: Mapping[str, str]) -> list[Inner]:
     words = parse_options(command.args, "j|jobs= n= N= a= S= I= joblog= halt= colsep=", in_order=True).operands
     cut = words.index(":::") if ":::" in words else len(words)
     template = " ".join(words[:cut])
@@ -217,7 +217,7 @@ def _parallel(command: Command, _: Mapping[str, str]) -> list[Inner]:
     return [Inner(("sh", "-c", template.replace("{}", INPUT)), input_from=command.fed_by)]
 
 
-_RUNNERS: dict[str, Callable[[Command, Mapping[str, str]], list[Inner]]] = {
+_RUNNERS: dict[str, Callable[[ShellCommand, Mapping[str, str]], list[Inner]]] = {
     **dict.fromkeys(SHELLS, _shell),
     "source": _source,
     ".": _source,
@@ -229,7 +229,7 @@ _RUNNERS: dict[str, Callable[[Command, Mapping[str, str]], list[Inner]]] = {
 _INTERPRETERS = ("python", "pypy", "node", "bun", "deno", "tsx", "ruby", "perl", "php", "awk", "gawk", "mawk", "lua")
 
 
-def inner_commands(command: Command, files: Mapping[str, str], budget: Budget) -> tuple[bool, list[Inner]]:
+def inner_commands(command: ShellCommand, files: Mapping[str, str], budget: Budget) -> tuple[bool, list[Inner]]:
     """Whether the command does nothing but run others, and the commands that it runs."""
     program = command.program
     if program in _PREFIXES:
@@ -248,7 +248,7 @@ def inner_commands(command: Command, files: Mapping[str, str], budget: Budget) -
     return bool(inners) and not inners[0].remote, inners
 
 
-def _carried(command: Command, files: Mapping[str, str], budget: Budget) -> list[Inner]:
+def _carried(command: ShellCommand, files: Mapping[str, str], budget: Budget) -> list[Inner]:
     """The commands that a program runs besides doing work of its own."""
     program = command.program
     if program == "git":

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from hookline.agents import Firing, HookEvent
+from hookline.agents import HookEvent, RuleResult
 from hookline.git import Repo
 from hookline.redact import redact
 from hookline.shell import without_bodies
@@ -43,18 +43,18 @@ class Recorder:
         self._root = repo.root if repo else ""
         self._uid = uid
 
-    def event(self, event: HookEvent, firings: Sequence[Firing], ms: float, outcome: str = "") -> Iterator[Row]:
-        strongest = max((firing.result for firing in firings), key=_BY_STRENGTH.index, default="pass")
+    def event(self, event: HookEvent, results: Sequence[RuleResult], ms: float, outcome: str = "") -> Iterator[Row]:
+        strongest = max((result.outcome for result in results), key=_BY_STRENGTH.index, default="pass")
         plain = "failed" if _failed_in_codex(event) else _PLAIN_OUTCOMES.get(event.name, "pass")
         outcome = outcome or (plain if strongest == "pass" or plain == "failed" else strongest)
         yield self._row(self._uid, event, _subject(event), outcome, ms, _detail(event))
-        for position, firing in enumerate(firings):
-            answer = firing.answer
+        for position, result in enumerate(results):
+            answer = result.answer
             # Plain context is the rule's own text or a passing command's output, which may be a whole file.
-            message = answer.reason or answer.message or (answer.context if firing.outcome else "")
-            if "prompt" in event.raw and firing.rule != "hookline":
+            message = answer.reason or answer.message or (answer.context if result.mark else "")
+            if "prompt" in event.raw and result.rule != "hookline":
                 message = ""  # A rule's output or exception may quote the prompt.
-            row = {"rule": firing.rule, "outcome": firing.result, "ms": round(firing.ms, 2)}
+            row = {"rule": result.rule, "outcome": result.outcome, "ms": round(result.ms, 2)}
             kept = fit(redact(message), MAX_MESSAGE)
             yield "firings", {"uid": self._uid, "position": position, **self._shared, **row, "message": kept}
 

@@ -35,7 +35,7 @@ def make_folder(path: str, mode: int = 0o700) -> None:
 
 
 def remove(path: str) -> None:
-    try:  # noqa: SIM105  (contextlib is too slow to import for the errand process)
+    try:  # noqa: SIM105  (contextlib is too slow to import for the job runner)
         os.unlink(path)
     except FileNotFoundError:
         pass

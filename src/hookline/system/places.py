@@ -23,7 +23,7 @@ class Places(NamedTuple):
         return f"{self.home}/{LAUNCHER}"
 
     @property
-    def person_config(self) -> str:
+    def user_config(self) -> str:
         return f"{self.config}/config.toml"
 
     @property

@@ -1,6 +1,6 @@
 """Run one program to its end, and leave nothing of it behind.
 
-The errand process imports this on the hook path, so it takes and returns plain values.
+The job runner imports this on the hook path, so it takes and returns plain values.
 """
 
 import os

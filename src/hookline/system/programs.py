@@ -73,7 +73,7 @@ def run(
 
 
 def environ() -> Mapping[str, str]:
-    """The calling hook's whole environment. Under the resident this costs a process: see `Situation.variables`."""
+    """The calling hook's whole environment. Under the resident this costs a process: see `HookContext.variables`."""
     return caller.get().environ()
 
 

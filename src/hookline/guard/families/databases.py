@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Iterator
 
-from hookline.guard.context import Scene
+from hookline.guard.context import GuardContext
 from hookline.guard.model import Risk, ask
-from hookline.shell import Command, is_known
+from hookline.shell import ShellCommand, is_known
 
 _ADVICE = "Take a backup, or narrow it with a condition, and let the person decide."
 # A comment needs a blank after its dashes here, so that an option such as `--execute=...` is not one.
@@ -22,7 +22,7 @@ _STATEMENTS = {
 }
 
 
-def check(command: Command, scene: Scene) -> Iterator[Risk]:
+def check(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
     if command.program in ("sqlite3", "sqlite", "duckdb") and _is_scratch(command, scene):
         return
     for text in (*command.args, command.stdin or ""):
@@ -37,7 +37,7 @@ def check(command: Command, scene: Scene) -> Iterator[Risk]:
                 yield ask(f"{harm}, for good", _ADVICE)
 
 
-def _is_scratch(command: Command, scene: Scene) -> bool:
+def _is_scratch(command: ShellCommand, scene: GuardContext) -> bool:
     word = next((arg for arg in command.args if not arg.startswith("-")), ":memory:")
     path = command.path(word)
     return word == ":memory:" or (is_known(path) and scene.zone(os.path.realpath(path)) == "temp")

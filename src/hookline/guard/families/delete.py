@@ -8,12 +8,12 @@ from dataclasses import replace
 from hookline.effects.writes import RSYNC_OPTIONS, writes
 from hookline.git import GitError
 from hookline.guard import loss
-from hookline.guard.context import SYSTEM_TEMP, Scene, real_parent
+from hookline.guard.context import SYSTEM_TEMP, GuardContext, real_parent
 from hookline.guard.disk import TooMuch
 from hookline.guard.model import Risk, ask, block, some
 from hookline.guard.rebuildable import is_cache, is_rebuildable
 from hookline.guard.targets import Targets, Unknown, fixed_part
-from hookline.shell import NUMBER, UNKNOWN_PATTERN, Command, Glob, as_pattern, is_known, parse_options, search_of
+from hookline.shell import NUMBER, UNKNOWN_PATTERN, Glob, ShellCommand, as_pattern, is_known, parse_options, search_of
 from hookline.system.files import is_within
 
 _BY_NAME = "Delete only what you made, by name, or ask the person to do it."
@@ -22,7 +22,7 @@ _LISTERS = ("find", "fd", "ls", "git", "grep", "rg", "cat", "sort", "head", "tai
 _CREATORS = ("mkdir", "git", "cp", "mv", "tar", "unzip", "python", "python3", "uv", "npx", "cargo", "gh")
 
 
-def check(command: Command, scene: Scene) -> Iterator[Risk]:
+def check(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
     places = [command]
     if command.fallback and _may_not_be_there(command, scene):
         places.append(replace(command, directory=command.fallback))
@@ -35,19 +35,19 @@ def check(command: Command, scene: Scene) -> Iterator[Risk]:
             yield ask(f"delete files that could not be checked ({error})", _BY_NAME)
 
 
-def _may_not_be_there(command: Command, scene: Scene) -> bool:
+def _may_not_be_there(command: ShellCommand, scene: GuardContext) -> bool:
     """Whether the `cd` before it would fail, and leave the command to run where the line began."""
     cwd = command.cwd
     return bool(cwd and not command.remote and not os.path.isdir(cwd) and not _is_new(cwd, scene))
 
 
-def _is_new(path: str, scene: Scene) -> bool:
+def _is_new(path: str, scene: GuardContext) -> bool:
     """Whether it is not there yet, and an earlier command of the line, such as `mktemp`, may make it."""
     named = (each.path(arg) for each in scene.earlier if each.program in _CREATORS for arg in each.args)
     return not os.path.lexists(path) and ("XXX" in path or any(is_within(made, path) for made in named))
 
 
-def _rm(command: Command, scene: Scene) -> Iterator[Risk]:
+def _rm(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
     options = parse_options(command.args, "r|R|recursive")
     if options.has("help", "version", "dry-run"):
         return
@@ -56,13 +56,13 @@ def _rm(command: Command, scene: Scene) -> Iterator[Risk]:
     yield from _deleting(words, command, scene, is_recursive)
 
 
-def _is_bulk(word: str, command: Command, scene: Scene) -> bool:
+def _is_bulk(word: str, command: ShellCommand, scene: GuardContext) -> bool:
     if isinstance(word, Glob) or is_known(word):
         return isinstance(word, Glob)
     return command.is_under("xargs", "parallel") or any(feeder.program in _LISTERS for feeder in scene.feeders(word))
 
 
-def _deleting(words: list[str], command: Command, scene: Scene, is_recursive: bool) -> Iterator[Risk]:
+def _deleting(words: list[str], command: ShellCommand, scene: GuardContext, is_recursive: bool) -> Iterator[Risk]:
     paths: list[str] = []
     for word in words:
         if NUMBER in word:
@@ -87,7 +87,7 @@ def _deleting(words: list[str], command: Command, scene: Scene, is_recursive: bo
     yield from _judge(paths, scene, is_recursive)
 
 
-def _by_form(pattern: str, scene: Scene, is_recursive: bool) -> Risk | None:
+def _by_form(pattern: str, scene: GuardContext, is_recursive: bool) -> Risk | None:
     """A glob over a whole folder is as good as the folder; one outside the project is judged without expanding it."""
     folder = os.path.realpath(fixed_part(pattern))
     is_everything = pattern[len(fixed_part(pattern)) :].strip("/") in ("*", "**", ".*")
@@ -97,7 +97,7 @@ def _by_form(pattern: str, scene: Scene, is_recursive: bool) -> Risk | None:
     return _outside([pattern], scene) if zone == "outside" and not _is_new(folder, scene) else None
 
 
-def _unknown(word: str, path: str, scene: Scene) -> Iterator[Risk]:
+def _unknown(word: str, path: str, scene: GuardContext) -> Iterator[Risk]:
     """Whatever the unknown piece is, or if it is empty, the target lies in the folder before it."""
     if path.startswith("/") and ".." not in path.split("/"):
         folder = os.path.realpath(fixed_part(path))
@@ -115,7 +115,7 @@ def _unknown(word: str, path: str, scene: Scene) -> Iterator[Risk]:
     yield ask(f"delete a target that cannot be known before it runs{risk}", "Write the path out in full.")
 
 
-def _elsewhere(path: str, command: Command) -> Iterator[Risk]:
+def _elsewhere(path: str, command: ShellCommand) -> Iterator[Risk]:
     """On another machine or in a container, only the name is there to go by."""
     outer = [word for argv in command.wrappers for word in argv]
     is_throwaway = "run" in outer and not {"-v", "--volume", "--mount", "compose", "docker-compose"} & {*outer}
@@ -123,11 +123,11 @@ def _elsewhere(path: str, command: Command) -> Iterator[Risk]:
         yield ask("delete files on another machine or in a container, unchecked", _BY_NAME)
 
 
-def _vital(path: str, scene: Scene) -> Risk | None:
+def _vital(path: str, scene: GuardContext) -> Risk | None:
     if is_within(scene.home, path):
         what = "the home directory" if path == scene.home else f"{path}, which holds the home directory"
         return block(f"delete everything in {what}", _BY_NAME)
-    repo = scene.situation.setup.repo
+    repo = scene.context.config.repo
     for root in (*scene.roots, *([repo.clone] if repo else [])):
         if is_within(root, path):
             return block(f"delete the whole project, {root}", _BY_NAME)
@@ -140,13 +140,13 @@ def _vital(path: str, scene: Scene) -> Risk | None:
     return None
 
 
-def _outside(paths: list[str], scene: Scene) -> Risk:
+def _outside(paths: list[str], scene: GuardContext) -> Risk:
     shown = some([scene.shown(path) for path in paths])
     return ask(f"delete {shown}, outside the project and the temp directories", _BY_NAME)
 
 
 def _judge(
-    paths: list[str], scene: Scene, is_recursive: bool, spared: Callable[[str], bool] = lambda _: False
+    paths: list[str], scene: GuardContext, is_recursive: bool, spared: Callable[[str], bool] = lambda _: False
 ) -> Iterator[Risk]:
     moved = {path: source for path, (source, by) in scene.placed().items() if by.program == "mv"}
     paths = [real_parent(scene.origin(path, "mv")) for path in paths]
@@ -175,7 +175,7 @@ def _judge(
             yield ask(f"delete work that git cannot restore: {shown}", "Commit it or move it aside first.")
 
 
-def _is_own(lost: list[str], targets: list[str], scene: Scene) -> bool:
+def _is_own(lost: list[str], targets: list[str], scene: GuardContext) -> bool:
     """Each path asked about costs a process, so many files are asked about by the folder that holds them."""
     for paths in (lost, targets):
         if len(paths) <= _MOST_ASKED:
@@ -193,7 +193,7 @@ def in_git_directory(path: str, root: str) -> Risk | None:
     return block("destroy the repository's history, which is kept in .git", "Use git's own commands to change it.")
 
 
-def _find(command: Command, scene: Scene) -> Iterator[Risk]:
+def _find(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
     search = search_of(command)
     if not search.deletes:
         return
@@ -213,7 +213,7 @@ def _find(command: Command, scene: Scene) -> Iterator[Risk]:
     yield from _judge(found, scene, is_recursive=False)
 
 
-def _rsync(command: Command, scene: Scene) -> Iterator[Risk]:
+def _rsync(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
     options = parse_options(command.args, RSYNC_OPTIONS, exact=True)
     deletes = any(name == "del" or name.startswith("delete") for name in options.given)
     if not deletes or options.has("dry-run") or len(options.operands) < 2:
@@ -232,7 +232,7 @@ def _rsync(command: Command, scene: Scene) -> Iterator[Risk]:
             yield from _judge([real], scene, True, lambda path: os.path.lexists(origin + path[len(real) :]))  # noqa: B023
 
 
-def _mv(command: Command, scene: Scene) -> Iterator[Risk]:
+def _mv(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
     """Moving is deleting when it takes away something vital, or when the target is `/dev/null`."""
     for write in writes(command).known if not command.remote else ():
         if write.kind == "delete" and _vital(real_parent(write.path), scene):
@@ -241,13 +241,13 @@ def _mv(command: Command, scene: Scene) -> Iterator[Risk]:
         yield block("destroy what it moves, or replace /dev/null", "Use `rm` on what you mean to delete.")
 
 
-def _shred(command: Command, scene: Scene) -> Iterator[Risk]:
+def _shred(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
     words = parse_options(command.args, "n|iterations= s|size=").operands
     if any(not is_known(path) or scene.zone(os.path.realpath(path)) != "temp" for path in map(command.path, words)):
         yield ask("overwrite files beyond any recovery", "Use `rm` on what you mean to delete.")
 
 
-def _truncate(command: Command, scene: Scene) -> Iterator[Risk]:
+def _truncate(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
     words = parse_options(command.args, "s|size= r|reference=").operands
     yield from _deleting([word for word in words if _is_bulk(word, command, scene)], command, scene, is_recursive=False)
 

@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 
 from hookline import git
-from hookline.guard.context import Scene
+from hookline.guard.context import GuardContext
 from hookline.guard.model import Risk, ask, block, some
-from hookline.shell import Command, GitCall, Options, git_call, is_literal, names, parse_options
+from hookline.shell import GitCall, Options, ShellCommand, git_call, is_literal, names, parse_options
 
 _STASH_FIRST = "Run `git stash -u` instead, which keeps a copy."
 _UNREACHABLE = "destroy the unreachable commits that a mistake is recovered from"
@@ -15,10 +15,12 @@ _REWRITES = ask("rewrite the repository's whole history", "Try it on a fresh clo
 _SOURCE_SUFFIXES = names(
     "py jsx ts tsx go rs rb java kt c h cpp cs php swift css html json toml yaml yml md txt lock sh"
 )
-_Rule = Callable[[Options, GitCall, Scene], Risk | None]
+_Rule = Callable[[Options, GitCall, GuardContext], Risk | None]
 
 
-def _is_own_work(call: GitCall, scene: Scene, words: Sequence[str], untracked: bool, ignored: bool = False) -> bool:
+def _is_own_work(
+    call: GitCall, scene: GuardContext, words: Sequence[str], untracked: bool, ignored: bool = False
+) -> bool:
     """Whether there is something to lose under these paths, and this session made all of it."""
     repo = git.find_repo(call.cwd) if call.cwd and not (call.git_dir or call.work_tree) else None
     if not repo or not all(is_literal(word) and not set(word) & set("*?[:") for word in words):
@@ -36,14 +38,14 @@ def _is_own_work(call: GitCall, scene: Scene, words: Sequence[str], untracked: b
 _LOOKS = (("status",), ("diff",), ("log",))
 
 
-def _revert(call: GitCall, scene: Scene, paths: Sequence[str], from_index: bool) -> Risk | None:
+def _revert(call: GitCall, scene: GuardContext, paths: Sequence[str], from_index: bool) -> Risk | None:
     if paths and from_index and _is_own_work(call, scene, paths, untracked=False):
         return None
     where = f"in {some(paths)}" if paths and list(paths) != ["."] else "in the working tree"
     return ask(f"discard the uncommitted changes {where}", "Run `git stash push -- PATH` instead, which keeps a copy.")
 
 
-def _reset(options: Options, call: GitCall, scene: Scene) -> Risk | None:
+def _reset(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
     if options.has("hard"):
         advice = "Run `git stash -u` to set changes aside, or `git reset --keep` to move the branch without losing any."
         return block("discard every uncommitted change", advice)
@@ -64,7 +66,7 @@ def _is_path(word: str, call: GitCall) -> bool:
     return not (os.path.isdir(call.cwd) and git.succeeds(call.cwd, "for-each-ref", "--count=1", *refs))
 
 
-def _lists_paths(word: str, scene: Scene) -> bool:
+def _lists_paths(word: str, scene: GuardContext) -> bool:
     pending = scene.feeders(word)
     while pending:
         feeder = pending.pop()
@@ -74,7 +76,7 @@ def _lists_paths(word: str, scene: Scene) -> bool:
     return False
 
 
-def _checkout(options: Options, call: GitCall, scene: Scene) -> Risk | None:
+def _checkout(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
     operands, dashes = options.operands, options.dashes
     if dashes is None and operands[:1] in (["direct"], ["inherit"], ["checkout"], ["on-demand"]):
         operands = operands[1:]  # meant as the value of `--track` or `--recurse-submodules`
@@ -88,7 +90,7 @@ def _checkout(options: Options, call: GitCall, scene: Scene) -> Risk | None:
     return _switch(options, call, scene)
 
 
-def _switch(options: Options, call: GitCall, scene: Scene) -> Risk | None:
+def _switch(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
     if options.has("force", "discard-changes"):
         return ask("discard every uncommitted change", _STASH_FIRST)
     branch = options.value("B", "force-create")
@@ -105,7 +107,7 @@ def _overwritten(branch: str, start: str, call: GitCall) -> Risk | None:
     return None
 
 
-def _restore(options: Options, call: GitCall, scene: Scene) -> Risk | None:
+def _restore(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
     if options.has("staged", "no-worktree") and not options.has("worktree"):
         return None
     if options.has("ours", "theirs") and "." not in options.operands:
@@ -115,7 +117,7 @@ def _restore(options: Options, call: GitCall, scene: Scene) -> Risk | None:
     return None
 
 
-def _clean(options: Options, call: GitCall, scene: Scene) -> Risk | None:
+def _clean(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
     if not (options.has("force", "interactive") or "clean.requireforce" in call.settings):
         return None
     ignored = options.has("x", "X")
@@ -125,7 +127,7 @@ def _clean(options: Options, call: GitCall, scene: Scene) -> Risk | None:
     return ask(f"delete {kinds}, which git cannot restore", "List them with `git clean -n`, and remove yours by name.")
 
 
-def _rm(options: Options, call: GitCall, scene: Scene) -> Risk | None:
+def _rm(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
     if not options.has("force") or options.has("cached"):
         return None
     if options.operands and _is_own_work(call, scene, options.operands, untracked=False):
@@ -133,7 +135,7 @@ def _rm(options: Options, call: GitCall, scene: Scene) -> Risk | None:
     return ask("delete files along with their uncommitted changes", "Leave out `-f`, or use `--cached`.")
 
 
-def _branch(options: Options, call: GitCall, scene: Scene) -> Risk | None:
+def _branch(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
     if options.has("remotes"):
         return None
     if options.has("D") or (options.has("delete") and options.has("force")):
@@ -145,7 +147,7 @@ def _branch(options: Options, call: GitCall, scene: Scene) -> Risk | None:
     return None
 
 
-def _sweep(call: GitCall, scene: Scene, words: Sequence[str], verb: str) -> Risk | None:
+def _sweep(call: GitCall, scene: GuardContext, words: Sequence[str], verb: str) -> Risk | None:
     repo = git.find_repo(call.cwd) if call.cwd else None
     paths = [call.path(word) for word in words]
     if not repo or not all(map(is_literal, paths)):
@@ -158,7 +160,7 @@ def _sweep(call: GitCall, scene: Scene, words: Sequence[str], verb: str) -> Risk
     return ask(harm, "Name your own files instead.")
 
 
-def _stash(options: Options, call: GitCall, scene: Scene) -> Risk | None:
+def _stash(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
     action = options.operands[0] if options.operands and options.dashes != 0 else "push"
     if action in ("drop", "clear"):
         lost = "every stash" if action == "clear" else "a stash"
@@ -169,30 +171,30 @@ def _stash(options: Options, call: GitCall, scene: Scene) -> Risk | None:
     return None
 
 
-def _add(options: Options, call: GitCall, scene: Scene) -> Risk | None:
+def _add(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
     if options.operands or options.has("all", "update"):
         return _sweep(call, scene, [word for word in options.operands if word != ":/"], "stage")
     return None
 
 
-def _commit(options: Options, call: GitCall, scene: Scene) -> Risk | None:
+def _commit(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
     return _sweep(call, scene, [], "commit") if options.has("all") else None
 
 
-def _gc(options: Options, call: GitCall, scene: Scene) -> Risk | None:
+def _gc(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
     expiries = [value for key, value in call.settings.items() if key.startswith("gc.") and "expire" in key]
     expiries += options.values("prune", "unpack-unreachable", "cruft-expiration")
     return ask(_UNREACHABLE, _LEAVE_TO_GC) if {"now", "all"} & {*expiries} else None
 
 
-def _update_ref(options: Options, call: GitCall, scene: Scene) -> Risk | None:
+def _update_ref(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
     ref = next(iter(options.operands), "")
     if options.has("d", "stdin") or ref in ("HEAD", "refs/stash") or ref.startswith("refs/heads/"):
         return ask("delete or move a ref, with no check for unmerged commits", "Use `git branch -d` or `git reset`.")
     return None
 
 
-def _fetch(options: Options, call: GitCall, scene: Scene) -> Risk | None:
+def _fetch(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
     for refspec in options.operands[1:]:
         target = refspec.partition(":")[2]
         is_branch = target.startswith("refs/heads/") or (target and not target.startswith("refs/"))
@@ -204,7 +206,7 @@ def _fetch(options: Options, call: GitCall, scene: Scene) -> Risk | None:
 def _when(risk: Risk, *, actions: str = "", flags: str = "", unless: str = "") -> _Rule:
     """A rule that needs one of these first operands, if any are given, and all of these flags."""
 
-    def rule(options: Options, call: GitCall, scene: Scene) -> Risk | None:
+    def rule(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
         is_action = not actions or next(iter(options.operands), "") in actions.split()
         return risk if is_action and all(map(options.has, flags.split())) and not options.has(*unless.split()) else None
 
@@ -248,7 +250,7 @@ _SUBCOMMANDS: dict[str, tuple[str, _Rule]] = {
 }
 
 
-def check(command: Command, scene: Scene) -> Iterator[Risk]:
+def check(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
     call = git_call(command)
     if call is None:
         yield _REWRITES  # BFG
@@ -263,7 +265,7 @@ def check(command: Command, scene: Scene) -> Iterator[Risk]:
         yield _OVERWRITES
 
 
-def _undoes_changes(command: Command, call: GitCall) -> bool:
+def _undoes_changes(command: ShellCommand, call: GitCall) -> bool:
     """`git diff | git apply -R` and `git show HEAD:file > file` are checkouts under another name."""
     if call.subcommand == "apply" and {"-R", "--reverse"} & {*call.args} and not {"--check", "--cached"} & {*call.args}:
         return any(feeder.argv[:2] in (("git", "diff"), ("git", "stash")) for feeder in command.fed_by)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from hookline.guard.context import Scene
+from hookline.guard.context import GuardContext
 from hookline.guard.families.git import COMMIT_OPTIONS
 from hookline.guard.model import Risk, ask
-from hookline.shell import Command, git_call, names, parse_options
+from hookline.shell import ShellCommand, git_call, names, parse_options
 
 _FIX_IT = "Let the hooks run, and fix what they report."
 SKIPS = ask("skip the repository's git hooks, and so its checks", _FIX_IT)
@@ -23,7 +23,7 @@ _SWITCHES = {
 }
 
 
-def check(command: Command, scene: Scene) -> Iterator[Risk]:
+def check(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
     call = git_call(command)
     if call is None:
         if command.args[:1] == ("uninstall",):

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 
 from hookline.git import find_repo
-from hookline.guard.context import Scene
+from hookline.guard.context import GuardContext
 from hookline.guard.model import Risk, ask, block, some
-from hookline.shell import Command, GitCall, git_call, parse_options
+from hookline.shell import GitCall, ShellCommand, git_call, parse_options
 from hookline.system import files
 
 _PUSH = (
@@ -16,7 +16,7 @@ _PUSH = (
 _USE_LEASE = "Push to a new branch, or use `--force-with-lease` on a branch that is not the default one."
 
 
-def check(command: Command, scene: Scene) -> Iterator[Risk]:
+def check(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
     call = git_call(command)
     if not call or call.subcommand not in ("push", "send-pack"):
         return
@@ -56,7 +56,7 @@ def _defaults(call: GitCall, remote: str) -> set[str]:
     return {"main", "master", _symbolic_ref(f"{repo.common_dir}/{prefix}HEAD", prefix) if repo else ""} - {""}
 
 
-def _current_branch(call: GitCall, scene: Scene) -> str:
+def _current_branch(call: GitCall, scene: GuardContext) -> str:
     for earlier in reversed(scene.earlier):
         if (other := git_call(earlier)) and other.subcommand in ("checkout", "switch") and "--" not in other.args:
             options = parse_options(other.args, "b|B|c|C|create=")

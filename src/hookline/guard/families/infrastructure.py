@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from hookline.guard import disk
 from hookline.guard.catalogue import DESTROYERS
-from hookline.guard.context import Scene
+from hookline.guard.context import GuardContext
 from hookline.guard.model import Risk, ask
-from hookline.shell import Command, names, parse_options
+from hookline.shell import ShellCommand, names, parse_options
 
 ADVICE = "Show the person what it would remove, with a dry run or a plan, and let them decide."
 _REHEARSALS = ("--dry-run", "--dryrun", "--help", "-help", "--what-if", "--preview-only", "--generate-cli-skeleton")
@@ -16,13 +16,13 @@ _KEPT_LISTS = names("ns namespace namespaces pv pvc")
 _KEPT_KINDS = r"(?m)^kind:\s*(Namespace|PersistentVolume|PersistentVolumeClaim|StatefulSet|CustomResourceDefinition)\b"
 
 
-def has_words(pattern: str, command: Command) -> bool:
+def has_words(pattern: str, command: ShellCommand) -> bool:
     """Whether the arguments match an entry of the catalogue."""
     words = " ".join(arg for arg in command.args[:_MOST_WORDS] if arg and " " not in arg and len(arg) < 300)
     return bool(re.search(rf"(?<!\S)(?:{pattern.replace(' ... ', '(?: [^ ]+)* ')})(?!\S)", words))
 
 
-def _is_rehearsal(command: Command) -> bool:
+def _is_rehearsal(command: ShellCommand) -> bool:
     args = command.args
     if args[:1] in (("help",), ("plan",)) or args[-1:] in (("help",), ("-h",), ("--version",)) or "can-i" in args:
         return True
@@ -33,7 +33,7 @@ def _is_rehearsal(command: Command) -> bool:
     return any(arg.startswith(_REHEARSALS) and not arg.endswith(("=none", "=false")) for arg in args)
 
 
-def check(command: Command, scene: Scene) -> Iterator[Risk]:
+def check(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
     if _is_rehearsal(command):
         return
     for pattern, lost in DESTROYERS[command.program]:
@@ -53,12 +53,12 @@ def check(command: Command, scene: Scene) -> Iterator[Risk]:
         yield ask("destroy the keys of a database in bulk", ADVICE)
 
 
-def _deletes_keys(command: Command) -> bool:
+def _deletes_keys(command: ShellCommand) -> bool:
     is_bulk = command.is_under("xargs") and bool({"del", "unlink"} & {arg.lower() for arg in command.args})
     return is_bulk or bool(re.search(r"(?im)^\s*flush(all|db)\b", command.stdin or ""))
 
 
-def _manifests(command: Command) -> Iterator[Risk]:
+def _manifests(command: ShellCommand) -> Iterator[Risk]:
     texts = [command.stdin or ""]
     for word in parse_options(command.args, "f|filename= k|kustomize= n=", exact=True).values("filename", "kustomize"):
         path = command.path(word)

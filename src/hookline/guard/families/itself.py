@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from hookline.agents import AGENTS
-from hookline.config import Rule, Setup
+from hookline.config import EffectiveConfig, Rule
 from hookline.guard import disk
-from hookline.guard.context import Scene, folds_case
+from hookline.guard.context import GuardContext, folds_case
 from hookline.guard.model import Risk, ask, block
-from hookline.shell import Command, analyse, git_call, is_literal, parse_options, unwrapped
+from hookline.shell import ShellCommand, analyse, git_call, is_literal, parse_options, unwrapped
 from hookline.system.files import is_within
 from hookline.system.places import agent_folder
 
@@ -23,7 +23,7 @@ _RULE_DIRECTORY = "/the/directory/of/a/rule"
 _MANAGED = ("/etc/claude-code", "/Library/Application Support/ClaudeCode", "/etc/codex")
 
 
-def check(command: Command, scene: Scene) -> Iterator[Risk]:
+def check(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
     options = parse_options(command.args, exact=True)
     words = options.operands
     if options.has("help", "h", "dry-run"):
@@ -32,7 +32,7 @@ def check(command: Command, scene: Scene) -> Iterator[Risk]:
         if words and words[0] in _PERSONS_COMMANDS:
             yield block("change which rules hold, which is for the person alone", "Ask them to run it themselves.")
     elif command.program == "sqlite3":
-        is_ours = words and is_within(os.path.realpath(command.path(words[0])), scene.situation.places.state)
+        is_ours = words and is_within(os.path.realpath(command.path(words[0])), scene.context.places.state)
         statements = " ".join([*words[1:], command.stdin or ""])
         if is_ours and re.search(r"(?i)\b(delete|update|insert|replace|drop|alter)\b", statements):
             yield block("change hookline's journal", "Read it with `hookline log`.")
@@ -68,14 +68,14 @@ def _named_by(rule: Rule, root: str, home: str) -> Iterator[str]:
             yield os.path.normpath(os.path.join(root, folder, os.path.relpath(script, _RULE_DIRECTORY)))
 
 
-def _own_paths(setup: Setup, scene: Scene) -> dict[str, Risk]:
+def _own_paths(config: EffectiveConfig, scene: GuardContext) -> dict[str, Risk]:
     """The files and folders that decide which rules hold, each with the objection to changing it."""
-    places, variables = scene.situation.places, scene.situation.variables
-    roots = [*scene.roots, *([setup.repo.root] if setup.repo and scene.zone(setup.repo.root) != "temp" else [])]
+    places, variables = scene.context.places, scene.context.variables
+    roots = [*scene.roots, *([config.repo.root] if config.repo and scene.zone(config.repo.root) != "temp" else [])]
     folders = {f".{agent}": agent_folder(agent, variables, scene.home) for agent in AGENTS}
     settings = [f"{folder}/{name}" for folder in (scene.home, *roots) for name in _SETTINGS]
     settings += (f"{folders[os.path.dirname(name)]}/{os.path.basename(name)}" for name in _SETTINGS)
-    scripts = [path for root in roots for rule in setup.rules for path in _named_by(rule, root, scene.home)]
+    scripts = [path for root in roots for rule in config.rules for path in _named_by(rule, root, scene.home)]
     return {
         **dict.fromkeys(scripts, ask("change a script that one of hookline's rules runs", _TELL)),
         **dict.fromkeys([*settings, *_MANAGED], ask("change the agent's settings, which hold its hooks", _TELL)),
@@ -85,21 +85,21 @@ def _own_paths(setup: Setup, scene: Scene) -> dict[str, Risk]:
     }
 
 
-def _own_paths_at(path: str, scene: Scene) -> dict[str, Risk]:
-    setup = scene.setup_of(path)
-    if setup.repo not in scene.own_paths:
-        scene.own_paths[setup.repo] = _own_paths(setup, scene)
-    return scene.own_paths[setup.repo]
+def _own_paths_at(path: str, scene: GuardContext) -> dict[str, Risk]:
+    config = scene.config_of(path)
+    if config.repo not in scene.own_paths:
+        scene.own_paths[config.repo] = _own_paths(config, scene)
+    return scene.own_paths[config.repo]
 
 
-def files_under(folder: str, scene: Scene) -> Iterator[str]:
+def files_under(folder: str, scene: GuardContext) -> Iterator[str]:
     """hookline's own files beneath a folder."""
     for own in _own_paths_at(f"{folder}/.", scene):
         if is_within(own, folder) or is_within(folder, own):
             yield from disk.files_under(max(own, folder, key=len))
 
 
-def written(path: str, beneath: str | None, scene: Scene) -> Risk | None:
+def written(path: str, beneath: str | None, scene: GuardContext) -> Risk | None:
     """The objection to writing a path. If the write is recursive, `beneath` is the tree that it removes or brings."""
     fold = folds_case(os.path.dirname(path))
 

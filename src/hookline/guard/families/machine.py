@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator
 
 from hookline.effects.writes import writes
-from hookline.guard.context import Scene
+from hookline.guard.context import GuardContext
 from hookline.guard.model import Risk, ask, block
 from hookline.guard.targets import fixed_part
-from hookline.shell import Command, is_known, names, parse_options, search_of
+from hookline.shell import ShellCommand, is_known, names, parse_options, search_of
 from hookline.system.files import is_within
 
 _PERSON = "If this is really needed, the person should run it."
@@ -39,7 +39,7 @@ _WITH_WORD = {
 }
 
 
-def check(command: Command, scene: Scene) -> Iterator[Risk]:
+def check(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
     program, args = command.program, command.args
     if program in ("chmod", "chown", "chgrp"):
         yield from _permissions(command, scene)
@@ -60,7 +60,7 @@ def check(command: Command, scene: Scene) -> Iterator[Risk]:
             yield _ERASES
 
 
-def _permissions(command: Command, scene: Scene) -> Iterator[Risk]:
+def _permissions(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
     advice = "Change only the files that need it, inside the project."
     written = writes(command)
     for write in (*written.known, *written.unknown):

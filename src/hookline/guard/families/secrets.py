@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 
 from hookline.guard import disk, policy
 from hookline.guard.catalogue import CREDENTIAL_COMMANDS
-from hookline.guard.context import COPIERS, Scene
+from hookline.guard.context import COPIERS, GuardContext
 from hookline.guard.dispatch import PRINTERS
 from hookline.guard.model import Risk, ask, block
 from hookline.guard.printers import STREAMS, files_shown, hides_values, is_search
 from hookline.guard.secret_files import kind_of, may_be_secret
-from hookline.shell import Command, Glob, is_known, is_literal, parse_options, search_of
+from hookline.shell import Glob, ShellCommand, is_known, is_literal, parse_options, search_of
 
 _ADVICE = (
     "Use it without printing it (`source`, `--env-file`), list only its names (`cut -d= -f1`), "
@@ -21,7 +21,7 @@ _CREDENTIAL_NAME = r"_(SECRET|(ACCESS|API|SECRET|PRIVATE)_KEY|TOKEN|PASSWORD)$"
 _SECRET_NAME = r"(?i)key|secret|token|passw|credential|(database|db|redis)_ur[li]|dsn"  # once a secret file is loaded
 
 
-def check(command: Command, scene: Scene) -> Iterator[Risk]:
+def check(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
     if command.program in ("curl", "nc"):
         if what := next(_sent(command, scene), ""):
             yield ask(f"send or print {what}", _ADVICE)
@@ -33,7 +33,7 @@ def showing(what: str) -> Risk:
     return block(f"show the conversation {what}", _ADVICE)
 
 
-def secret_in(path: str, scene: Scene) -> str:
+def secret_in(path: str, scene: GuardContext) -> str:
     """What a read of this absolute path would show, for a message, or "" if it is no secret."""
     path = path.rstrip("*") if isinstance(path, Glob) else path
     # An earlier copy may not happen, as in `[ -f .env ] || cp .env.example .env`, so what is there now counts too.
@@ -46,7 +46,7 @@ def secret_in(path: str, scene: Scene) -> str:
     return ""
 
 
-def _is_shown(command: Command) -> bool:
+def _is_shown(command: ShellCommand) -> bool:
     for each in reversed(command.redirections):
         if each.writes and each.descriptor in ("", "1"):
             return each.target.startswith(STREAMS)
@@ -55,7 +55,7 @@ def _is_shown(command: Command) -> bool:
     return command.output == "shown"
 
 
-def _printed(command: Command, scene: Scene) -> Iterator[str]:
+def _printed(command: ShellCommand, scene: GuardContext) -> Iterator[str]:
     """The secrets in what a command writes to its standard output."""
     program = command.program
     if hides_values(command):
@@ -71,25 +71,25 @@ def _printed(command: Command, scene: Scene) -> Iterator[str]:
         yield from _credentials(command, scene)
 
 
-def _in_input(command: Command, scene: Scene) -> Iterator[str]:
+def _in_input(command: ShellCommand, scene: GuardContext) -> Iterator[str]:
     yield from _in_words((each.target for each in command.redirections if each.operator == "<"), command, scene)
     yield from _substituted([command.stdin or ""], scene)
     for feeder in command.fed_by:
         yield from _printed(feeder, scene)
 
 
-def _substituted(words: Iterable[str], scene: Scene) -> Iterator[str]:
+def _substituted(words: Iterable[str], scene: GuardContext) -> Iterator[str]:
     """The secrets that `$(...)` and its kin put into these words."""
     for word in words:
         for feeder in scene.feeders(word):
             yield from _printed(feeder, scene)
 
 
-def _in_words(words: Iterable[str], command: Command, scene: Scene) -> Iterator[str]:
+def _in_words(words: Iterable[str], command: ShellCommand, scene: GuardContext) -> Iterator[str]:
     return filter(None, (secret_in(path, scene) for word in words for path in _paths(word, command, scene)))
 
 
-def _paths(word: str, command: Command, scene: Scene) -> list[str]:
+def _paths(word: str, command: ShellCommand, scene: GuardContext) -> list[str]:
     path = command.path(word)
     if is_literal(path):
         return [path]
@@ -102,14 +102,14 @@ def _paths(word: str, command: Command, scene: Scene) -> list[str]:
         return [path]  # the name may still tell, as in `$DIR/.env`
 
 
-def _suspects(folder: str, scene: Scene, enter: Callable[[str], bool] = lambda _: True) -> Iterator[str]:
+def _suspects(folder: str, scene: GuardContext, enter: Callable[[str], bool] = lambda _: True) -> Iterator[str]:
     """The files beneath a folder that may be secrets."""
     yield from policy.files_under("secrets", folder, scene)
     if "secrets" in scene.families:
         yield from disk.files_named(folder, may_be_secret, enter)
 
 
-def _sought(word: str, scene: Scene) -> Iterator[str]:
+def _sought(word: str, scene: GuardContext) -> Iterator[str]:
     """The names that a `find` behind this word looks for, which tell even if the line has yet to make the files."""
     for feeder in scene.feeders(word):
         terms = search_of(feeder).terms if feeder.program == "find" else []
@@ -117,7 +117,7 @@ def _sought(word: str, scene: Scene) -> Iterator[str]:
             yield from (feeder.path(value.rstrip("*")) for term, value in terms if term in ("-name", "-iname"))
 
 
-def _searched(command: Command, scene: Scene) -> Iterator[str]:
+def _searched(command: ShellCommand, scene: GuardContext) -> Iterator[str]:
     from hookline.guard.searching import grep_of
 
     grep = grep_of(command)
@@ -135,7 +135,7 @@ def _searched(command: Command, scene: Scene) -> Iterator[str]:
                     yield what
 
 
-def _credentials(command: Command, scene: Scene) -> Iterator[str]:
+def _credentials(command: ShellCommand, scene: GuardContext) -> Iterator[str]:
     """Secrets that come from a tool or a variable, not straight from a file."""
     program, args = command.program, command.args
     if program in CREDENTIAL_COMMANDS:
@@ -151,7 +151,7 @@ def _credentials(command: Command, scene: Scene) -> Iterator[str]:
     yield from (f"the value of {name}" for name in variables if re.search(_CREDENTIAL_NAME, name))
 
 
-def _loaded(command: Command, scene: Scene) -> Iterator[str]:
+def _loaded(command: ShellCommand, scene: GuardContext) -> Iterator[str]:
     """The secrets that the line has put into this command's variables."""
     if command.is_under("dotenv", "dotenvx"):
         yield from _in_words([".env"], command, scene)
@@ -163,7 +163,7 @@ def _loaded(command: Command, scene: Scene) -> Iterator[str]:
             yield from _substituted((arg for arg in earlier.args if arg.startswith("⟦")), scene)
 
 
-def _sent(command: Command, scene: Scene) -> Iterator[str]:
+def _sent(command: ShellCommand, scene: GuardContext) -> Iterator[str]:
     uploads = parse_options(command.args, "T|upload-file=", exact=True).values("upload-file")
     uploads += (found[1] for arg in command.args if (found := re.search("(?:^file://|^@|=@)(.+)", arg)))
     yield from _in_words(uploads, command, scene)

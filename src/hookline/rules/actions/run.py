@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from hookline import env, history
-from hookline.agents import Answer, Firing
-from hookline.context import Situation
+from hookline.agents import Answer, RuleResult
+from hookline.context import HookContext
 from hookline.redact import redact
-from hookline.rules.actions.results import failed, seconds_for
-from hookline.rules.matching import Occasion
+from hookline.rules.actions.perform import failed, seconds_for
+from hookline.rules.matching import RuleMatch
 from hookline.system import files, programs
 from hookline.text import fit, without_colour
 
@@ -24,44 +24,42 @@ _NOTIFICATION = r"\x1b\](?:[012]|9|99|777);[^\x00-\x1f]*(?:\x07|\x1b\\)|\x07"
 _STATUSES = {126: " (a program is not executable)", 127: " (a program was not found)"}
 
 
-def run(situation: Situation, occasion: Occasion) -> Firing | None:
-    rule, uses_files = occasion.rule, "{files}" in occasion.rule.run
-    if uses_files and not occasion.files and not (occasion.deleted and "head" in occasion.facts):
+def run(context: HookContext, match: RuleMatch) -> RuleResult | None:
+    rule, uses_files = match.rule, "{files}" in match.rule.run
+    if uses_files and not match.files and not (match.deleted and "head" in match.facts):
         return None
-    fields = _fields(situation, occasion)
-    variables = {**env.for_directory(situation, occasion.directory), **occasion.env, **_variables(fields)}
-    stdin = json.dumps(situation.event.raw | fields).encode() + b"\n"
-    shell = [situation.variables.get("BASH", "bash"), "--norc", "-c", with_files(rule.run), f"rule {rule.name}"]
-    outputs, problem, seconds = [], "", seconds_for(situation, occasion)
-    own_files = occasion.own_paths if uses_files else ()
-    with history.own_work(situation, rule.name, rule.run.replace("{files}", "$files"), occasion.directory, own_files):
-        for batch in _batches(occasion.files if uses_files else ()):
-            result = programs.run(
+    fields = _fields(context, match)
+    variables = {**env.for_directory(context, match.directory), **match.env, **_variables(fields)}
+    stdin = json.dumps(context.event.raw | fields).encode() + b"\n"
+    shell = [context.variables.get("BASH", "bash"), "--norc", "-c", with_files(rule.run), f"rule {rule.name}"]
+    outputs, problem, seconds = [], "", seconds_for(context, match)
+    own_files = match.own_paths if uses_files else ()
+    with history.own_work(context, rule.name, rule.run.replace("{files}", "$files"), match.directory, own_files):
+        for batch in _batches(match.files if uses_files else ()):
+            done = programs.run(
                 [*shell, *batch],
-                occasion.directory,
+                match.directory,
                 env=variables | {"HOOKLINE_QUOTED_FILES": shlex.join(batch)},
                 stdin=stdin,
-                timeout=min(seconds, max(0.1, situation.seconds_left)),
+                timeout=min(seconds, max(0.1, context.seconds_left)),
                 contained=True,
             )
-            outputs.append(result.output.decode(errors="replace"))
-            if not result.ok:
-                problem = result.problem or _ending(result.status)
-            if result.problem:
+            outputs.append(done.output.decode(errors="replace"))
+            if not done.ok:
+                problem = done.problem or _ending(done.status)
+            if done.problem:
                 break
     output = "".join(outputs)
     if problem:
-        if "not found" in problem and os.path.isfile(f"{occasion.root}/.git"):
+        if "not found" in problem and os.path.isfile(f"{match.root}/.git"):
             problem += '. A new worktree lacks installed dependencies, unless a rule with on = "worktree" installs them'
         command = fit(rule.run.strip(), 300, notice="...")
-        return failed(
-            occasion, f"{occasion.title} failed: `{command}` {problem}.\n{_excerpt(situation, output)}".strip()
-        )
-    if occasion.trigger in _WITH_OUTPUT:
-        return Firing(rule.name, Answer(context=without_colour(output).strip()))
+        return failed(match, f"{match.title} failed: `{command}` {problem}.\n{_excerpt(context, output)}".strip())
+    if match.trigger in _WITH_OUTPUT:
+        return RuleResult(rule.name, Answer(context=without_colour(output).strip()))
     # A hook has no terminal of its own, so the agent passes a notification on.
-    terminal = "".join(re.findall(_NOTIFICATION, output)) if occasion.trigger == "waiting" else ""
-    return Firing(rule.name, Answer(terminal=terminal))
+    terminal = "".join(re.findall(_NOTIFICATION, output)) if match.trigger == "waiting" else ""
+    return RuleResult(rule.name, Answer(terminal=terminal))
 
 
 def with_files(command: str) -> str:
@@ -88,22 +86,22 @@ def with_files(command: str) -> str:
     return "".join(pieces)
 
 
-def _fields(situation: Situation, occasion: Occasion) -> dict[str, str | Sequence[str]]:
-    event = situation.event
+def _fields(context: HookContext, match: RuleMatch) -> dict[str, str | Sequence[str]]:
+    event = context.event
     return {
         "agent": event.agent.name,
         "event_name": event.name,
-        "trigger_name": occasion.trigger,
-        "rule": occasion.rule.name,
+        "trigger_name": match.trigger,
+        "rule": match.rule.name,
         "session": event.session,
         "cwd": event.cwd,
-        "root": occasion.root,
-        "dir": occasion.directory,
+        "root": match.root,
+        "dir": match.directory,
         "tool": event.tool,
         "command": event.command or "",
-        "files": occasion.files,
-        "deleted": occasion.deleted,
-        **occasion.facts,
+        "files": match.files,
+        "deleted": match.deleted,
+        **match.facts,
     }
 
 
@@ -135,7 +133,7 @@ def _ending(status: int) -> str:
     return f"was ended by signal {-status}" if status < 0 else f"exited with status {status}{_STATUSES.get(status, '')}"
 
 
-def _excerpt(situation: Situation, output: str) -> str:
+def _excerpt(context: HookContext, output: str) -> str:
     """Compilers put the first error first, and test runners their summary last."""
     text = without_colour(output).strip()
     data = text.encode(errors="replace")
@@ -144,7 +142,7 @@ def _excerpt(situation: Situation, output: str) -> str:
     head, tail = data[:_HEAD_BYTES].decode(errors="ignore"), data[-_TAIL_BYTES:].decode(errors="ignore")
     gap = "[... cut here ...]"
     with suppress(OSError):
-        path = f"{os.path.dirname(situation.journal.path)}/output/{os.urandom(6).hex()}.log"
+        path = f"{os.path.dirname(context.journal.path)}/output/{os.urandom(6).hex()}.log"
         files.replace(path, redact(text).encode(errors="replace") + b"\n")
         gap = f"[... cut here; the whole output is in {path} ...]"
     return "\n".join((head.rpartition("\n")[0] or head, gap, tail.partition("\n")[2] or tail))

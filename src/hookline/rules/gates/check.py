@@ -4,21 +4,21 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from hookline.agents import Answer, Firing
+from hookline.agents import Answer, RuleResult
 from hookline.config.store import digest
-from hookline.context import Situation
+from hookline.context import HookContext
 from hookline.git import commits
-from hookline.git.trial import Rehearsal
+from hookline.git.trial import TrialRepo
 from hookline.patterns import matcher
-from hookline.rules.actions import results
-from hookline.rules.matching import Occasion, listed
+from hookline.rules.actions import perform
+from hookline.rules.matching import RuleMatch, listed
 from hookline.storage import JournalError
 
 
-class Cargo(NamedTuple):
+class GatedChanges(NamedTuple):
     """All paths are absolute."""
 
-    rehearsal: Rehearsal
+    trial: TrialRepo
     changed: list[str]
     uncommitted: frozenset[str]
     """What differs on disk from the commit."""
@@ -28,66 +28,66 @@ class Cargo(NamedTuple):
     """Whether it is a pull request."""
 
 
-def check(situation: Situation, occasion: Occasion, cargo: Cargo) -> Firing | None:
-    rule, covered = occasion.rule, set(occasion.paths)
-    what = "committed" if occasion.trigger == "commit" else "pushed"
+def check(context: HookContext, match: RuleMatch, gated: GatedChanges) -> RuleResult | None:
+    rule, covered = match.rule, set(match.paths)
+    what = "committed" if match.trigger == "commit" else "pushed"
 
-    def refusal(paths: set[str], complaint: str) -> Firing:
-        return results.failed(occasion, f"{occasion.title}: {listed(sorted(paths), occasion.directory)} {complaint}")
+    def refusal(paths: set[str], complaint: str) -> RuleResult:
+        return perform.failed(match, f"{match.title}: {listed(sorted(paths), match.directory)} {complaint}")
 
     if rule.say:
-        return results.fire(situation, occasion)
+        return perform.fire(context, match)
     if rule.require_change:
-        inside, start = matcher(rule.require_change), f"{occasion.directory}/"
+        inside, start = matcher(rule.require_change), f"{match.directory}/"
         if (
             any(
                 inside(path.removeprefix(start))
-                for path in (*cargo.changed, *_amended(occasion, cargo))
+                for path in (*gated.changed, *_amended(match, gated))
                 if path.startswith(start)
             )
             or not covered
         ):
-            return Firing(rule.name, Answer())
+            return RuleResult(rule.name, Answer())
         return refusal(covered, f"would be {what} with no change to {' or '.join(rule.require_change)}.")
-    if doubtful := covered & cargo.if_no_commit:
+    if doubtful := covered & gated.if_no_commit:
         return refusal(doubtful, "would be pushed unchecked if the commit failed. Join the two with `&&` alone.")
-    memory = _Memory(situation, occasion, cargo)
+    memory = _Memory(context, match, gated)
     if memory.has_passed():
         return None
-    if differing := covered & cargo.uncommitted:
-        mend = f"Commit or set aside those edits, or {occasion.trigger} where this branch is checked out."
+    if differing := covered & gated.uncommitted:
+        mend = f"Commit or set aside those edits, or {match.trigger} where this branch is checked out."
         return refusal(differing, f"differs on disk from what would be {what}, so it cannot be checked. {mend}")
-    firing = results.fire(situation, occasion)
-    if firing and firing.result == "pass" and (rewritten := covered & _left_unstaged(occasion, cargo)):
+    result = perform.fire(context, match)
+    if result and result.outcome == "pass" and (rewritten := covered & _left_unstaged(match, gated)):
         return refusal(rewritten, f"was changed by the rule, and would be {what} as it was. Stage it, and commit.")
-    if firing:
-        memory.note(firing.result == "pass")
-    return firing
+    if result:
+        memory.note(result.outcome == "pass")
+    return result
 
 
-def _amended(occasion: Occasion, cargo: Cargo) -> list[str]:
+def _amended(match: RuleMatch, gated: GatedChanges) -> list[str]:
     """An amended commit also carries what it held before."""
-    if occasion.trigger != "commit":
+    if match.trigger != "commit":
         return []
-    head, rehearsal = occasion.facts["head"], cargo.rehearsal
-    parent = rehearsal.commit_of(f"{head}^") or commits.empty_tree(occasion.root)
-    if parent == occasion.facts["base"]:
+    head, trial = match.facts["head"], gated.trial
+    parent = trial.commit_of(f"{head}^") or commits.empty_tree(match.root)
+    if parent == match.facts["base"]:
         return []
-    return [f"{occasion.root}/{path}" for path in commits.differences(occasion.root, parent, head, rehearsal.env)]
+    return [f"{match.root}/{path}" for path in commits.differences(match.root, parent, head, trial.env)]
 
 
-def _left_unstaged(occasion: Occasion, cargo: Cargo) -> set[str]:
-    unstaged = commits.unstaged(occasion.root)
-    return {f"{occasion.root}/{path}" for path in unstaged and unstaged - cargo.rehearsal.added()}
+def _left_unstaged(match: RuleMatch, gated: GatedChanges) -> set[str]:
+    unstaged = commits.unstaged(match.root)
+    return {f"{match.root}/{path}" for path in unstaged and unstaged - gated.trial.added()}
 
 
 class _Memory:
     """What a `run` rule has said of a commit. Without a journal, it is simply asked again."""
 
-    def __init__(self, situation: Situation, occasion: Occasion, cargo: Cargo) -> None:
-        self._journal, self._clone, self._request = situation.journal, cargo.rehearsal.repo.clone, cargo.request
-        self._files = {os.path.relpath(path, occasion.root) for path in occasion.paths}
-        self._keys = _keys(occasion, cargo.rehearsal) if occasion.rule.run else []
+    def __init__(self, context: HookContext, match: RuleMatch, gated: GatedChanges) -> None:
+        self._journal, self._clone, self._request = context.journal, gated.trial.repo.clone, gated.request
+        self._files = {os.path.relpath(path, match.root) for path in match.paths}
+        self._keys = _keys(match, gated.trial) if match.rule.run else []
 
     def has_passed(self) -> bool:
         """A pull request takes in the branch's earlier pushes too, so a pass of its last push is enough."""
@@ -105,11 +105,11 @@ class _Memory:
                 )
 
 
-def _keys(occasion: Occasion, rehearsal: Rehearsal) -> list[str]:
+def _keys(match: RuleMatch, trial: TrialRepo) -> list[str]:
     """The first is for this commit. One that is not made yet has no id, so it goes by its tree, parents and message."""
-    head = occasion.facts["head"]
-    lineage = " ".join((rehearsal.ask("log", "-1", "--no-show-signature", "--format=%T %P %B", head) or head).split())
-    where = (occasion.rule._replace(code_root=""), os.path.relpath(occasion.directory, occasion.root), occasion.trigger)
+    head = match.facts["head"]
+    lineage = " ".join((trial.ask("log", "-1", "--no-show-signature", "--format=%T %P %B", head) or head).split())
+    where = (match.rule._replace(code_root=""), os.path.relpath(match.directory, match.root), match.trigger)
     return [
-        digest(ascii((where, name)).encode()) for name in ([lineage] if head in rehearsal.invented else [head, lineage])
+        digest(ascii((where, name)).encode()) for name in ([lineage] if head in trial.invented else [head, lineage])
     ]

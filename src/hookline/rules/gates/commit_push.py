@@ -6,18 +6,18 @@ from contextlib import ExitStack
 from functools import partial
 
 from hookline import shell
-from hookline.agents import Answer, Decision, Firing
+from hookline.agents import Answer, Decision, RuleResult
 from hookline.config import Rule
-from hookline.context import Situation
+from hookline.context import HookContext
 from hookline.git import Repo, commits
-from hookline.git.trial import Rehearsal
+from hookline.git.trial import TrialRepo
 from hookline.rules.gates import outgoing
-from hookline.rules.gates.check import Cargo, check
+from hookline.rules.gates.check import GatedChanges, check
 from hookline.rules.gates.gitlines import PUSH_OPTIONS, expansion, request_options, tree_of, trigger_of
 from hookline.rules.gates.outgoing import Delivery
-from hookline.rules.gates.predict import Foresight
-from hookline.rules.matching import Occasion, Step, for_files, narrows_to, rules_on
-from hookline.shell import Command, GitCall
+from hookline.rules.gates.predict import Prediction
+from hookline.rules.matching import RuleMatch, Step, for_files, narrows_to, rules_on
+from hookline.shell import GitCall, ShellCommand
 
 _BRANCH_PRINTERS = (
     ("branch", "--show-current"),
@@ -26,9 +26,9 @@ _BRANCH_PRINTERS = (
 )
 
 
-def steps(situation: Situation, cleanup: ExitStack) -> Iterator[Step]:
-    analysis, event = situation.analysis, situation.event
-    here = [rule for rule in situation.setup.rules if {"commit", "push"} & set(rule.on)]
+def steps(context: HookContext, cleanup: ExitStack) -> Iterator[Step]:
+    analysis, event = context.analysis, context.event
+    here = [rule for rule in context.config.rules if {"commit", "push"} & set(rule.on)]
     commands = list(analysis.commands)
     if here:
         commands = [found for command in commands for found in expansion(command, shell.git_call(command), event.cwd)]
@@ -39,31 +39,31 @@ def steps(situation: Situation, cleanup: ExitStack) -> Iterator[Step]:
         yield from _refusals(
             here, "ask", "hookline cannot tell whether this line commits or pushes. Spell the command out."
         )
-    foreseen: dict[Repo, tuple[Foresight, int]] = {}
+    predictions: dict[Repo, tuple[Prediction, int]] = {}
     for index, (command, call) in enumerate(line):
         if not (trigger := trigger_of(command, call)):
             continue
         repo = tree_of(command, call)
-        rules = _rules(situation, repo, trigger)
+        rules = _rules(context, repo, trigger)
         if not repo:
             reason = f"hookline cannot tell which worktree `{command.text}` acts on. Name the directory plainly."
             yield from _refusals(rules, "ask", reason)
         elif rules:
-            foresight, followed = foreseen.get(repo) or (Foresight(repo, _scratch(cleanup)), 0)
+            prediction, followed = predictions.get(repo) or (Prediction(repo, _scratch(cleanup)), 0)
             for earlier in line[followed:index]:
-                foresight.follow(*earlier)
-            foreseen[repo] = foresight, index + 1
-            yield from _gate(situation, foresight, command, call, trigger, rules)
+                prediction.follow(*earlier)
+            predictions[repo] = prediction, index + 1
+            yield from _gate(context, prediction, command, call, trigger, rules)
 
 
-def _rules(situation: Situation, repo: Repo | None, trigger: str) -> list[Rule]:
+def _rules(context: HookContext, repo: Repo | None, trigger: str) -> list[Rule]:
     """A submodule is another repository, so the rules of the one around it are not its own."""
-    setup = situation.setup_at(repo.root) if repo else situation.setup
-    own = not repo or setup.repo == repo
-    return [rule for rule in rules_on(setup, trigger) if (own or rule.personal) and narrows_to(rule, situation)]
+    config = context.config_at(repo.root) if repo else context.config
+    own = not repo or config.repo == repo
+    return [rule for rule in rules_on(config, trigger) if (own or rule.personal) and narrows_to(rule, context)]
 
 
-def _may_be_gated(step: tuple[Command, GitCall | None]) -> bool:
+def _may_be_gated(step: tuple[ShellCommand, GitCall | None]) -> bool:
     command, call = step
     if call:
         return not shell.is_known(call.subcommand) and not call.subcommand.startswith("!")
@@ -71,14 +71,19 @@ def _may_be_gated(step: tuple[Command, GitCall | None]) -> bool:
 
 
 def _gate(
-    situation: Situation, foresight: Foresight, command: Command, call: GitCall | None, trigger: str, rules: list[Rule]
+    context: HookContext,
+    prediction: Prediction,
+    command: ShellCommand,
+    call: GitCall | None,
+    trigger: str,
+    rules: list[Rule],
 ) -> Iterator[Step]:
-    rehearsal = foresight.rehearsal
-    root, before = rehearsal.repo.root, rehearsal.head
-    foresight.follow(command, call)
-    deliveries = None if foresight.lost_at else _deliveries(situation, rehearsal, command, call, before)
-    elsewhere = any(delivery.head != rehearsal.head for delivery in deliveries or ())
-    culprit = foresight.lost_at or (foresight.neighbour_moved_by if elsewhere else None)
+    trial = prediction.trial
+    root, before = trial.repo.root, trial.head
+    prediction.follow(command, call)
+    deliveries = None if prediction.lost_at else _deliveries(context, trial, command, call, before)
+    elsewhere = any(delivery.head != trial.head for delivery in deliveries or ())
+    culprit = prediction.lost_at or (prediction.neighbour_moved_by if elsewhere else None)
     if culprit and culprit is not command:
         reason = (
             f"`{culprit.text}` may change what would be {'committed' if trigger == 'commit' else 'pushed'}, and "
@@ -90,60 +95,58 @@ def _gate(
         yield from _refusals(rules, "ask", f"hookline cannot tell what `{command.text}` would carry. Spell it out.")
         return
     # A commit that is not joined to this command by `&&` may fail, and then its parent is what would be carried.
-    fallbacks = [parent for commit, parent in foresight.commits if parent and commit.stretch != command.stretch]
-    env = rehearsal.reader_env(with_index=trigger == "commit")
+    fallbacks = [parent for commit, parent in prediction.commits if parent and commit.stretch != command.stretch]
+    env = trial.reader_env(with_index=trigger == "commit")
     for base, head in deliveries:
-        changed = _differences(rehearsal, base, head)
+        changed = _differences(trial, base, head)
         deleted = [path for path, how in changed.items() if how == "D"]
-        cargo = Cargo(rehearsal, list(changed), frozenset(), frozenset(), request=call is None)
+        gated = GatedChanges(trial, list(changed), frozenset(), frozenset(), request=call is None)
         if any(rule.run or rule.call for rule in rules):
-            parents = fallbacks if trigger == "push" and head == rehearsal.head else []
-            masked = (
-                _uncommitted(rehearsal, parent) & _differences(rehearsal, base, parent).keys() for parent in parents
-            )
-            cargo = cargo._replace(uncommitted=_uncommitted(rehearsal, head), if_no_commit=frozenset().union(*masked))
+            parents = fallbacks if trigger == "push" and head == trial.head else []
+            masked = (_uncommitted(trial, parent) & _differences(trial, base, parent).keys() for parent in parents)
+            gated = gated._replace(uncommitted=_uncommitted(trial, head), if_no_commit=frozenset().union(*masked))
         for rule in rules if base != head else ():
-            occasions = list(for_files(rule, trigger, root, {*changed, *cargo.if_no_commit}, deleted))
+            matches = list(for_files(rule, trigger, root, {*changed, *gated.if_no_commit}, deleted))
             if not (changed or rule.paths or rule.dir):
-                occasions = [Occasion(rule, trigger, root, root)]
-            for occasion in occasions:
+                matches = [RuleMatch(rule, trigger, root, root)]
+            for match in matches:
                 yield (
                     rule,
-                    partial(check, situation, occasion._replace(facts={"base": base, "head": head}, env=env), cargo),
+                    partial(check, context, match._replace(facts={"base": base, "head": head}, env=env), gated),
                 )
 
 
 def _deliveries(
-    situation: Situation, rehearsal: Rehearsal, command: Command, call: GitCall | None, before: str
+    context: HookContext, trial: TrialRepo, command: ShellCommand, call: GitCall | None, before: str
 ) -> list[Delivery] | None:
     if call and call.subcommand == "commit":
-        return [Delivery(before or commits.empty_tree(rehearsal.repo.root), rehearsal.head)]
+        return [Delivery(before or commits.empty_tree(trial.repo.root), trial.head)]
 
     def known(word: str) -> str:
-        for piece, printers in situation.analysis.sources.items():
+        for piece, printers in context.analysis.sources.items():
             if len(printers) == 1 and printers[0].program == "git" and printers[0].args in _BRANCH_PRINTERS:
-                word = word.replace(piece, rehearsal.branch.removeprefix("refs/heads/") or "HEAD")
+                word = word.replace(piece, trial.branch.removeprefix("refs/heads/") or "HEAD")
         return word
 
     found: Iterator[Delivery | None]
     if call:
         options = shell.parse_options([known(word) for word in call.args], PUSH_OPTIONS)
-        words, found = options.operands, outgoing.pushed(rehearsal, options)
+        words, found = options.operands, outgoing.pushed(trial, options)
     else:
         words = [known(request_options(command).value(name) or "") for name in ("head", "base")]
-        found = outgoing.requested(rehearsal, *words)
+        found = outgoing.requested(trial, *words)
     deliveries = list(dict.fromkeys(found)) if all(map(shell.is_known, words)) else [None]
     return None if None in deliveries else list(filter(None, deliveries))
 
 
-def _differences(rehearsal: Rehearsal, base: str, head: str) -> dict[str, str]:
-    root = rehearsal.repo.root
-    return {f"{root}/{path}": how for path, how in commits.differences(root, base, head, rehearsal.env).items()}
+def _differences(trial: TrialRepo, base: str, head: str) -> dict[str, str]:
+    root = trial.repo.root
+    return {f"{root}/{path}": how for path, how in commits.differences(root, base, head, trial.env).items()}
 
 
-def _uncommitted(rehearsal: Rehearsal, head: str) -> frozenset[str]:
-    root = rehearsal.repo.root
-    return frozenset(f"{root}/{path}" for path in commits.differs_on_disk(root, head, rehearsal.env))
+def _uncommitted(trial: TrialRepo, head: str) -> frozenset[str]:
+    root = trial.repo.root
+    return frozenset(f"{root}/{path}" for path in commits.differs_on_disk(root, head, trial.env))
 
 
 def _refusals(rules: list[Rule], decision: Decision, reason: str) -> Iterator[Step]:
@@ -151,12 +154,12 @@ def _refusals(rules: list[Rule], decision: Decision, reason: str) -> Iterator[St
     for rule in rules:
         text = f'{reason} (rule "{rule.name}")'
         if rule.say:
-            firing = Firing(rule.name, Answer(context=rule.say))
+            result = RuleResult(rule.name, Answer(context=rule.say))
         elif rule.mode == "report":
-            firing = Firing(rule.name, Answer(message=text), "report")
+            result = RuleResult(rule.name, Answer(message=text), "report")
         else:
-            firing = Firing(rule.name, Answer(decision, text))
-        yield rule, partial(Firing._make, firing)
+            result = RuleResult(rule.name, Answer(decision, text))
+        yield rule, partial(RuleResult._make, result)
 
 
 def _scratch(cleanup: ExitStack) -> str:

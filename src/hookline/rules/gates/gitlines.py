@@ -5,7 +5,7 @@ import shlex
 
 from hookline import git, shell
 from hookline.git import Repo
-from hookline.shell import Command, GitCall, Options, parse_options
+from hookline.shell import GitCall, Options, ShellCommand, parse_options
 from hookline.system import files
 
 COMMIT_OPTIONS = (
@@ -31,7 +31,7 @@ _BUILT_IN = shell.names(
 _GATED = {"commit": (COMMIT_OPTIONS, ("short", "porcelain")), "push": (PUSH_OPTIONS, ("delete",))}
 
 
-def trigger_of(command: Command, call: GitCall | None) -> str | None:
+def trigger_of(command: ShellCommand, call: GitCall | None) -> str | None:
     if call:
         spec, idle = _GATED.get(call.subcommand, ("", ()))
         return call.subcommand if spec and not parse_options(call.args, spec).has("dry-run", "help", *idle) else None
@@ -42,11 +42,11 @@ def trigger_of(command: Command, call: GitCall | None) -> str | None:
     return "push" if opens and not options.has("dry-run", "help") else None
 
 
-def request_options(command: Command) -> Options:
+def request_options(command: ShellCommand) -> Options:
     return parse_options(command.args, _REQUEST if command.program == "gh" else _MERGE_REQUEST, exact=True)
 
 
-def expansion(command: Command, call: GitCall | None, cwd: str) -> list[Command]:
+def expansion(command: ShellCommand, call: GitCall | None, cwd: str) -> list[ShellCommand]:
     """What a git alias from the person's settings stands for. Any other command stands for itself."""
     if not call or call.subcommand in _BUILT_IN or not call.subcommand.replace("-", "").isalnum():
         return [command]
@@ -59,7 +59,7 @@ def expansion(command: Command, call: GitCall | None, cwd: str) -> list[Command]
     return list(shell.analyse(shlex.join(words), command.cwd, {}).commands)
 
 
-def tree_of(command: Command, call: GitCall | None) -> Repo | None:
+def tree_of(command: ShellCommand, call: GitCall | None) -> Repo | None:
     """The worktree that the command acts on, or None if that cannot be known."""
     places = [(call or command).directory, *filter(None, (call.git_dir, call.work_tree) if call else ())]
     if not all(map(shell.is_literal, places)):

@@ -8,10 +8,10 @@ from functools import partial
 from hookline import git, shell
 from hookline.effects.writes import reads_only, writes
 from hookline.git import Repo
-from hookline.git.trial import Rehearsal
+from hookline.git.trial import TrialRepo
 from hookline.history import intent
 from hookline.rules.gates.gitlines import COMMIT_OPTIONS, tree_of
-from hookline.shell import Command, GitCall, Options, parse_options
+from hookline.shell import GitCall, Options, ShellCommand, parse_options
 from hookline.system import files
 
 _INTERACTIVE = ("patch", "interactive", "edit", "pathspec-from-file")
@@ -21,17 +21,17 @@ _BUILD_TOOLS = shell.names(
 _BUILD_TASKS = shell.names("lint typecheck type-check build fmt format clippy vet")
 
 
-class Foresight:
+class Prediction:
     def __init__(self, repo: Repo, scratch: str) -> None:
-        self.rehearsal = Rehearsal(repo, scratch)
-        self.lost_at: Command | None = None
+        self.trial = TrialRepo(repo, scratch)
+        self.lost_at: ShellCommand | None = None
         """After this command, neither HEAD nor the index is known."""
-        self.neighbour_moved_by: Command | None = None
+        self.neighbour_moved_by: ShellCommand | None = None
         """After this command, in another worktree of the clone, the other branches are not known."""
-        self.commits: list[tuple[Command, str]] = []
+        self.commits: list[tuple[ShellCommand, str]] = []
         """Each commit on the line, with the head that it was made on."""
-        self._unstagers: list[Command] = []
-        self._rewritten_by: Command | None = None
+        self._unstagers: list[ShellCommand] = []
+        self._rewritten_by: ShellCommand | None = None
         """After this command, the files on disk are not known. That matters only if something stages them."""
         self._followers: dict[str, Callable[[GitCall], bool]] = {
             **dict.fromkeys(("add", "stage"), self._add),
@@ -43,10 +43,10 @@ class Foresight:
             "rm": self._remove,
         }
 
-    def follow(self, command: Command, call: GitCall | None) -> None:
+    def follow(self, command: ShellCommand, call: GitCall | None) -> None:
         if self.lost_at or reads_only(command):
             return
-        repo, kind = self.rehearsal.repo, intent.kind_of(command)
+        repo, kind = self.trial.repo, intent.kind_of(command)
         if not call:
             written = (os.path.realpath(write.path) for write in writes(command).known)
             if kind == "thin" or _is_build_tool(command):
@@ -62,8 +62,8 @@ class Foresight:
         elif tree.common_dir == repo.common_dir and call.subcommand not in ("add", "push", "fetch"):
             self.neighbour_moved_by = self.neighbour_moved_by or command
 
-    def _follow_git(self, command: Command, call: GitCall) -> None:
-        follower, head = self._followers.get(call.subcommand), self.rehearsal.head
+    def _follow_git(self, command: ShellCommand, call: GitCall) -> None:
+        follower, head = self._followers.get(call.subcommand), self.trial.head
         if call.subcommand == "commit":
             follower = partial(self._commit, stdin=command.stdin or "")
         if reads_only(replace(command, redirections=())):
@@ -71,12 +71,12 @@ class Foresight:
         elif self._rewritten_by and (call.subcommand in ("add", "stage") or _commits_from_disk(call)):
             self.lost_at = self._rewritten_by
         elif doubtful := [earlier for earlier in self._unstagers if earlier.stretch != command.stretch]:
-            self.lost_at = doubtful[0]  # If it did not run, more is carried than the rehearsal shows.
+            self.lost_at = doubtful[0]  # If it did not run, more is carried than the trial shows.
         elif not (follower and self._attempt(follower, call)):
             self.lost_at = command
         elif call.subcommand in ("reset", "restore", "rm"):
             self._unstagers += [command] * (call.subcommand != "rm" or "--cached" in call.args)
-        elif self.rehearsal.head != head:
+        elif self.trial.head != head:
             self.commits.append((command, head))
             self._unstagers.clear()
 
@@ -91,7 +91,7 @@ class Foresight:
         options = parse_options(call.args, "p|patch i|interactive e|edit pathspec-from-file= chmod=")
         if options.has(*_INTERACTIVE) or (paths := _expanded(call, options.operands)) is None:
             return False
-        self.rehearsal.add(
+        self.trial.add(
             [word for word in call.args if word != "--" and word not in options.operands], paths, call.directory
         )
         return True
@@ -99,7 +99,7 @@ class Foresight:
     def _remove(self, call: GitCall) -> bool:
         if (words := _expanded(call, call.args)) is None:
             return False
-        self.rehearsal.git("rm", "--cached", "--force", *words, cwd=call.directory)
+        self.trial.git("rm", "--cached", "--force", *words, cwd=call.directory)
         return True
 
     def _unstage(self, call: GitCall) -> bool:
@@ -112,24 +112,24 @@ class Foresight:
             or not all(os.path.lexists(call.path(path)) for path in paths)
         ):
             return False
-        self.rehearsal.git(
-            "restore", "--staged", f"--source={self.rehearsal.head}", "--", *(paths or [":/"]), cwd=call.directory
+        self.trial.git(
+            "restore", "--staged", f"--source={self.trial.head}", "--", *(paths or [":/"]), cwd=call.directory
         )
         return True
 
     def _new_branch(self, call: GitCall) -> bool:
         options = parse_options(call.args, "b|B|c|C|force-create|create= q|quiet")
-        name, rehearsal = options.value("create"), self.rehearsal
+        name, trial = options.value("create"), self.trial
         if not name or not shell.is_literal(name) or options.operands or options.given.keys() - {"create", "quiet"}:
             return False
-        if f"refs/heads/{name}" in rehearsal.refs and not {"-B", "-C", "--force-create"} & set(call.args):
+        if f"refs/heads/{name}" in trial.refs and not {"-B", "-C", "--force-create"} & set(call.args):
             return False
-        rehearsal.branch = f"refs/heads/{name}"
-        rehearsal.refs[rehearsal.branch] = rehearsal.head
+        trial.branch = f"refs/heads/{name}"
+        trial.refs[trial.branch] = trial.head
         return True
 
     def _name(self, call: GitCall) -> bool:
-        is_tag, rehearsal = call.subcommand == "tag", self.rehearsal
+        is_tag, trial = call.subcommand == "tag", self.trial
         options = parse_options(call.args, "m|message= F|file= u=" if is_tag else "m|M|move u|set-upstream-to=")
         if options.has("d", "D", "delete", "set-upstream-to", "l", "list", "v", "verify") or not options.operands:
             return True
@@ -137,11 +137,11 @@ class Foresight:
         if not all(map(shell.is_literal, options.operands)) or (options.has("move") and start):
             return False
         ref = f"refs/{'tags' if is_tag else 'heads'}/{name}"
-        if ref in rehearsal.refs and not (options.has("f", "force") or "-M" in call.args):
+        if ref in trial.refs and not (options.has("f", "force") or "-M" in call.args):
             return True
-        rehearsal.refs[ref] = rehearsal.commit_of(start[0] if start else "HEAD") or ""
+        trial.refs[ref] = trial.commit_of(start[0] if start else "HEAD") or ""
         if options.has("move"):
-            rehearsal.branch = ref
+            trial.branch = ref
         return True
 
     def _commit(self, call: GitCall, stdin: str) -> bool:
@@ -151,9 +151,9 @@ class Foresight:
         if options.has(*_INTERACTIVE) or (paths := _expanded(call, options.operands)) is None:
             return False
         if options.has("all", "include"):
-            self.rehearsal.add(["-u"], paths, call.directory)
+            self.trial.add(["-u"], paths, call.directory)
         message = "\n\n".join(filter(shell.is_known, options.values("message"))) or self._message(call, options, stdin)
-        self.rehearsal.commit(message, options.has("amend"), () if options.has("include") else paths, call.directory)
+        self.trial.commit(message, options.has("amend"), () if options.has("include") else paths, call.directory)
         return True
 
     def _message(self, call: GitCall, options: Options, stdin: str) -> str:
@@ -162,11 +162,11 @@ class Foresight:
             return stdin
         if file:
             return (files.read(call.path(file)) or b"").decode(errors="replace")
-        source = options.value("reuse-message") or (self.rehearsal.head if options.has("amend") else "")
-        return (source and self.rehearsal.ask("log", "-1", "--format=%B", "--end-of-options", source)) or ""
+        source = options.value("reuse-message") or (self.trial.head if options.has("amend") else "")
+        return (source and self.trial.ask("log", "-1", "--format=%B", "--end-of-options", source)) or ""
 
 
-def _is_build_tool(command: Command) -> bool:
+def _is_build_tool(command: ShellCommand) -> bool:
     """Whether it is known to leave git alone, whatever files it writes."""
     tasks = intent.tasks_of(command)
     builds = bool(tasks & _BUILD_TASKS) or (command.program == "make" and not tasks)

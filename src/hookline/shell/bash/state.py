@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 
 from hookline.shell.bash.syntax import Chain
-from hookline.shell.model import Command, Output, Redirection, is_literal, unknown
+from hookline.shell.model import Output, Redirection, ShellCommand, is_literal, unknown
 
 Value: TypeAlias = str | tuple[str, ...]  # a tuple is an array
 UNKNOWN_DIRECTORY = unknown("directory")
@@ -84,7 +84,7 @@ class Surroundings(NamedTuple):
     redirections: tuple[Redirection, ...] = ()
     wrappers: tuple[tuple[str, ...], ...] = ()
     stdin: str | None = None
-    fed_by: tuple[Command, ...] = ()
+    fed_by: tuple[ShellCommand, ...] = ()
     output: Output = "shown"
     background: bool = False
     remote: bool = False

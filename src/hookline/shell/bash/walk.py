@@ -12,7 +12,7 @@ from hookline.shell.bash.quoting import as_arguments
 from hookline.shell.bash.state import UNKNOWN_DIRECTORY, State, Surroundings, Value
 from hookline.shell.bash.syntax import Array, Chain, Compound, Node, Redirect, Simple, Substitution, Word
 from hookline.shell.limits import MAX_COMMANDS, MAX_WORDS, Budget, LimitError, check_length
-from hookline.shell.model import Analysis, Command, Glob, Redirection, program_name, resolve, unknown
+from hookline.shell.model import Analysis, Glob, Redirection, ShellCommand, program_name, resolve, unknown
 from hookline.shell.options import parse_options
 from hookline.shell.outputs import printed
 from hookline.shell.wrappers import INPUT, Inner, inner_commands
@@ -50,12 +50,12 @@ class _Walk:
         self.root_of = root_of
         self.budget = Budget()
         self.problems: list[str] = []
-        self.found: list[Command] = []
-        self.sources: dict[str, tuple[Command, ...]] = {}
+        self.found: list[ShellCommand] = []
+        self.sources: dict[str, tuple[ShellCommand, ...]] = {}
         self.files: dict[str, str] = {}  # text that the line itself writes, in case it goes on to run it
         self.calling: set[str] = set()
         self.stretch, self._stretches = 0, count(1)
-        self.traps: list[tuple[Inner, Command, State, Surroundings]] = []  # they run last, with the last values
+        self.traps: list[tuple[Inner, ShellCommand, State, Surroundings]] = []  # they run last, with the last values
 
     def script(self, text: str, state: State, around: Surroundings) -> str | None:
         check_length(len(text))
@@ -119,7 +119,7 @@ class _Walk:
         """What follows may run although what came before failed, or never ran."""
         self.stretch = next(self._stretches)
 
-    def _since(self, start: int, output: str) -> tuple[Command, ...]:
+    def _since(self, start: int, output: str) -> tuple[ShellCommand, ...]:
         """The commands found since `start` whose output leaves that part of the line."""
         commands = self.found[start:]
         consumed = {feeder for command in commands for feeder in command.fed_by}
@@ -179,7 +179,7 @@ class _Walk:
             self.files[f"/dev/fd/{name}"] = output
         return f"/dev/fd/{name}"
 
-    def source(self, commands: tuple[Command, ...]) -> str:
+    def source(self, commands: tuple[ShellCommand, ...]) -> str:
         """A new stand-in for what these commands print."""
         label = re.sub(r"[^\w.-]", "", commands[-1].program) if commands else ""
         name = unknown(f"{label or 'input'}:{len(self.sources) + 1}")
@@ -250,7 +250,7 @@ class _Walk:
     def run(
         self, argv: tuple[str, ...], assignments: Mapping[str, str], state: State, around: Surroundings
     ) -> str | None:
-        command = Command(
+        command = ShellCommand(
             argv,
             program_name(argv[0]) if argv else "",
             state.directory,
@@ -280,7 +280,7 @@ class _Walk:
             self.note(command, state)
         return output
 
-    def enter(self, inner: Inner, outer: Command, state: State, around: Surroundings) -> str | None:
+    def enter(self, inner: Inner, outer: ShellCommand, state: State, around: Surroundings) -> str | None:
         around = around._replace(wrappers=(*around.wrappers, outer.argv), remote=around.remote or inner.remote)
         argv, assignments = inner.argv, {**outer.assignments, **inner.assignments}
         directory = outer.directory if inner.directory is None else outer.path(inner.directory)
@@ -299,7 +299,7 @@ class _Walk:
             state.arguments = argv
         return self.script(inner.script, state, around)
 
-    def note(self, command: Command, state: State) -> str | None:
+    def note(self, command: ShellCommand, state: State) -> str | None:
         if len(self.found) >= MAX_COMMANDS:
             raise LimitError(f"it runs more than {MAX_COMMANDS:,} commands")
         self.found.append(command)

@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from hookline.shell.inline.scripts import Action
 from hookline.shell.limits import Budget
-from hookline.shell.model import Command, Glob, as_pattern, unknown
+from hookline.shell.model import Glob, ShellCommand, as_pattern, unknown
 from hookline.shell.options import names
 from hookline.shell.wrappers import split_words
 
@@ -24,7 +24,7 @@ _SAME_PATH = names("Path str abspath realpath resolve absolute expanduser list s
 _ONLY_NAMES = r"""(split|partition)\(\s*['"]=['"][^)]*\)\[0\]|\.keys\(\)"""
 
 
-def run_by_python(code: str, arguments: Sequence[str], command: Command, budget: Budget) -> Iterator[Action]:
+def run_by_python(code: str, arguments: Sequence[str], command: ShellCommand, budget: Budget) -> Iterator[Action]:
     try:
         tree = ast.parse(code.replace("\\", "\\\\") if _warns(code) else code)
     except (SyntaxError, ValueError, MemoryError):
@@ -43,7 +43,7 @@ def _keyword(call: ast.Call, name: str) -> ast.expr | None:
 
 
 class _Reader:
-    def __init__(self, arguments: Sequence[str], command: Command, budget: Budget, prints: bool) -> None:
+    def __init__(self, arguments: Sequence[str], command: ShellCommand, budget: Budget, prints: bool) -> None:
         self.arguments = arguments
         self.command = command
         self.budget = budget

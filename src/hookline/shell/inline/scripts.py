@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from hookline.shell.bash.quoting import as_arguments, unescape
 from hookline.shell.limits import MAX_CODE, Budget, LimitError
-from hookline.shell.model import Command, Glob, unknown
+from hookline.shell.model import Glob, ShellCommand, unknown
 from hookline.shell.options import parse_options
 
 Action = str | tuple[str, ...]  # a script for a shell, or a command's arguments
@@ -37,7 +37,7 @@ _FUNCTIONS = {
 }
 
 
-def run_by_code(command: Command, files: Mapping[str, str], budget: Budget) -> Iterator[Action]:
+def run_by_code(command: ShellCommand, files: Mapping[str, str], budget: Budget) -> Iterator[Action]:
     language = command.program.rstrip("0123456789.")
     if language not in _SPECS:
         return

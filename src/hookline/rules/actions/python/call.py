@@ -8,50 +8,50 @@ from contextlib import nullcontext
 from typing import Any
 
 from hookline import history
-from hookline.agents import Answer, Firing
+from hookline.agents import Answer, RuleResult
 from hookline.config import TRIGGERS
-from hookline.context import Situation
+from hookline.context import HookContext
 from hookline.errors import HooklineError, describe
 from hookline.git import find_repo
 from hookline.history import intent
-from hookline.rules.actions import results
+from hookline.rules.actions import perform
 from hookline.rules.actions.python import pool
-from hookline.rules.matching import Occasion
+from hookline.rules.matching import RuleMatch
 from hookline.shell import matches
 from hookline.system import files, programs
 
 
-def call(situation: Situation, occasion: Occasion) -> Firing:
-    rule, event = occasion.rule, situation.event
+def call(context: HookContext, match: RuleMatch) -> RuleResult:
+    rule, event = match.rule, context.event
     file, _, function = rule.call.rpartition(":")
-    file = os.path.normpath(situation.places.home + file[1:] if file.startswith("~/") else file)
-    project = situation.setup.repo.clone if situation.setup.repo else ""
+    file = os.path.normpath(context.places.home + file[1:] if file.startswith("~/") else file)
+    project = context.config.repo.clone if context.config.repo else ""
     stamp = _stamp(os.path.dirname(os.path.join(rule.code_root, file))) if rule.personal else None
-    seconds = results.seconds_for(situation, occasion)
-    in_place = os.path.isdir(event.cwd) and not (rule.dir or "head" in occasion.facts)
-    fields = {"agent": event.agent.name, "name": event.name, "trigger": occasion.trigger, "session": event.session}
+    seconds = perform.seconds_for(context, match)
+    in_place = os.path.isdir(event.cwd) and not (rule.dir or "head" in match.facts)
+    fields = {"agent": event.agent.name, "name": event.name, "trigger": match.trigger, "session": event.session}
     fields |= {
         "subagent": event.subagent,
         "tool": event.tool,
         "cwd": event.cwd,
-        "root": occasion.root,
-        **occasion.facts,
+        "root": match.root,
+        **match.facts,
     }
     message = {
         "function": function,
         "seconds": seconds,
         "event": fields,
-        "directory": event.cwd if in_place else occasion.directory,
+        "directory": event.cwd if in_place else match.directory,
     }
 
     # A function on `tool` runs before every call, and is there to judge: noting its writes would double its cost.
-    noted = history.own_work(situation, rule.name, "", occasion.directory, occasion.own_paths)
-    worker = pool.take(pool.Key(project, rule.code_root, file, stamp), situation.places.home)
+    noted = history.own_work(context, rule.name, "", match.directory, match.own_paths)
+    worker = pool.take(pool.Key(project, rule.code_root, file, stamp), context.places.home)
     deadline = time.monotonic() + seconds
     try:
-        with nullcontext() if occasion.trigger == "tool" else noted:
+        with nullcontext() if match.trigger == "tool" else noted:
             while "fetch" in (reply := worker.exchange(message, deadline)):
-                message = _fetched(situation, occasion, reply["fetch"], reply["arguments"])
+                message = _fetched(context, match, reply["fetch"], reply["arguments"])
     except pool.Died as died:
         worker.end()
         frames = [(path, int(line)) for path, line in re.findall(r'File "(.*)", line (\d+)', died.stack)]
@@ -62,25 +62,23 @@ def call(situation: Situation, occasion: Occasion) -> Firing:
     else:
         pool.give_back(worker)
 
-    frames, complaint = reply.get("error") or ([], _cannot_carry(occasion, reply["answer"]))
+    frames, complaint = reply.get("error") or ([], _cannot_carry(match, reply["answer"]))
     if complaint:
-        return results.fault(situation, occasion, f"{_place(rule.code_root, file, function, frames)}: {complaint}")
+        return perform.fault(context, match, f"{_place(rule.code_root, file, function, frames)}: {complaint}")
     answer = Answer(*reply["answer"] or ())
     if answer.decision == "pass":
-        return Firing(rule.name, answer)
+        return RuleResult(rule.name, answer)
     rest = Answer(context=answer.context, message=answer.message)
     # An explicit block drops a prompt, which a failing command does only in block mode.
     explicit = (
-        occasion._replace(rule=rule._replace(mode=rule.mode or "block"))
-        if TRIGGERS[occasion.trigger].can_hold
-        else occasion
+        match._replace(rule=rule._replace(mode=rule.mode or "block")) if TRIGGERS[match.trigger].can_hold else match
     )
-    firing = results.failed(explicit, answer.reason)
-    return Firing(rule.name, answer) if firing.result == "block" else firing._replace(answer=firing.answer | rest)
+    result = perform.failed(explicit, answer.reason)
+    return RuleResult(rule.name, answer) if result.outcome == "block" else result._replace(answer=result.answer | rest)
 
 
-def _cannot_carry(occasion: Occasion, fields: list[Any] | None) -> str:
-    answer, trigger = Answer(*fields or ()), TRIGGERS[occasion.trigger]
+def _cannot_carry(match: RuleMatch, fields: list[Any] | None) -> str:
+    answer, trigger = Answer(*fields or ()), TRIGGERS[match.trigger]
     refused = {
         "block": answer.decision == "block" and not trigger.can_hold,
         "ask": answer.decision == "ask" and not trigger.asks,
@@ -94,34 +92,34 @@ def _cannot_carry(occasion: Occasion, fields: list[Any] | None) -> str:
     )
 
 
-def _fetched(situation: Situation, occasion: Occasion, name: str, arguments: list[Any]) -> dict[str, Any]:
-    event, journal, session = situation.event, situation.journal, situation.event.session
+def _fetched(context: HookContext, match: RuleMatch, name: str, arguments: list[Any]) -> dict[str, Any]:
+    event, journal, session = context.event, context.journal, context.event.session
 
     def runs(pattern: str) -> bool:
-        found = event.command is not None and any(matches(pattern, command) for command in situation.analysis.commands)
-        if event.command and not found and situation.analysis.past_limit:
-            raise HooklineError(f"the command line cannot be read whole: {situation.analysis.problem}")
+        found = event.command is not None and any(matches(pattern, command) for command in context.analysis.commands)
+        if event.command and not found and context.analysis.past_limit:
+            raise HooklineError(f"the command line cannot be read whole: {context.analysis.problem}")
         return found
 
     def edited() -> Iterable[str]:
         if event.after_call:
-            return history.edited(situation)
-        return intent.of_commands(situation.analysis.commands, event.cwd).named if event.command else event.edits
+            return history.edited(context)
+        return intent.of_commands(context.analysis.commands, event.cwd).named if event.command else event.edits
 
     def own_changes() -> list[str]:
-        survey = history.Survey(journal, find_repo(occasion.root), [session])
+        survey = history.Attribution(journal, find_repo(match.root), [session])
         return [change.path for change in survey.changes(session) if change.owner == "mine"]
 
     keys = "SELECT substr(key, 7) FROM state WHERE scope = ? AND key BETWEEN 'store:' AND 'store;'"
     sources: dict[str, Callable[..., Any]] = {
         "command": lambda: event.command,
-        "commands": lambda: [(command.program, command.args, command.cwd) for command in situation.analysis.commands],
+        "commands": lambda: [(command.program, command.args, command.cwd) for command in context.analysis.commands],
         "runs": runs,
         "edited": lambda: list(edited()),
-        "files": lambda: occasion.paths[: len(occasion.files)],
+        "files": lambda: match.paths[: len(match.files)],
         "changes": own_changes,
         "prompt": lambda: event.prompt,
-        "env": lambda: {**programs.environ(), **occasion.env},
+        "env": lambda: {**programs.environ(), **match.env},
         "raw": lambda: event.raw,
         "stored": lambda key: journal.get(session, f"store:{key}"),
         "store": lambda key, value: journal.put(session, f"store:{key}", [value]),

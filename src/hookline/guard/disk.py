@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
+from hookline.effects.expand import TooManyFiles
 from hookline.git import Repo
 from hookline.guard.rebuildable import is_cache
 from hookline.system import files, programs
@@ -13,10 +14,6 @@ from hookline.system import files, programs
 MAX_SECONDS = 2.0  # of this thread's processor time
 _SETTLED = 2  # seconds, after which a further change to a folder is sure to change its time
 _LONGEST_FILE = 1 << 20
-
-
-class TooMuch(Exception):
-    """There is more on disk than the guard will look through."""
 
 
 class _Pace:
@@ -29,7 +26,7 @@ class _Pace:
     def step(self) -> None:
         self.folders += 1
         if time.thread_time() > self.deadline:
-            raise TooMuch
+            raise TooManyFiles
         if self.folders % 2048 == 0:
             programs.keep_waiting()
 

@@ -8,9 +8,9 @@ from dataclasses import replace
 from hookline.agents import Answer, RuleResult
 from hookline.config import FAMILIES, GuardPolicy
 from hookline.context import HookContext
+from hookline.effects.expand import TooManyFiles
 from hookline.effects.writes import writes
 from hookline.guard.context import GuardContext
-from hookline.guard.disk import TooMuch
 from hookline.guard.dispatch import ELSEWHERE, checks_for, known_as
 from hookline.guard.model import Finding, Risk, Work, ask
 from hookline.shell import ShellCommand, covers, is_known, matches, unwrapped, without_bodies
@@ -51,7 +51,7 @@ def _within_limits(subject: ShellCommand | str, risks: Iterator[tuple[str, Risk]
     found: list[tuple[str, Risk]] = []
     try:
         found.extend(risks)
-    except TooMuch:
+    except TooManyFiles:
         found.append(("unreadable", ask("reach more files than the guard can look through", "Name a smaller folder.")))
     except RecursionError:
         found.append(("unreadable", ask("end a longer pipeline than the guard can follow", "Split it up.")))

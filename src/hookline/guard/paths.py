@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 
+from hookline.effects.expand import TooManyFiles
 from hookline.effects.writes import FOUND, Write, Writes
 from hookline.guard import disk, policy
 from hookline.guard.context import GuardContext, landings, real_parent
@@ -98,7 +99,7 @@ def _protected(path: str, beneath: str | None, scene: GuardContext) -> Risk | No
         for each in _reached(path, beneath, scene):
             if where := policy.protected(each, scene):
                 return block(f"change {scene.shown(each)}, which {where} lists under `protect`", advice)
-    except disk.TooMuch:
+    except TooManyFiles:
         return ask(f"change more of {scene.shown(path)} than the guard can check against `protect`", advice)
     return None
 

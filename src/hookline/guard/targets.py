@@ -1,14 +1,13 @@
 """Which paths on disk a word stands for: through globs, and through what `find`, `ls` or `git ls-files` would print."""
 
-import glob
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
-from itertools import islice
 from typing import NamedTuple
 
 from hookline import git
+from hookline.effects.expand import matches
 from hookline.guard import disk
 from hookline.guard.context import GuardContext
 from hookline.guard.dispatch import SEARCHERS
@@ -25,7 +24,6 @@ from hookline.shell import (
 )
 from hookline.system.files import is_within
 
-_MOST_MATCHES = 200_000
 _FILTERS = names("sort uniq head tail tac tee tr shuf")  # they print some of the lines that they are given
 _SAFE_LISTING = names("-o --others -m --modified -c --cached -i --ignored --exclude-standard --directory --name-only")
 
@@ -35,22 +33,6 @@ Among = Callable[[str], Iterable[str]]
 
 class Unknown(Exception):
     """The paths cannot be known before the command runs."""
-
-
-def fixed_part(path: str) -> str:
-    """The deepest folder of an absolute path that holds no glob and nothing unknown."""
-    wild = re.search("[*?[⟦]" if isinstance(path, Glob) else "⟦", path)
-    return path[: path.rfind("/", 0, wild.start()) + 1].rstrip("/") or "/" if wild else path
-
-
-def matching(path: str) -> list[str]:
-    """A path as a list of one, or what a glob matches."""
-    if not isinstance(path, Glob):
-        return [path]
-    found = list(islice(glob.iglob(path, recursive=fixed_part(path).count("/") > 1), _MOST_MATCHES))
-    if len(found) == _MOST_MATCHES:
-        raise disk.TooMuch
-    return found
 
 
 def _may_list(among: Among, cwd: str, subcommand: str, args: list[str]) -> bool:
@@ -71,10 +53,10 @@ class Targets(NamedTuple):
     searches_outside: bool = True  # if not, a search that starts outside the project stands for `ROOT/...`
 
     def of(self, word: str, command: ShellCommand) -> list[str]:
-        """The absolute paths. Raises Unknown, or TooMuch."""
+        """The absolute paths. Raises Unknown, or TooManyFiles."""
         path = command.path(word)
         if is_known(path):
-            return matching(Glob(f"{path}/") if isinstance(path, Glob) and word.endswith("/") else path)
+            return matches(Glob(f"{path}/") if isinstance(path, Glob) and word.endswith("/") else path)
         piece = re.search(UNKNOWN_PATTERN, word) or re.search(UNKNOWN_PATTERN, path)
         feeders = self.scene.context.analysis.sources.get(piece[0]) if piece else None
         if not piece or not feeders:
@@ -84,7 +66,7 @@ class Targets(NamedTuple):
         paths = [command.path(item) for item in items]
         if not all(map(is_known, paths)):
             raise Unknown
-        return [match for each in paths for match in matching(each)]
+        return [match for each in paths for match in matches(each)]
 
     def _lines(self, command: ShellCommand) -> Iterator[str]:
         program = command.program

@@ -5,14 +5,14 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from hookline.effects.expand import TooManyFiles, fixed_part
 from hookline.effects.writes import RSYNC_OPTIONS, writes
 from hookline.git import GitError
 from hookline.guard import loss
 from hookline.guard.context import SYSTEM_TEMP, GuardContext, real_parent
-from hookline.guard.disk import TooMuch
 from hookline.guard.model import Risk, ask, block, some
 from hookline.guard.rebuildable import is_cache, is_rebuildable
-from hookline.guard.targets import Targets, Unknown, fixed_part
+from hookline.guard.targets import Targets, Unknown
 from hookline.shell import NUMBER, UNKNOWN_PATTERN, Glob, ShellCommand, as_pattern, is_known, parse_options, search_of
 from hookline.system.files import is_within
 
@@ -29,7 +29,7 @@ def check(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
     for place in places:
         try:
             yield from _CHECKS.get(command.program, _rm)(place, scene)
-        except TooMuch:
+        except TooManyFiles:
             yield ask("delete more than the guard can look through", "Delete one folder at a time.")
         except GitError as error:
             yield ask(f"delete files that could not be checked ({error})", _BY_NAME)

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterator
 
+from hookline.effects.expand import fixed_part
 from hookline.effects.writes import writes
 from hookline.guard.context import GuardContext
 from hookline.guard.model import Risk, ask, block
-from hookline.guard.targets import fixed_part
 from hookline.shell import ShellCommand, is_known, names, parse_options, search_of
 from hookline.system.files import is_within
 

@@ -10,7 +10,7 @@ from hookline.config import EffectiveConfig
 from hookline.context import HookContext
 from hookline.effects.writes import Write, writes
 from hookline.git import Repo, find_repo
-from hookline.guard.model import Risk, Work
+from hookline.guard.model import Risk, SessionWork
 from hookline.shell import UNKNOWN_PATTERN, ShellCommand, is_known, is_literal
 from hookline.system.files import is_within
 
@@ -39,7 +39,7 @@ def folds_case(folder: str) -> bool:
 class GuardContext:
     """Everything here is worked out on first use, because most calls need none of it."""
 
-    def __init__(self, context: HookContext, work: Work) -> None:
+    def __init__(self, context: HookContext, work: SessionWork) -> None:
         self.context = context
         self.work = work
         self.earlier: list[ShellCommand] = []  # the commands of the line before the one being judged

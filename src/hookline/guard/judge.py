@@ -12,7 +12,7 @@ from hookline.effects.expand import TooManyFiles
 from hookline.effects.writes import writes
 from hookline.guard.context import GuardContext
 from hookline.guard.dispatch import ELSEWHERE, checks_for, known_as
-from hookline.guard.model import Finding, Risk, Work, ask
+from hookline.guard.model import GuardFinding, Risk, SessionWork, ask
 from hookline.shell import ShellCommand, covers, is_known, matches, unwrapped, without_bodies
 from hookline.system import programs
 
@@ -26,7 +26,7 @@ _DANGEROUS = (
 _FORK_BOMB = r"([\w:]{1,40})\s*\(\)\s*\{\s*\1\s*\|\s*\1\s*&"
 
 
-def answer(context: HookContext, work: Work) -> Iterable[RuleResult]:
+def answer(context: HookContext, work: SessionWork) -> Iterable[RuleResult]:
     """One result with every objection to the call, or none."""
     start = time.perf_counter()
     found = findings(context, work)
@@ -37,7 +37,7 @@ def answer(context: HookContext, work: Work) -> Iterable[RuleResult]:
     return [RuleResult("guard", Answer(found[0].decision, reason), ms=ms)]
 
 
-def findings(context: HookContext, work: Work) -> list[Finding]:
+def findings(context: HookContext, work: SessionWork) -> list[GuardFinding]:
     """The objections to a call, strictest first."""
     judge = _Judge(GuardContext(context, work))
     if not (judge.families or judge.listed):
@@ -46,7 +46,7 @@ def findings(context: HookContext, work: Work) -> list[Finding]:
     return sorted(dict.fromkeys(found), key=lambda finding: finding.decision != "block")[:_MOST_FINDINGS]
 
 
-def _within_limits(subject: ShellCommand | str, risks: Iterator[tuple[str, Risk]]) -> Iterator[Finding]:
+def _within_limits(subject: ShellCommand | str, risks: Iterator[tuple[str, Risk]]) -> Iterator[GuardFinding]:
     """The findings for these risks, and a question if looking for them meets a limit."""
     found: list[tuple[str, Risk]] = []
     try:
@@ -57,7 +57,7 @@ def _within_limits(subject: ShellCommand | str, risks: Iterator[tuple[str, Risk]
         found.append(("unreadable", ask("end a longer pipeline than the guard can follow", "Split it up.")))
     for rule, risk in dict.fromkeys(found):
         named = subject if isinstance(subject, str) else _quoted(subject)
-        yield Finding(rule, risk.decision, f"{named} would {risk.harm}. {risk.advice}")
+        yield GuardFinding(rule, risk.decision, f"{named} would {risk.harm}. {risk.advice}")
 
 
 def _quoted(command: ShellCommand) -> str:
@@ -66,9 +66,9 @@ def _quoted(command: ShellCommand) -> str:
 
 
 class _Judge:
-    def __init__(self, scene: GuardContext) -> None:
-        self.scene = scene
-        config = scene.context.config
+    def __init__(self, guard: GuardContext) -> None:
+        self.guard = guard
+        config = guard.context.config
         self.user, self.project = config.user.guard, config.project.guard
         is_on = self.user.enabled and self.project.enabled
         self.families = set(FAMILIES).difference(self.user.off, self.project.off) if is_on else set()
@@ -80,20 +80,20 @@ class _Judge:
         words = [word for p in policies for each in (*p.block, *p.ask) for word in each.command.split()[:1]]
         return words + [path.strip("!*/").partition("*")[0] for p in policies for path in (*p.protect, *p.secrets)]
 
-    def tool_call(self) -> Iterator[Finding]:
+    def tool_call(self) -> Iterator[GuardFinding]:
         from hookline.guard import tools
 
-        event = self.scene.context.event
-        self.scene.families = self.families
-        yield from _within_limits(f"This {event.tool} call", tools.check(event, self.scene))
+        event = self.guard.context.event
+        self.guard.families = self.families
+        yield from _within_limits(f"This {event.tool} call", tools.check(event, self.guard))
 
-    def line(self, text: str) -> Iterator[Finding]:
-        analysis = self.scene.context.analysis
+    def line(self, text: str) -> Iterator[GuardFinding]:
+        analysis = self.guard.context.analysis
         began = waited = time.monotonic()
         for command in (*analysis.commands, *analysis.remote):
             yield from self._command(command)
             if not command.remote:
-                self.scene.earlier.append(command)
+                self.guard.earlier.append(command)
             if (now := time.monotonic()) - began > MAX_SECONDS:
                 yield from self._unreadable(text, f"it takes more than {MAX_SECONDS} s to check", past_limit=True)
                 return
@@ -104,17 +104,17 @@ class _Judge:
             yield from self._unreadable(text, analysis.problem, analysis.past_limit)
         forks = "()" in text and any(command.background for command in analysis.commands)
         if forks and "machine" in self.families and re.search(_FORK_BOMB, text[:4096]):
-            yield Finding("machine", "block", "This is a fork bomb: it would hang the machine. Do not run it.")
+            yield GuardFinding("machine", "block", "This is a fork bomb: it would hang the machine. Do not run it.")
 
-    def _unreadable(self, text: str, problem: str, past_limit: bool) -> Iterator[Finding]:
+    def _unreadable(self, text: str, problem: str, past_limit: bool) -> Iterator[GuardFinding]:
         if not past_limit:
             text = without_bodies(text)
             if not (self.families and re.search(_DANGEROUS, text)) and not any(word in text for word in self.listed):
                 return
         advice = "Split it into simpler commands, or write long text with an edit tool."
-        yield Finding("unreadable", "ask", f"The guard cannot tell what this line would do: {problem}. {advice}")
+        yield GuardFinding("unreadable", "ask", f"The guard cannot tell what this line would do: {problem}. {advice}")
 
-    def _command(self, command: ShellCommand) -> Iterator[Finding]:
+    def _command(self, command: ShellCommand) -> Iterator[GuardFinding]:
         """An `allow` lifts the command but not its redirections, and a project's does not reach the person's lists."""
         bare = replace(command, argv=(), program="", wrappers=()) if self.user.allow or self.project.allow else command
         for_person = bare if _allows(self.user, command) else command
@@ -127,19 +127,19 @@ class _Judge:
 
     def _risks(self, command: ShellCommand, personal: bool) -> Iterator[tuple[str, Risk]]:
         """With `personal`, only what the person's own `protect` and `secrets` object to."""
-        scene = self.scene
-        scene.families = set() if personal else self.families & ELSEWHERE if command.remote else self.families
-        scene.personal_only = personal
-        for meant in _readings(command, scene.earlier):
+        guard = self.guard
+        guard.families = set() if personal else self.families & ELSEWHERE if command.remote else self.families
+        guard.personal_only = personal
+        for meant in _readings(command, guard.earlier):
             for family, check in checks_for(known_as(meant.program)):
                 # The `secrets` lists of a policy hold even when the default secrets are off.
-                if family in scene.families or family == "secrets":
-                    yield from ((family, risk) for risk in check(meant, scene))
+                if family in guard.families or family == "secrets":
+                    yield from ((family, risk) for risk in check(meant, guard))
         if any(written := writes(command)):
             from hookline.guard import paths
 
-            yield from paths.check_writes(command, written, scene)
-        if "delete" in scene.families and not is_known(command.program) and _runs_input(command, scene):
+            yield from paths.check_writes(command, written, guard)
+        if "delete" in guard.families and not is_known(command.program) and _runs_input(command, guard):
             yield "delete", ask("run its input as commands, unseen", "Write the commands out, so they can be checked.")
 
 
@@ -147,19 +147,19 @@ def _allows(policy: GuardPolicy, command: ShellCommand) -> bool:
     return policy.enabled and any(covers(pattern.command, command) for pattern in policy.allow)
 
 
-def _listed(policy: GuardPolicy, command: ShellCommand, where: str) -> Iterator[Finding]:
+def _listed(policy: GuardPolicy, command: ShellCommand, where: str) -> Iterator[GuardFinding]:
     if not policy.enabled:
         return
     for pattern in policy.block:
         if matches(pattern.command, command):
             advice = pattern.reason or "Do not look for another way to run it; tell the person if it is needed."
-            yield Finding(
+            yield GuardFinding(
                 "block", "block", f"{_quoted(command)} is blocked by `{pattern.command}` in {where}. {advice}"
             )
     for pattern in policy.ask:
         if matches(pattern.command, command):
             reason = f"{_quoted(command)} needs the person's yes, by `{pattern.command}` in {where}. {pattern.reason}"
-            yield Finding("ask", "ask", reason.rstrip())
+            yield GuardFinding("ask", "ask", reason.rstrip())
 
 
 def _readings(command: ShellCommand, earlier: list[ShellCommand]) -> list[ShellCommand]:
@@ -174,6 +174,6 @@ def _readings(command: ShellCommand, earlier: list[ShellCommand]) -> list[ShellC
     return [replace(command, argv=(guess, *command.args), program=guess) for guess in guesses]
 
 
-def _runs_input(command: ShellCommand, scene: GuardContext) -> bool:
-    is_input = command.argv[0] in scene.context.analysis.sources and command.is_under("xargs", "parallel")
+def _runs_input(command: ShellCommand, guard: GuardContext) -> bool:
+    is_input = command.argv[0] in guard.context.analysis.sources and command.is_under("xargs", "parallel")
     return is_input or command.is_under("awk", "gawk", "mawk")

@@ -22,13 +22,13 @@ def block(harm: str, advice: str) -> Risk:
     return Risk("block", harm, advice)
 
 
-class Finding(NamedTuple):
+class GuardFinding(NamedTuple):
     rule: str  # a default family; `block`, `ask` or `protect` for a list in a policy; `unreadable`
     decision: Stop
     reason: str
 
 
-class Work(Protocol):
+class SessionWork(Protocol):
     def made_only(self, paths: Sequence[str]) -> bool:
         """Whether this session alone made everything that deleting or reverting these absolute paths would lose."""
 

@@ -15,30 +15,30 @@ _MODE_CHANGERS = ("chmod", "chown", "chgrp")
 _GIT_DATA = ("objects", "refs", "logs", "packed-refs", "HEAD", "index")
 
 
-def check_writes(command: ShellCommand, written: Writes, scene: GuardContext) -> Iterator[tuple[str, Risk]]:
+def check_writes(command: ShellCommand, written: Writes, guard: GuardContext) -> Iterator[tuple[str, Risk]]:
     for write in (*written.known, *written.unknown):
         if command.program in _MODE_CHANGERS and not is_literal(write.path) and "hooks" not in write.path:
             continue  # a sweep over modes changes no content
         if command.remote:
-            yield from _machine(write.path, scene)
+            yield from _machine(write.path, guard)
             continue
-        sources = tuple(path for source in write.sources for path in _expanded(source, command, scene, is_source=True))
+        sources = tuple(path for source in write.sources for path in _expanded(source, command, guard, is_source=True))
         if write.sources and not sources:
             continue
-        for path in _expanded(write.path, command, scene):
+        for path in _expanded(write.path, command, guard):
             for landing, source in landings(write._replace(path=path, sources=sources)):
-                yield from _landing(landing, source, write, command, scene)
+                yield from _landing(landing, source, write, command, guard)
 
 
-def _expanded(path: str, command: ShellCommand, scene: GuardContext, is_source: bool = False) -> list[str]:
+def _expanded(path: str, command: ShellCommand, guard: GuardContext, is_source: bool = False) -> list[str]:
     if is_literal(path):
         return [path]
     from hookline.guard.targets import Targets, Unknown
 
     def guarded(folder: str) -> list[str]:
-        return [*itself.files_under(folder, scene), *policy.files_under("protect", folder, scene)]
+        return [*itself.files_under(folder, guard), *policy.files_under("protect", folder, guard)]
 
-    targets = Targets(scene, None if is_source else guarded)
+    targets = Targets(guard, None if is_source else guarded)
     try:
         if path == FOUND:
             return [command.path(line) for line in targets.found_by(command)] if search_of(command).deletes else []
@@ -48,7 +48,7 @@ def _expanded(path: str, command: ShellCommand, scene: GuardContext, is_source: 
 
 
 def _landing(
-    path: str, source: str, write: Write, command: ShellCommand, scene: GuardContext
+    path: str, source: str, write: Write, command: ShellCommand, guard: GuardContext
 ) -> Iterator[tuple[str, Risk]]:
     is_mode = command.program in _MODE_CHANGERS
     if write.kind == "create" and os.path.lexists(path):
@@ -56,83 +56,83 @@ def _landing(
     if command.program == "chmod" and any(arg.endswith("+x") for arg in command.args):
         return
     if path.endswith("/.git/config"):
-        yield from check_git_config(" ".join([*command.args, command.stdin or ""]), scene)
+        yield from check_git_config(" ".join([*command.args, command.stdin or ""]), guard)
     # A change of mode or a revert of a whole tree is for its own family to judge.
     reaches_down = write.recursive and not is_mode and not (command.program == "git" and write.kind == "change")
     tree = source or path
     beneath = os.path.realpath(tree) if reaches_down and os.path.isdir(tree) and not os.path.islink(tree) else None
-    yield from check_path(scene.origin(path, "ln") if write.kind != "delete" else path, write.kind, scene, beneath)
+    yield from check_path(guard.origin(path, "ln") if write.kind != "delete" else path, write.kind, guard, beneath)
 
 
-def check_path(path: str, kind: str, scene: GuardContext, beneath: str | None = None) -> Iterator[tuple[str, Risk]]:
+def check_path(path: str, kind: str, guard: GuardContext, beneath: str | None = None) -> Iterator[tuple[str, Risk]]:
     """The objections to writing one absolute path, by its name and by where its links lead."""
     if not is_known(path):
-        if "hookline" in scene.families and path.endswith("/hookline.toml") and scene.roots:
-            path = f"{scene.roots[0]}/hookline.toml" if path.startswith("⟦") else path
+        if "hookline" in guard.families and path.endswith("/hookline.toml") and guard.roots:
+            path = f"{guard.roots[0]}/hookline.toml" if path.startswith("⟦") else path
         forms = [path]
     else:
         forms = [real_parent(path)] if kind == "delete" else [path, real_parent(path), os.path.realpath(path)]
     for form in dict.fromkeys(forms):
-        if risk := _protected(form, beneath, scene):
+        if risk := _protected(form, beneath, guard):
             yield "protect", risk
             return
         if not is_known(form):
             continue
-        if "hookline" in scene.families and (risk := itself.written(form, beneath, scene)):
+        if "hookline" in guard.families and (risk := itself.written(form, beneath, guard)):
             yield "hookline", risk
         if "/.git" in form:
-            yield from _git_directory(form, kind, scene)
-        yield from _machine(form, scene)
+            yield from _git_directory(form, kind, guard)
+        yield from _machine(form, guard)
 
 
-def check_git_config(text: str, scene: GuardContext) -> Iterator[tuple[str, Risk]]:
+def check_git_config(text: str, guard: GuardContext) -> Iterator[tuple[str, Risk]]:
     """The objection to writing this text into `.git/config`."""
     from hookline.guard.families.git_hooks import DISABLES
 
-    if "git-hooks" in scene.families and "hookspath" in text.lower():
+    if "git-hooks" in guard.families and "hookspath" in text.lower():
         yield "git-hooks", DISABLES
 
 
-def _protected(path: str, beneath: str | None, scene: GuardContext) -> Risk | None:
+def _protected(path: str, beneath: str | None, guard: GuardContext) -> Risk | None:
     advice = "Leave it as it is, and tell the person if it has to change."
     try:
-        for each in _reached(path, beneath, scene):
-            if where := policy.protected(each, scene):
-                return block(f"change {scene.shown(each)}, which {where} lists under `protect`", advice)
+        for each in _reached(path, beneath, guard):
+            if where := policy.protected(each, guard):
+                return block(f"change {guard.shown(each)}, which {where} lists under `protect`", advice)
     except TooManyFiles:
-        return ask(f"change more of {scene.shown(path)} than the guard can check against `protect`", advice)
+        return ask(f"change more of {guard.shown(path)} than the guard can check against `protect`", advice)
     return None
 
 
-def _reached(path: str, beneath: str | None, scene: GuardContext) -> Iterator[str]:
+def _reached(path: str, beneath: str | None, guard: GuardContext) -> Iterator[str]:
     yield path
     if beneath:
-        for place in policy.places_under("protect", path, scene):
+        for place in policy.places_under("protect", path, guard):
             yield from (path + file[len(beneath) :] for file in disk.files_under(beneath + place[len(path) :]))
 
 
-def _machine(path: str, scene: GuardContext) -> Iterator[tuple[str, Risk]]:
-    if "machine" in scene.families and path.startswith(("/dev/", "/etc/", "/boot/", "/proc/", "/private/etc/")):
+def _machine(path: str, guard: GuardContext) -> Iterator[tuple[str, Risk]]:
+    if "machine" in guard.families and path.startswith(("/dev/", "/etc/", "/boot/", "/proc/", "/private/etc/")):
         from hookline.guard.families import machine
 
         if risk := machine.written(path):
             yield "machine", risk
 
 
-def _git_directory(path: str, kind: str, scene: GuardContext) -> Iterator[tuple[str, Risk]]:
+def _git_directory(path: str, kind: str, guard: GuardContext) -> Iterator[tuple[str, Risk]]:
     from hookline.guard.families.delete import in_git_directory
     from hookline.guard.families.git_hooks import DISABLES
 
-    root = scene.root_of(path)
+    root = guard.root_of(path)
     if not root or not f"{path}/".startswith(f"{root}/.git/"):
         return
     first = path[len(f"{root}/.git/") :].partition("/")[0]
     if first == "hooks":
         if (
-            "git-hooks" in scene.families
+            "git-hooks" in guard.families
             and not path.endswith(".sample")
             and (kind == "delete" or os.path.exists(path))
         ):
             yield "git-hooks", DISABLES
     elif (kind == "delete" or first in _GIT_DATA) and (risk := in_git_directory(path, root)):
-        yield from [("delete", risk)] if "delete" in scene.families else []
+        yield from [("delete", risk)] if "delete" in guard.families else []

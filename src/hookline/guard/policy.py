@@ -13,65 +13,65 @@ from hookline.system.files import is_within
 _Key = Literal["protect", "secrets"]
 
 
-def _lists(key: _Key, config: EffectiveConfig, scene: GuardContext) -> Iterator[tuple[str, tuple[str, ...]]]:
+def _lists(key: _Key, config: EffectiveConfig, guard: GuardContext) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Each list apart, so that a project's `!pattern` cannot undo the person's."""
-    person, project = scene.context.config.user.guard, config.project.guard
+    person, project = guard.context.config.user.guard, config.project.guard
     if person.enabled and getattr(person, key):
         yield "the person's own policy", getattr(person, key)
-    if project.enabled and getattr(project, key) and not scene.personal_only:
+    if project.enabled and getattr(project, key) and not guard.personal_only:
         yield "hookline.toml", getattr(project, key)
 
 
-def _listed(key: _Key, path: str, scene: GuardContext) -> str:
+def _listed(key: _Key, path: str, guard: GuardContext) -> str:
     """The policy that lists an absolute path, or ""."""
-    config = scene.config_of(path) if path.startswith("/") else scene.context.config
-    root = config.repo.root if config.repo else scene.root_of(path)
+    config = guard.config_of(path) if path.startswith("/") else guard.context.config
+    root = config.repo.root if config.repo else guard.root_of(path)
     if path.startswith("⟦"):  # `$DIR/uv.lock` may well be the project's
         path = f"{root}/{path.rpartition('⟧')[2].lstrip('/')}"
     suffix = "/" if os.path.isdir(path) else ""
-    for where, patterns in _lists(key, config, scene):
+    for where, patterns in _lists(key, config, guard):
         fold = folds_case(os.path.dirname(path))
         if root and path.startswith(f"{root}/") and matcher(patterns, fold)(path[len(root) + 1 :] + suffix):
             return where
         # `~/x` and `/x/y` may also name a place outside the project.
-        anywhere = tuple(_absolute(p, scene) for p in patterns if p.lstrip("!").startswith(("~/", "/")))
+        anywhere = tuple(_absolute(p, guard) for p in patterns if p.lstrip("!").startswith(("~/", "/")))
         if anywhere and matcher(anywhere, fold)(path[1:] + suffix):
             return where
     return ""
 
 
-def _absolute(pattern: str, scene: GuardContext) -> str:
-    home = "".join(f"\\{character}" if character in "[]*?\\" else character for character in scene.home)
+def _absolute(pattern: str, guard: GuardContext) -> str:
+    home = "".join(f"\\{character}" if character in "[]*?\\" else character for character in guard.home)
     return pattern.replace("~", home, 1) if pattern.lstrip("!").startswith("~") else pattern
 
 
-def protected(path: str, scene: GuardContext) -> str:
-    return _listed("protect", path, scene)
+def protected(path: str, guard: GuardContext) -> str:
+    return _listed("protect", path, guard)
 
 
-def secret(path: str, scene: GuardContext) -> str:
-    return _listed("secrets", path, scene)
+def secret(path: str, guard: GuardContext) -> str:
+    return _listed("secrets", path, guard)
 
 
-def files_under(key: _Key, folder: str, scene: GuardContext) -> Iterator[str]:
+def files_under(key: _Key, folder: str, guard: GuardContext) -> Iterator[str]:
     """The listed files beneath a folder, which may be a link."""
     real = os.path.realpath(folder)
-    for top in places_under(key, real, scene):
-        yield from (folder + path[len(real) :] for path in disk.files_under(top) if _listed(key, path, scene))
+    for top in places_under(key, real, guard):
+        yield from (folder + path[len(real) :] for path in disk.files_under(top) if _listed(key, path, guard))
 
 
-def places_under(key: _Key, folder: str, scene: GuardContext) -> list[str]:
+def places_under(key: _Key, folder: str, guard: GuardContext) -> list[str]:
     """Where in a folder the listed files may be, so that a pattern such as `config/prod/**` spares a full walk."""
-    config = scene.config_of(f"{folder}/.")
+    config = guard.config_of(f"{folder}/.")
     root = config.repo.root if config.repo else folder
     places = set()
-    for pattern in (pattern for _, patterns in _lists(key, config, scene) for pattern in patterns):
+    for pattern in (pattern for _, patterns in _lists(key, config, guard) for pattern in patterns):
         fixed = []
         for part in pattern.removeprefix("./").strip("/").split("/") if "/" in pattern.rstrip("/") else ():
             if set(part) & set("*?[\\!") or not part.isascii():
                 break
             fixed.append(part)
-        place = os.path.join(scene.home, *fixed[1:]) if fixed[:1] == ["~"] else os.path.join(root, *fixed)
+        place = os.path.join(guard.home, *fixed[1:]) if fixed[:1] == ["~"] else os.path.join(root, *fixed)
         if is_within(place, folder) or is_within(folder, place):
             places.add(max(place, folder, key=len))
     return [folder] if folder in places else sorted(places)

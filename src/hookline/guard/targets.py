@@ -48,7 +48,7 @@ def _may_list(among: Among, cwd: str, subcommand: str, args: list[str]) -> bool:
 
 
 class Targets(NamedTuple):
-    scene: GuardContext
+    guard: GuardContext
     among: Among | None = None
     searches_outside: bool = True  # if not, a search that starts outside the project stands for `ROOT/...`
 
@@ -58,7 +58,7 @@ class Targets(NamedTuple):
         if is_known(path):
             return matches(Glob(f"{path}/") if isinstance(path, Glob) and word.endswith("/") else path)
         piece = re.search(UNKNOWN_PATTERN, word) or re.search(UNKNOWN_PATTERN, path)
-        feeders = self.scene.context.analysis.sources.get(piece[0]) if piece else None
+        feeders = self.guard.context.analysis.sources.get(piece[0]) if piece else None
         if not piece or not feeders:
             raise Unknown
         lister = self if piece[0] == word else self._replace(among=None)  # `{}/name` is not among what is found
@@ -92,8 +92,8 @@ class Targets(NamedTuple):
         for word in search.roots:
             for root in self.of(word, command):
                 real = os.path.realpath(root)
-                zone = self.scene.zone(real)
-                holds_project = zone == "temp" and any(is_within(each, real) for each in self.scene.roots)
+                zone = self.guard.zone(real)
+                holds_project = zone == "temp" and any(is_within(each, real) for each in self.guard.roots)
                 if not self.searches_outside and zone != "project" and not holds_project:
                     yield os.path.join(real, "...")
                 else:
@@ -124,7 +124,7 @@ class Targets(NamedTuple):
                 yield from (e.name for e in disk.entries(path) if options.has("a", "A") or not e.name.startswith("."))
 
     def _cat(self, command: ShellCommand) -> Iterator[str]:
-        if not command.args or any(each.redirections for each in self.scene.earlier):
+        if not command.args or any(each.redirections for each in self.guard.earlier):
             raise Unknown  # the line may write the list itself
         for path in (path for word in command.args for path in self.of(word, command)):
             if (text := disk.head(path)) is None:

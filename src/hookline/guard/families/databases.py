@@ -22,8 +22,8 @@ _STATEMENTS = {
 }
 
 
-def check(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
-    if command.program in ("sqlite3", "sqlite", "duckdb") and _is_scratch(command, scene):
+def check(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
+    if command.program in ("sqlite3", "sqlite", "duckdb") and _is_scratch(command, guard):
         return
     for text in (*command.args, command.stdin or ""):
         text = re.sub(r"^(--[\w-]+=|-[ceQq](?=\w+\s))", "", text)
@@ -37,7 +37,7 @@ def check(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
                 yield ask(f"{harm}, for good", _ADVICE)
 
 
-def _is_scratch(command: ShellCommand, scene: GuardContext) -> bool:
+def _is_scratch(command: ShellCommand, guard: GuardContext) -> bool:
     word = next((arg for arg in command.args if not arg.startswith("-")), ":memory:")
     path = command.path(word)
-    return word == ":memory:" or (is_known(path) and scene.zone(os.path.realpath(path)) == "temp")
+    return word == ":memory:" or (is_known(path) and guard.zone(os.path.realpath(path)) == "temp")

@@ -33,7 +33,7 @@ def _is_rehearsal(command: ShellCommand) -> bool:
     return any(arg.startswith(_REHEARSALS) and not arg.endswith(("=none", "=false")) for arg in args)
 
 
-def check(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
+def check(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
     if _is_rehearsal(command):
         return
     for pattern, lost in DESTROYERS[command.program]:
@@ -42,11 +42,11 @@ def check(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
             return
     if command.program in ("kubectl", "oc") and "delete" in command.args:
         yield from _manifests(command)
-        listings = [feeder.args for arg in command.args for feeder in scene.feeders(arg)]
+        listings = [feeder.args for arg in command.args for feeder in guard.feeders(arg)]
         if any(_KEPT_LISTS.intersection(args) for args in listings):
             yield ask("destroy every namespace or volume that is listed", ADVICE)
     elif command.program in ("terraform", "tofu") and "apply" in command.args:
-        plans = [each for each in scene.earlier if each.program == command.program and "-destroy" in each.args]
+        plans = [each for each in guard.earlier if each.program == command.program and "-destroy" in each.args]
         if any(arg.startswith("-out") for plan in plans for arg in plan.args):
             yield ask("apply a plan that destroys the deployed infrastructure", ADVICE)
     elif command.program.endswith("-cli") and _deletes_keys(command):

@@ -23,7 +23,7 @@ _RULE_DIRECTORY = "/the/directory/of/a/rule"
 _MANAGED = ("/etc/claude-code", "/Library/Application Support/ClaudeCode", "/etc/codex")
 
 
-def check(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
+def check(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
     options = parse_options(command.args, exact=True)
     words = options.operands
     if options.has("help", "h", "dry-run"):
@@ -32,14 +32,14 @@ def check(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
         if words and words[0] in _PERSONS_COMMANDS:
             yield block("change which rules hold, which is for the person alone", "Ask them to run it themselves.")
     elif command.program == "sqlite3":
-        is_ours = words and is_within(os.path.realpath(command.path(words[0])), scene.context.places.state)
+        is_ours = words and is_within(os.path.realpath(command.path(words[0])), guard.context.places.state)
         statements = " ".join([*words[1:], command.stdin or ""])
         if is_ours and re.search(r"(?i)\b(delete|update|insert|replace|drop|alter)\b", statements):
             yield block("change hookline's journal", "Read it with `hookline log`.")
     elif call := git_call(command):
         stash = parse_options(call.args, "a|all m|message=") if call.subcommand == "stash" else None
         takes_ignored = stash and stash.has("all") and not set(stash.operands) - {"push", "save", "."}
-        if takes_ignored and any(os.path.exists(f"{root}/{_SETTINGS[1]}") for root in scene.roots):
+        if takes_ignored and any(os.path.exists(f"{root}/{_SETTINGS[1]}") for root in guard.roots):
             yield ask("take away the agent's ignored settings, and with them every hook", "Use `git stash -u`.")
     elif "hookline" in words and {"uninstall", "remove"} & {*words}:
         yield block("remove hookline, and with it every rule", _TELL)
@@ -68,14 +68,14 @@ def _named_by(rule: Rule, root: str, home: str) -> Iterator[str]:
             yield os.path.normpath(os.path.join(root, folder, os.path.relpath(script, _RULE_DIRECTORY)))
 
 
-def _own_paths(config: EffectiveConfig, scene: GuardContext) -> dict[str, Risk]:
+def _own_paths(config: EffectiveConfig, guard: GuardContext) -> dict[str, Risk]:
     """The files and folders that decide which rules hold, each with the objection to changing it."""
-    places, variables = scene.context.places, scene.context.variables
-    roots = [*scene.roots, *([config.repo.root] if config.repo and scene.zone(config.repo.root) != "temp" else [])]
-    folders = {f".{agent}": agent_folder(agent, variables, scene.home) for agent in AGENTS}
-    settings = [f"{folder}/{name}" for folder in (scene.home, *roots) for name in _SETTINGS]
+    places, variables = guard.context.places, guard.context.variables
+    roots = [*guard.roots, *([config.repo.root] if config.repo and guard.zone(config.repo.root) != "temp" else [])]
+    folders = {f".{agent}": agent_folder(agent, variables, guard.home) for agent in AGENTS}
+    settings = [f"{folder}/{name}" for folder in (guard.home, *roots) for name in _SETTINGS]
     settings += (f"{folders[os.path.dirname(name)]}/{os.path.basename(name)}" for name in _SETTINGS)
-    scripts = [path for root in roots for rule in config.rules for path in _named_by(rule, root, scene.home)]
+    scripts = [path for root in roots for rule in config.rules for path in _named_by(rule, root, guard.home)]
     return {
         **dict.fromkeys(scripts, ask("change a script that one of hookline's rules runs", _TELL)),
         **dict.fromkeys([*settings, *_MANAGED], ask("change the agent's settings, which hold its hooks", _TELL)),
@@ -85,21 +85,21 @@ def _own_paths(config: EffectiveConfig, scene: GuardContext) -> dict[str, Risk]:
     }
 
 
-def _own_paths_at(path: str, scene: GuardContext) -> dict[str, Risk]:
-    config = scene.config_of(path)
-    if config.repo not in scene.own_paths:
-        scene.own_paths[config.repo] = _own_paths(config, scene)
-    return scene.own_paths[config.repo]
+def _own_paths_at(path: str, guard: GuardContext) -> dict[str, Risk]:
+    config = guard.config_of(path)
+    if config.repo not in guard.own_paths:
+        guard.own_paths[config.repo] = _own_paths(config, guard)
+    return guard.own_paths[config.repo]
 
 
-def files_under(folder: str, scene: GuardContext) -> Iterator[str]:
+def files_under(folder: str, guard: GuardContext) -> Iterator[str]:
     """hookline's own files beneath a folder."""
-    for own in _own_paths_at(f"{folder}/.", scene):
+    for own in _own_paths_at(f"{folder}/.", guard):
         if is_within(own, folder) or is_within(folder, own):
             yield from disk.files_under(max(own, folder, key=len))
 
 
-def written(path: str, beneath: str | None, scene: GuardContext) -> Risk | None:
+def written(path: str, beneath: str | None, guard: GuardContext) -> Risk | None:
     """The objection to writing a path. If the write is recursive, `beneath` is the tree that it removes or brings."""
     fold = folds_case(os.path.dirname(path))
 
@@ -108,7 +108,7 @@ def written(path: str, beneath: str | None, scene: GuardContext) -> Risk | None:
         return text.lower() if fold else text
 
     wanted = key(path)
-    for own, risk in _own_paths_at(path, scene).items():
+    for own, risk in _own_paths_at(path, guard).items():
         is_similar = beneath or key(os.path.basename(own)) in wanted
         for form in {own, os.path.realpath(own)} if is_similar else ():
             if is_within(wanted, key(form)):

@@ -39,10 +39,10 @@ _WITH_WORD = {
 }
 
 
-def check(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
+def check(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
     program, args = command.program, command.args
     if program in ("chmod", "chown", "chgrp"):
-        yield from _permissions(command, scene)
+        yield from _permissions(command, guard)
     elif program in _WITH_WORD:
         words, risk = _WITH_WORD[program]
         if words.intersection(arg.lower() for arg in args) and not {"-n", "-nv"} & {*args}:
@@ -60,11 +60,11 @@ def check(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
             yield _ERASES
 
 
-def _permissions(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
+def _permissions(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
     advice = "Change only the files that need it, inside the project."
     written = writes(command)
     for write in (*written.known, *written.unknown):
-        finds = [feeder for feeder in scene.feeders(write.path) if feeder.program == "find"]
+        finds = [feeder for feeder in guard.feeders(write.path) if feeder.program == "find"]
         if finds:
             write = write._replace(path=finds[0].path(search_of(finds[0]).roots[0]), recursive=True)
         if not write.recursive and write.path.count("/") > 1:
@@ -74,11 +74,11 @@ def _permissions(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
         path = os.path.realpath(fixed_part(write.path))
         if command.remote and path.count("/") > 1:
             continue
-        if is_within(scene.home, path) or (path.count("/") == 1 and scene.zone(path) == "outside"):
+        if is_within(guard.home, path) or (path.count("/") == 1 and guard.zone(path) == "outside"):
             stop = block if is_known(write.path) and write.recursive and not (command.remote or finds) else ask
-            yield stop(f"change the owner or mode of everything in {scene.shown(path)}, with no way back", advice)
-        elif scene.zone(path) == "outside":
-            yield ask(f"change the owner or mode of everything in {scene.shown(path)}, outside the project", advice)
+            yield stop(f"change the owner or mode of everything in {guard.shown(path)}, with no way back", advice)
+        elif guard.zone(path) == "outside":
+            yield ask(f"change the owner or mode of everything in {guard.shown(path)}, outside the project", advice)
 
 
 def written(path: str) -> Risk | None:

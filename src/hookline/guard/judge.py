@@ -46,7 +46,9 @@ def findings(context: HookContext, work: SessionWork) -> list[GuardFinding]:
     return sorted(dict.fromkeys(found), key=lambda finding: finding.decision != "block")[:_MOST_FINDINGS]
 
 
-def _within_limits(subject: ShellCommand | str, risks: Iterator[tuple[str, Risk]]) -> Iterator[GuardFinding]:
+def _within_limits(
+    subject: ShellCommand | str, risks: Iterator[tuple[str, Risk]], guard: GuardContext
+) -> Iterator[GuardFinding]:
     """The findings for these risks, and a question if looking for them meets a limit."""
     found: list[tuple[str, Risk]] = []
     try:
@@ -57,7 +59,7 @@ def _within_limits(subject: ShellCommand | str, risks: Iterator[tuple[str, Risk]
         found.append(("unreadable", ask("end a longer pipeline than the guard can follow", "Split it up.")))
     for rule, risk in dict.fromkeys(found):
         named = subject if isinstance(subject, str) else _quoted(subject)
-        yield GuardFinding(rule, risk.decision, f"{named} would {risk.harm}. {risk.advice}")
+        yield risk.worded(named, guard.shown)._replace(rule=rule)
 
 
 def _quoted(command: ShellCommand) -> str:
@@ -85,7 +87,7 @@ class _Judge:
 
         event = self.guard.context.event
         self.guard.families = self.families
-        yield from _within_limits(f"This {event.tool} call", tools.check(event, self.guard))
+        yield from _within_limits(f"This {event.tool} call", tools.check(event, self.guard), self.guard)
 
     def line(self, text: str) -> Iterator[GuardFinding]:
         analysis = self.guard.context.analysis
@@ -121,9 +123,9 @@ class _Judge:
         for_rest = bare if _allows(self.project, command) else for_person
         yield from _listed(self.user, for_person, "the person's own policy")
         yield from _listed(self.project, for_rest, "hookline.toml")
-        yield from _within_limits(command, self._risks(for_rest, personal=False))
+        yield from _within_limits(command, self._risks(for_rest, personal=False), self.guard)
         if for_rest is not for_person:
-            yield from _within_limits(command, self._risks(for_person, personal=True))
+            yield from _within_limits(command, self._risks(for_person, personal=True), self.guard)
 
     def _risks(self, command: ShellCommand, personal: bool) -> Iterator[tuple[str, Risk]]:
         """With `personal`, only what the person's own `protect` and `secrets` object to."""

@@ -1,31 +1,64 @@
-"""What the families report, and what they may ask about the session's own work."""
+"""What the families report, and what they may ask about the session's own work.
 
-from collections.abc import Sequence
+A family lists the harms that it knows, next to its code:
+
+    UNSAVED = Harm("delete.unsaved-work", "ask", "delete work that git cannot restore: {paths}", "Commit it first.")
+
+Its check yields `UNSAVED.risk(paths)`, which holds only facts. The judge words each risk last, as a `GuardFinding`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 Stop = Literal["ask", "block"]
 
 
-class Risk(NamedTuple):
-    """A family's objection. `harm` completes "this would ...", and `advice` is a sentence with a safer way."""
+class Harm(NamedTuple):
+    """One kind of harm. `effect` and `advice` may hold `{paths}`, and the name of any other fact in braces."""
 
+    id: str
+    """`FAMILY.NAME`. It stays the same when the words change."""
     decision: Stop
-    harm: str
+    effect: str
+    """It completes "This command would ..."."""
     advice: str
+    """A sentence with a safer way."""
+
+    def risk(self, paths: Iterable[str] = (), **facts: str) -> Risk:
+        """This harm, found in a call. The paths are absolute."""
+        return Risk(self, tuple(paths), tuple(facts.items()))
 
 
-def ask(harm: str, advice: str) -> Risk:
-    return Risk("ask", harm, advice)
+class Risk(NamedTuple):
+    harm: Harm
+    paths: tuple[str, ...] = ()
+    facts: tuple[tuple[str, str], ...] = ()
 
-
-def block(harm: str, advice: str) -> Risk:
-    return Risk("block", harm, advice)
+    def worded(self, subject: str, shown: Callable[[str], str]) -> GuardFinding:
+        """`subject` names the command or the call, and `shown` shortens a path."""
+        harm = self.harm
+        facts = {"paths": some([shown(path) for path in self.paths]), **dict(self.facts)}
+        reason = f"{subject} would {harm.effect.format_map(facts)}. {harm.advice.format_map(facts)}"
+        return GuardFinding(harm.id.partition(".")[0], harm.decision, reason.rstrip(), harm.id, self.paths)
 
 
 class GuardFinding(NamedTuple):
-    rule: str  # a default family; `block`, `ask` or `protect` for a list in a policy; `unreadable`
+    rule: str
+    """A default family; `block`, `ask` or `protect` for a list in a policy; or `unreadable`."""
     decision: Stop
     reason: str
+    id: str = ""
+    paths: tuple[str, ...] = ()
+
+
+def ask(harm: str, advice: str) -> Risk:
+    return Harm("", "ask", "{harm}", "{advice}").risk(harm=harm, advice=advice)
+
+
+def block(harm: str, advice: str) -> Risk:
+    return Harm("", "block", "{harm}", "{advice}").risk(harm=harm, advice=advice)
 
 
 class SessionWork(Protocol):

@@ -8,7 +8,7 @@ from hookline.git.call import run
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1, "!": 1}
 
 
-class Change(NamedTuple):
+class StatusEntry(NamedTuple):
     path: str
     """Relative to the worktree's root. An ignored folder, or a nested repository, ends in a slash."""
     code: str
@@ -17,7 +17,7 @@ class Change(NamedTuple):
     """The id of the content in HEAD, or "" if it is not there."""
 
 
-def status(root: str, paths: Sequence[str] = (), *, ignored: bool = False) -> list[Change]:
+def status(root: str, paths: Sequence[str] = (), *, ignored: bool = False) -> list[StatusEntry]:
     """Every changed and untracked file, in the whole worktree or under the given literal paths."""
     options = ["--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", *["--ignored=matching"] * ignored]
     output = run(root, "status", *options, "--", *paths, env={"GIT_LITERAL_PATHSPECS": "1"})
@@ -26,5 +26,5 @@ def status(root: str, paths: Sequence[str] = (), *, ignored: bool = False) -> li
         if count := _FIELDS_BEFORE_PATH.get(line[:1]):
             *fields, path = line.split(" ", count)
             blob = fields[6] if line[0] == "1" and fields[6].strip("0") else ""
-            changes.append(Change(path, fields[1] if count > 1 else line[0] * 2, blob))
+            changes.append(StatusEntry(path, fields[1] if count > 1 else line[0] * 2, blob))
     return changes

@@ -9,6 +9,8 @@ from hookline.shell.options import parse_options
 
 _GLOBAL = "C= c= git-dir= work-tree= namespace= config-env= super-prefix= attr-source= exec-path=?"
 _ALIAS_DEPTH = 8
+# The rest of the table is in `effects.git`. This entry is here because `--exec` adds commands to the line.
+REBASE_OPTIONS = "x|exec= onto= s|strategy= X|strategy-option= S|gpg-sign=? verify"
 
 
 class GitCall(NamedTuple):
@@ -76,7 +78,7 @@ def run_by_git(command: ShellCommand) -> Iterator[tuple[tuple[str, ...], str | N
     if call.subcommand.startswith("!"):
         yield call.args, call.subcommand[1:] + ' "$@"', call.directory
     elif call.subcommand == "rebase":
-        for script in parse_options(call.args, "x|exec= onto= s|strategy= X|strategy-option=").values("exec"):
+        for script in parse_options(call.args, REBASE_OPTIONS).values("exec"):
             yield (), script, call.directory
     elif call.subcommand == "bisect" and call.args[:1] == ("run",):
         yield call.args[1:], None, call.directory

@@ -1,0 +1,303 @@
+"""Operations on the files of the worktree and the index."""
+
+import os
+from collections.abc import Sequence
+
+from hookline import git
+from hookline.effects.git.base import GitOperation, GitQuery, GitWrite, Reach
+from hookline.effects.git.refs import split_at_colon
+from hookline.shell import GitCall, is_literal, names
+
+_SOURCE_SUFFIXES = names(
+    "py jsx ts tsx go rs rb java kt c h cpp cs php swift css html json toml yaml yml md txt lock sh"
+)
+# People write these after `--track` or `--recurse-submodules`, with a space where git wants `=`.
+_STRAY_VALUES = ("direct", "inherit", "checkout", "on-demand")
+
+
+class GitShow(GitQuery):
+    """`show`, `cat-file`, `diff`, `blame` and `log`, which can print what a file holds."""
+
+    @property
+    def shown_paths(self) -> list[str]:
+        """The absolute paths whose content it may print. A revision cannot be told from a path, so it is here too."""
+        is_summary = self.call.subcommand == "log" or self.options.has("stat", "shortstat", "numstat")
+        if self.options.has("name-only", "name-status", "quiet") or (is_summary and not self.options.has("patch")):
+            return []
+        words = [word for word in self.options.operands if not word.startswith((":!", ":^", ":("))]
+        return [self.call.path(split_at_colon(word)[1] or word) for word in words]
+
+    @property
+    def stored_paths(self) -> list[str]:
+        """The absolute paths of which it prints a stored version, as for `HEAD:file`."""
+        words = self.options.operands if self.call.subcommand in ("show", "cat-file") else []
+        return [self.call.path(path) for word in words if (path := split_at_colon(word)[1])]
+
+
+class GitAdd(GitOperation):
+    @property
+    def paths(self) -> list[str]:
+        return self.options.operands
+
+    @property
+    def takes_all(self) -> bool:
+        """Whether it stages the whole worktree if no path is given."""
+        return self.options.has("all", "update")
+
+    @property
+    def picks_unseen(self) -> bool:
+        return super().picks_unseen or self.options.has("edit")
+
+
+class GitRemove(GitOperation):
+    @property
+    def paths(self) -> list[str]:
+        return self.options.operands
+
+    @property
+    def keeps_files(self) -> bool:
+        return self.options.has("cached")
+
+    def _reach(self) -> Reach:
+        if self.keeps_files:
+            return Reach.REPOSITORY
+        return Reach.UNKNOWN if self.picks_unseen else Reach.NAMED_FILES
+
+    def _writes(self) -> Sequence[GitWrite]:
+        words = [] if self.keeps_files else self.paths
+        return [GitWrite(self.call.path(word), "delete", self.options.has("recursive")) for word in words if word]
+
+
+class GitMove(GitOperation):
+    def _reach(self) -> Reach:
+        return Reach.NAMED_FILES
+
+    def _writes(self) -> Sequence[GitWrite]:
+        if len(self.options.operands) < 2:
+            return ()
+        *sources, target = map(self.call.path, self.options.operands)
+        removed = [GitWrite(source, "delete", recursive=True) for source in sources]
+        return [*removed, GitWrite(target, "change", recursive=True, sources=tuple(sources))]
+
+
+class GitApply(GitOperation):
+    @property
+    def is_dry_run(self) -> bool:
+        only_reports = self.options.has("check", "stat", "numstat", "summary") and not self.options.has("apply")
+        return super().is_dry_run or only_reports
+
+    @property
+    def patches_files(self) -> bool:
+        """Whether it writes the files that its patch names. They are not in `writes`: the caller reads the patch."""
+        return self.reach is Reach.UNKNOWN
+
+    @property
+    def reverses(self) -> bool:
+        return self.options.has("reverse")
+
+    def _reach(self) -> Reach:
+        return Reach.REPOSITORY if self.options.has("cached") else Reach.UNKNOWN
+
+
+class GitBringing(GitOperation):
+    """It makes files match what git holds. `clone`, `bisect` and `sparse-checkout` need no class of their own."""
+
+    def _reach(self) -> Reach:
+        return Reach.BRINGS_FILES
+
+
+class GitMerge(GitBringing):
+    """`merge`, `pull`, `rebase`, `cherry-pick`, `revert` and `am`."""
+
+    @property
+    def runs_hooks(self) -> bool:
+        return True
+
+
+class GitReset(GitBringing):
+    @property
+    def mode(self) -> str:
+        return next((mode for mode in ("hard", "merge", "keep", "soft") if self.options.has(mode)), "mixed")
+
+    @property
+    def unstaged_paths(self) -> list[str] | None:
+        """What a plain `git reset [HEAD] [PATH...]` unstages: [] is everything. None for any other form.
+
+        The first of them may be a revision, unless it exists on disk.
+        """
+        if self.options.given.keys() - {"quiet"}:
+            return None
+        return [word for word in self.options.operands if word != "HEAD"]
+
+
+class GitRestore(GitBringing):
+    @property
+    def paths(self) -> list[str]:
+        return self.options.operands
+
+    @property
+    def source(self) -> str | None:
+        """The revision that the content comes from. None is the index."""
+        return self.options.value("source")
+
+    @property
+    def overwrites_files(self) -> bool:
+        return self.options.has("worktree") or not self.options.has("staged", "no-worktree")
+
+    @property
+    def takes_a_side(self) -> bool:
+        """Whether it settles a conflict with one side's version."""
+        return self.options.has("ours", "theirs")
+
+    @property
+    def unstaged_paths(self) -> list[str] | None:
+        """What a plain `git restore --staged` unstages. None for any other form."""
+        return self.paths if self.options.given.keys() - {"quiet"} == {"staged"} else None
+
+    def _reach(self) -> Reach:
+        return Reach.BRINGS_FILES if self.overwrites_files else Reach.REPOSITORY
+
+    def _writes(self) -> Sequence[GitWrite]:
+        words = self.paths if self.overwrites_files else []
+        return [GitWrite(self.call.path(word), "change", recursive=True) for word in words if word]
+
+
+class GitSwitch(GitBringing):
+    """`switch`, and `checkout` of a branch or a commit."""
+
+    @property
+    def new_branch(self) -> str | None:
+        return self.options.value("create", "force-create")
+
+    @property
+    def replaces_branch(self) -> bool:
+        """Whether `new_branch` takes the place of a branch that has that name already."""
+        return self.options.has("force-create")
+
+    @property
+    def target(self) -> str | None:
+        """What it switches to, or where `new_branch` starts."""
+        return self.action or None
+
+    @property
+    def forced(self) -> bool:
+        return self.options.has("force", "discard-changes")
+
+    @property
+    def only_makes_branch(self) -> bool:
+        others = self.options.given.keys() - {"create", "force-create", "quiet"}
+        return bool(self.new_branch) and not self.target and not others
+
+    def _reach(self) -> Reach:
+        return Reach.REPOSITORY if self.only_makes_branch else Reach.BRINGS_FILES
+
+
+class GitCheckoutPaths(GitRestore):
+    """`checkout` of paths, which is the older spelling of `restore`."""
+
+    def __init__(self, call: GitCall, revision: str | None, paths: list[str]) -> None:
+        super().__init__(call)
+        self._revision, self._paths = revision, paths
+
+    @property
+    def paths(self) -> list[str]:
+        return self._paths
+
+    @property
+    def source(self) -> str | None:
+        return self._revision
+
+
+def checkout(call: GitCall) -> GitSwitch | GitCheckoutPaths:
+    """`git checkout` is two commands under one name."""
+    switch = GitSwitch(call)
+    operands, first_path = switch.options.operands, switch.options.dashes
+    if first_path is None:
+        if switch.action in _STRAY_VALUES:
+            del operands[0]
+        is_path = operands and not switch.new_branch and _is_path(operands[0], call)
+        first_path = 0 if is_path or switch.options.has("ours", "theirs") else 1
+    if operands[first_path:] or switch.picks_unseen:
+        return GitCheckoutPaths(call, switch.target if first_path else None, operands[first_path:])
+    return switch
+
+
+def _is_path(word: str, call: GitCall) -> bool:
+    """Git takes the word as a branch if there is one. It is asked only when the word could well be a file."""
+    if word in (".", "..") or word.startswith(("./", "../", "/", ":")) or word.endswith("/") or "*" in word:
+        return True
+    cwd = call.cwd
+    if not is_literal(word) or not cwd:
+        return False
+    _, dot, suffix = word.rpartition(".")
+    if not (os.path.lexists(call.path(word)) or (dot and suffix in _SOURCE_SUFFIXES)):
+        return False
+    refs = [f"refs/heads/{word}", f"refs/tags/{word}", f"refs/remotes/*/{word}", f"refs/remotes/{word}"]
+    try:
+        return not git.succeeds(cwd, "for-each-ref", "--count=1", *refs)
+    except git.GitError:
+        return True
+
+
+class GitClean(GitBringing):
+    @property
+    def paths(self) -> list[str]:
+        return self.options.operands or ["."]
+
+    @property
+    def forced(self) -> bool:
+        """Without this, git refuses to delete anything."""
+        return self.options.has("force", "interactive") or "clean.requireforce" in self.call.settings
+
+    @property
+    def takes_ignored(self) -> bool:
+        return self.options.has("x", "X")
+
+
+class GitStash(GitBringing):
+    @property
+    def action(self) -> str:
+        return super().action if self.options.operands and self.options.dashes != 0 else "push"
+
+    @property
+    def takes_away(self) -> bool:
+        return self.action in ("push", "save")
+
+    @property
+    def paths(self) -> list[str]:
+        """What it takes away. [] is everything."""
+        if self.action != "push":
+            return []
+        return self.options.operands[0 if self.options.dashes == 0 else 1 :]
+
+    @property
+    def takes_ignored(self) -> bool:
+        return self.takes_away and self.options.has("all")
+
+    def _reach(self) -> Reach:
+        return Reach.NOTHING if self.action in ("list", "show") else Reach.BRINGS_FILES
+
+
+class GitOtherTree(GitBringing):
+    """`worktree` and `submodule`."""
+
+    @property
+    def discards_changes(self) -> bool:
+        """Whether it removes or resets the other tree even if that has uncommitted changes."""
+        return self.forced and self.action in ("remove", "deinit", "update")
+
+    def _reach(self) -> Reach:
+        return Reach.NOTHING if self.action in ("", "list", "status") else Reach.BRINGS_FILES
+
+
+class GitIndexToFiles(GitOperation):
+    """`read-tree` and `checkout-index`."""
+
+    @property
+    def discards_changes(self) -> bool:
+        if self.call.subcommand == "read-tree":
+            return self.options.has("reset") and self.options.has("u")
+        return self.forced and not self.options.has("prefix")
+
+    def _reach(self) -> Reach:
+        return Reach.UNKNOWN

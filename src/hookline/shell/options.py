@@ -26,6 +26,16 @@ def names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+def split_words(text: str) -> list[str]:
+    """The words of a text, as a shell would split them. With a broken quote, only spaces separate the words."""
+    import shlex
+
+    try:
+        return shlex.split(text)
+    except ValueError:
+        return text.split()
+
+
 class _Option(NamedTuple):
     name: str
     takes: str  # "" for a flag, "=" for a value, "=?" for a value only when it is attached

@@ -6,8 +6,7 @@ from functools import lru_cache
 
 from hookline.shell.gitcall import git_call
 from hookline.shell.model import ShellCommand, program_name
-from hookline.shell.options import names, parse_options
-from hookline.shell.wrappers import split_words
+from hookline.shell.options import names, parse_options, split_words
 
 # Spellings of an option that a pattern treats as one, for every program.
 _SYNONYMS = {"--force": "-f", "--recursive": "-r", "-R": "-r", "--global": "-g", "--yes": "-y"}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hookline.shell.limits import Budget
 from hookline.shell.model import ShellCommand, unknown
-from hookline.shell.options import parse_options
+from hookline.shell.options import parse_options, split_words
 
 INPUT = unknown("input")  # each item that `xargs` or `find -exec` supplies
 
@@ -107,15 +107,6 @@ _GLOBAL = "H|host= context= f|file= p|project-name= profile= env-file= project-d
 _GLOBAL += "C|dir|directory|chdir= F|filter= project="
 _TWO_WORDS = frozenset(name.split()[0] for name in _PREFIXES if " " in name)
 SHELLS = frozenset(["sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh", "tcsh"])
-
-
-def split_words(text: str) -> list[str]:
-    import shlex
-
-    try:
-        return shlex.split(text)
-    except ValueError:
-        return text.split()
 
 
 def _is_assignment(words: list[str], wrapper: str) -> bool:

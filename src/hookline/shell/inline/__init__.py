@@ -1,1 +1,6 @@
-"""Reads the code that a line gives to `python -c`, `node -e` and the like."""
+"""Reads the code that a command line gives to `python -c`, `node -e` and other interpreters.
+
+Each simple call in the code is translated into the shell command with the same effect. For example,
+`shutil.rmtree("data")` becomes `rm -r -- data`. So the rest of hookline only needs to understand shell commands.
+A call is skipped when its arguments cannot be known without running the code.
+"""

@@ -1,39 +1,44 @@
-"""What inline Python plainly runs, deletes, prints and writes."""
+"""Finds what inline Python runs, deletes, prints and writes.
+
+The syntax tree is visited in the order in which it would run. Every branch of an `if` is visited. A loop over a
+literal list is visited once for each item, and a function is visited again at each call, with its arguments.
+"""
 
 import ast
 import os.path
 import re
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from typing import NamedTuple
 
-from hookline.shell.inline.scripts import Action
+from hookline.shell.inline.actions import Action
+from hookline.shell.inline.python_values import PythonValues
 from hookline.shell.limits import Budget
-from hookline.shell.model import Glob, ShellCommand, as_pattern, unknown
+from hookline.shell.model import ShellCommand, unknown
 from hookline.shell.options import names
-from hookline.shell.wrappers import split_words
 
-_RUNNERS = names("system popen run call check_call check_output Popen getoutput")
-# The command that does the same to a function's first argument, its first two, or the path that it is a method of.
-_ON_ARGUMENT = {"shutil.rmtree": "rm -r", "os.remove": "rm", "os.unlink": "rm", "dotenv.dotenv_values": "cat"}
-_ON_TWO = {
+_RUNNERS = names("system popen run call check_call check_output Popen getoutput")  # in `os` and `subprocess`
+# These three tables give the shell command that has the same effect as a function or a method.
+_ONE_PATH_FUNCTIONS = {"shutil.rmtree": "rm -r", "os.remove": "rm", "os.unlink": "rm", "dotenv.dotenv_values": "cat"}
+_TWO_PATH_FUNCTIONS = {
     **dict.fromkeys(["shutil.move", "os.rename", "os.replace"], "mv"),
     **dict.fromkeys(["shutil.copy", "shutil.copy2", "shutil.copyfile", "shutil.copytree"], "cp -r"),
 }
-_ON_PATH = {"unlink": "rm", "read_text": "cat", "read_bytes": "cat", "write_text": "tee", "write_bytes": "tee"}
-_SAME_PATH = names("Path str abspath realpath resolve absolute expanduser list sorted joinpath")
+_PATH_METHODS = {"unlink": "rm", "read_text": "cat", "read_bytes": "cat", "write_text": "tee", "write_bytes": "tee"}
+# Code with `line.split("=")[0]` or `.keys()` prints the names in a file such as `.env`, and not the values.
 _ONLY_NAMES = r"""(split|partition)\(\s*['"]=['"][^)]*\)\[0\]|\.keys\(\)"""
 
 
 def run_by_python(code: str, arguments: Sequence[str], command: ShellCommand, budget: Budget) -> Iterator[Action]:
     try:
-        tree = ast.parse(code.replace("\\", "\\\\") if _warns(code) else code)
+        tree = ast.parse(code.replace("\\", "\\\\") if _may_warn(code) else code)
     except (SyntaxError, ValueError, MemoryError):
         return
     prints = ("print" in code or "stdout" in code) and not re.search(_ONLY_NAMES, code)
-    yield from dict.fromkeys(_Reader(arguments, command, budget, prints).visit(tree))
+    visitor = _PythonVisitor(PythonValues(arguments, command), budget, prints)
+    yield from dict.fromkeys(visitor.visit(tree))  # each action once
 
 
-def _warns(code: str) -> bool:
+def _may_warn(code: str) -> bool:
     """Whether parsing may print a warning about an invalid escape, which would reach the hook's stderr."""
     return any(piece[:1] not in "\n'\"nrt" for piece in code.split("\\")[1:])
 
@@ -42,185 +47,153 @@ def _keyword(call: ast.Call, name: str) -> ast.expr | None:
     return next((each.value for each in call.keywords if each.arg == name), None)
 
 
-class _Reader:
-    def __init__(self, arguments: Sequence[str], command: ShellCommand, budget: Budget, prints: bool) -> None:
-        self.arguments = arguments
-        self.command = command
+class _ResolvedCall(NamedTuple):
+    """A call, with the values that are known."""
+
+    node: ast.Call
+    name: str  # `shutil.rmtree`
+    owner: str  # `shutil`
+    method: str  # `rmtree`
+    first: str | None  # the first positional argument
+    second: str | None
+
+
+class _PythonVisitor:
+    def __init__(self, values: PythonValues, budget: Budget, prints: bool) -> None:
+        self.values = values
         self.budget = budget
-        self.prints = prints  # if not, reading a file shows nothing
-        self.values: dict[str, str | None] = {}
-        self.collections: dict[str, list[ast.expr] | None] = {}
+        self.prints = prints  # If the code prints nothing, reading a file shows nothing.
         self.functions: dict[str, ast.FunctionDef] = {}
-        self.imports: dict[str, str] = {}
-        self.database: tuple[str, ...] = ()  # the client that stands for the connection last opened
-        self.directory = ""  # where `os.chdir` has gone
+        self.database: tuple[str, ...] = ()  # the client command that matches the latest connection
+        self.directory = ""  # set by `os.chdir`
 
     def visit(self, node: ast.AST) -> Iterator[Action]:
         self.budget.step()
+        # First the inside of the node, because arguments run before their call.
         match node:
             case ast.Import() | ast.ImportFrom():
-                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                self.imports.update((each.asname or each.name, prefix + each.name) for each in node.names)
+                self.values.add_import(node)
             case ast.FunctionDef():
-                yield from self._body(node, [])
+                yield from self._function_body(node, [])
                 self.functions[node.name] = node
             case ast.For():
-                yield from self._loop(node.target, node.iter, [*node.body])
+                yield from self._loop(node.target, node.iter, node.body)
             case ast.ListComp(generators=[loop]) | ast.GeneratorExp(generators=[loop]):
                 yield from self._loop(loop.target, loop.iter, [node.elt])
             case _:
                 for child in ast.iter_child_nodes(node):
                     yield from self.visit(child)
+        # Then the node itself.
         match node:
             case ast.Assign(targets=[target, *_], value=value) | ast.AnnAssign(target=target, value=value):
-                self._bind(target, value)
+                self.values.assign(target, value)
             case ast.Call(func=ast.Name(id=name)) if name in self.functions:
-                function = self.functions.pop(name)  # so that it cannot recur
-                yield from self._body(function, node.args)
+                function = self.functions.pop(name)  # removed for now, so that recursion ends
+                yield from self._function_body(function, node.args)
                 self.functions[name] = function
             case ast.Call():
-                yield from self._call(node)
+                yield from self._library_call(node)
 
-    def _bind(self, target: ast.expr, source: ast.expr | None) -> None:
-        if isinstance(target, ast.Name):
-            self.values[target.id], self.collections[target.id] = self.value(source), self._items(source)
-        elif isinstance(target, ast.Tuple):
-            for each, item in zip_longest(target.elts, (self._items(source) or [])[: len(target.elts)]):
-                self._bind(each, item)
+    def _function_body(self, function: ast.FunctionDef, arguments: list[ast.expr]) -> Iterator[Action]:
+        parameters = ast.Tuple([ast.Name(each.arg) for each in function.args.args])
+        with self.values.local_scope():
+            self.values.assign(parameters, ast.Tuple(arguments))
+            for statement in function.body:
+                yield from self.visit(statement)
 
-    def _body(self, function: ast.FunctionDef, given: list[ast.expr]) -> Iterator[Action]:
-        outer = self.values, self.collections
-        self.values, self.collections = dict(self.values), dict(self.collections)
-        self._bind(ast.Tuple([ast.Name(each.arg) for each in function.args.args]), ast.Tuple(given))
-        for statement in function.body:
-            yield from self.visit(statement)
-        self.values, self.collections = outer
-
-    def _loop(self, target: ast.expr, source: ast.expr, body: list[ast.AST]) -> Iterator[Action]:
+    def _loop(self, target: ast.expr, source: ast.expr, body: Sequence[ast.AST]) -> Iterator[Action]:
         yield from self.visit(source)
-        named = [item for item in self._items(source) or () if self.value(item) or self._items(item)]
-        for item in named or [source]:
-            self._bind(target, item)
+        items = self.values.items(source) or ()
+        known_items = [item for item in items if self.values.text(item) or self.values.items(item)]
+        # In `for path in glob("*.log")` no item is known, and the variable gets the glob itself.
+        for item in known_items or [source]:
+            self.values.assign(target, item)
             for statement in body:
                 yield from self.visit(statement)
 
-    def _items(self, node: ast.expr | None) -> list[ast.expr] | None:
-        """What a collection that is spelt out holds."""
-        match node:
-            case ast.List() | ast.Tuple() | ast.Set():
-                return node.elts
-            case ast.Dict():  # as its `items()`
-                return [ast.Tuple([key, value]) for key, value in zip(node.keys, node.values, strict=True) if key]
-            case ast.Name():
-                return self.collections.get(node.id)
-            case ast.Call(func=ast.Attribute(attr="items", value=mapping)):
-                return self._items(mapping)
-            case ast.Call(func=ast.Attribute(attr="split", value=owner), args=args) if len(args) <= 1:
-                text = self.value(args[0] if args and self._name(owner) == "shlex" else None if args else owner)
-                return [ast.Constant(word) for word in split_words(text)] if text else None
-        return None
-
-    def _name(self, node: ast.expr) -> str:
-        match node:
-            case ast.Attribute(value=ast.Call(func=ast.Name(id="__import__"), args=[ast.Constant(value=str(module))])):
-                return f"{module}.{node.attr}"
-            case ast.Attribute():
-                return f"{self._name(node.value)}.{node.attr}"
-            case ast.Name():
-                return self.imports.get(node.id, node.id)
-        return ""
-
-    def _call(self, call: ast.Call) -> Iterator[Action]:
-        if self._name(call.func) == "os.chdir" and call.args:
-            self.directory = self._directory(call.args[0])
-        action = self._action(call)
+    def _library_call(self, node: ast.Call) -> Iterator[Action]:
+        name = self.values.full_name(node.func)
+        if name == "os.chdir" and node.args:
+            self.directory = self._directory(node.args[0])
+        owner, _, method = name.rpartition(".")
+        first, second, *_ = [*map(self.values.text, node.args), None, None]
+        call = _ResolvedCall(node, name, owner, method, first, second)
+        action = self._program(call) or _file_function(call) or self._sql(call) or self._file_method(call)
         if not action or (action[:1] == ("cat",) and not self.prints):
             return
-        if directory := self._directory(_keyword(call, "cwd")):
-            action = ("env", "-C", directory, *(("sh", "-c", action) if isinstance(action, str) else action))
+        if directory := self._directory(_keyword(node, "cwd")):
+            argv = ("sh", "-c", action) if isinstance(action, str) else action
+            action = ("env", "-C", directory, *argv)
         yield action
 
     def _directory(self, node: ast.expr | None) -> str:
-        """A directory that the code computes is left out, as a path that it computes is."""
-        return os.path.join(self.directory, path) if (path := self.value(node)) else self.directory
+        """The directory after moving to `node`. A move to an unknown directory is ignored."""
+        path = self.values.text(node)
+        return os.path.join(self.directory, path) if path else self.directory
 
-    def _program(self, node: ast.expr) -> Action | None:
-        if (items := self._items(node)) is None:
-            return self.value(node)
-        words = [self.value(item) for item in items]
-        # Git is judged by its form, so it needs no more than some of its words.
+    def _program(self, call: _ResolvedCall) -> Action | None:
+        """`os.system("...")` and `subprocess.run([...])`."""
+        if call.method not in _RUNNERS or call.owner not in ("os", "subprocess") or not call.node.args:
+            return None
+        items = self.values.items(call.node.args[0])
+        if items is None:
+            return call.first
+        words = [self.values.text(item) for item in items]
+        # A git command can be judged by its subcommand and options, even when some of its words are unknown.
         if None in words and words[0] != "git":
             return None
         return tuple(unknown("argument") if word is None else word for word in words)
 
-    def _action(self, call: ast.Call) -> Action | None:
-        name = self._name(call.func)
-        owner, _, method = name.rpartition(".")
-        first, second, *_ = [*map(self.value, call.args), None, None]
-        if method in _RUNNERS and owner in ("os", "subprocess") and call.args:
-            return self._program(call.args[0])
-        if name in _ON_ARGUMENT and (path := first or (".env" if "dotenv" in name and not call.args else None)):
-            return (*_ON_ARGUMENT[name].split(), "--", path)
-        if name in _ON_TWO and first and second:
-            return (*_ON_TWO[name].split(), "--", first, second)
-        if name == "print" and call.args and ast.unparse(call.args[0]) == "sys.stdin.read()":
-            return ("cat",)
-        if method in ("connect", "create_engine"):
-            is_file = owner in ("sqlite3", "duckdb") or (first or "").startswith("sqlite")
-            self.database = ("sqlite3", first if first and owner else ":memory:") if is_file else ("psql", "-c")
-        if method in ("execute", "executescript") and first and self.database:
-            return (*self.database, first)
-        path = self.value(call.func.value) if isinstance(call.func, ast.Attribute) else None
-        if method in ("rename", "replace") and path and first and len(call.args) == 1:
-            return ("mv", "--", path, first)
-        if method == "open" and (file := path or first or self.value(_keyword(call, "file"))):
-            modes = [first if path else second, self.value(_keyword(call, "mode"))]
-            return ("tee" if any(set(mode or "") & set("wax+") for mode in modes) else "cat", "--", file)
-        return (_ON_PATH[method], "--", path) if method in _ON_PATH and path else None
-
-    def value(self, node: ast.expr | None) -> str | None:
-        """The string or the path that an expression plainly stands for."""
-        match node:
-            case ast.Constant(value=str(text)):
-                return text
-            case ast.Name():
-                return self.values.get(node.id)
-            case ast.FormattedValue():
-                return self.value(node.value)
-            case ast.JoinedStr():
-                return self._joined(node.values, as_path=False)
-            case ast.BinOp(op=ast.Add() | ast.Div()):
-                return self._joined([node.left, node.right], as_path=isinstance(node.op, ast.Div))
-            case ast.Subscript() if self._name(node.value) == "os.environ":
-                return self.command.getenv(self.value(node.slice) or "")
-            case ast.Subscript(slice=ast.Constant(value=int(index))) if self._name(node.value) == "sys.argv":
-                return self.arguments[index - 1] if 0 < index <= len(self.arguments) else None
-            case ast.Call():
-                return self._result(node)
+    def _sql(self, call: _ResolvedCall) -> Action | None:
+        """`execute("...")`, as a command for the database that the code connected to."""
+        if call.method in ("connect", "create_engine"):
+            self.database = _database_client(call)
+        elif call.method in ("execute", "executescript") and call.first and self.database:
+            return (*self.database, call.first)
         return None
 
-    def _joined(self, nodes: list[ast.expr], as_path: bool) -> str | None:
-        known = [part for node in nodes if (part := self.value(node)) is not None]
-        if not known or len(known) < len(nodes) or sum(map(len, known)) > 4096:
+    def _file_method(self, call: _ResolvedCall) -> Action | None:
+        """`open(...)`, and the methods of `pathlib.Path`."""
+        function = call.node.func
+        path = self.values.text(function.value) if isinstance(function, ast.Attribute) else None
+        if call.method == "open":
+            return self._open(call, path)
+        if not path:
             return None
-        return os.path.join(*known) if as_path else "".join(known)
-
-    def _result(self, call: ast.Call) -> str | None:
-        name = self._name(call.func)
-        method = name.rpartition(".")[2]
-        home = self.command.getenv("HOME")
-        if method in ("home", "cwd", "getcwd"):
-            return home if method == "home" else "."
-        is_function = name.startswith(("os.", "pathlib.", "glob.")) or not isinstance(call.func, ast.Attribute)
-        parts = call.args if is_function or not isinstance(call.func, ast.Attribute) else [call.func.value, *call.args]
-        if name == "os.path.join" or method in _SAME_PATH:
-            path = self._joined(parts, as_path=True) if parts else "."
-            return home + path[1:] if home and path and method == "expanduser" and path.split("/")[0] == "~" else path
-        if method in ("glob", "rglob", "iglob") and parts and (pattern := self.value(parts[-1])):
-            folder = "." if is_function else self.value(parts[0])
-            return folder and Glob(os.path.join(as_pattern(folder), "**" if method == "rglob" else "", pattern))
-        if method == "iterdir" and parts and (folder := self.value(parts[0])):
-            return Glob(os.path.join(as_pattern(folder), "*"))
-        if name in ("os.getenv", "os.environ.get") and call.args:
-            return self.command.getenv(self.value(call.args[0]) or "")
+        if call.method in ("rename", "replace") and call.first and len(call.node.args) == 1:  # `str.replace` takes two
+            return ("mv", "--", path, call.first)
+        if call.method in _PATH_METHODS:
+            return (_PATH_METHODS[call.method], "--", path)
         return None
+
+    def _open(self, call: _ResolvedCall, path: str | None) -> Action | None:
+        """`path.open(mode)` if there is a path, and otherwise `open(file, mode)`."""
+        file = path or call.first or self.values.text(_keyword(call.node, "file"))
+        if not file:
+            return None
+        positional_mode = call.first if path else call.second
+        keyword_mode = self.values.text(_keyword(call.node, "mode"))
+        writes = set("wax+") & set((positional_mode or "") + (keyword_mode or ""))
+        return ("tee" if writes else "cat", "--", file)
+
+
+def _file_function(call: _ResolvedCall) -> Action | None:
+    """The functions that take paths, and `print(sys.stdin.read())`."""
+    name, args = call.name, call.node.args
+    if name == "dotenv.dotenv_values" and not args:
+        return ("cat", "--", ".env")
+    if name in _ONE_PATH_FUNCTIONS and call.first:
+        return (*_ONE_PATH_FUNCTIONS[name].split(), "--", call.first)
+    if name in _TWO_PATH_FUNCTIONS and call.first and call.second:
+        return (*_TWO_PATH_FUNCTIONS[name].split(), "--", call.first, call.second)
+    if name == "print" and args and ast.unparse(args[0]) == "sys.stdin.read()":
+        return ("cat",)
+    return None
+
+
+def _database_client(call: _ResolvedCall) -> tuple[str, ...]:
+    """`sqlite3` represents every database in a local file, and `psql` every server."""
+    address = call.first or ""
+    if call.owner not in ("sqlite3", "duckdb") and not address.startswith("sqlite"):
+        return ("psql", "-c")
+    return ("sqlite3", address if address and call.owner else ":memory:")

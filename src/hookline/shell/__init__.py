@@ -1,6 +1,6 @@
-"""A command line becomes the commands that it would run, each with its directory. No I/O.
+"""Turns a command line into the commands that it would run, each with its directory. This package does no I/O.
 
-`lexer` and `grammar` read the line, `expand` expands its words, and `walk` follows it through `wrappers`.
+Start with `bash/walk.py`, which explains how the parts work together.
 """
 
 from hookline.shell.bash.expand import NUMBER

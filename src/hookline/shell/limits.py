@@ -1,10 +1,10 @@
-"""How much of a command line is analysed. Past a limit the analysis stops and says which."""
+"""How much of a command line is analysed. At a limit, the analysis stops and names the limit."""
 
 import time
 
 MAX_CHARACTERS = 8_000_000
 MAX_NESTING = 40
-MAX_CODE = 200_000  # characters given to `python -c` and its kin
+MAX_CODE = 200_000  # characters given to `python -c` or to another interpreter
 MAX_WORDS = 20_000  # in one command, or that one word may expand to
 MAX_COMMANDS = 10_000
 MAX_SECONDS = 1.0  # of this thread's processor time, so that a busy machine does not change a verdict
@@ -15,7 +15,7 @@ class LimitError(Exception):
 
 
 class Budget:
-    """The time and the depth that one analysis has used."""
+    """The time and the depth that one analysis has used. Call `step` in loops, and use `with` for each nested level."""
 
     def __init__(self) -> None:
         self._steps = 0

@@ -1,7 +1,7 @@
-"""What an analysis yields: commands, whose words may be plain, globs, or partly unknown.
+"""The result of an analysis: commands, whose words may be plain text, globs, or partly unknown.
 
-A piece of a word that cannot be known is written in place, as in `⟦dir⟧/build` for `$dir/build`. It therefore
-survives slicing, joining and being parsed again by `sh -c`, and it reads well in a message.
+An unknown part of a word is written as a placeholder: `$dir/build` becomes `⟦dir⟧/build`. A placeholder is ordinary
+text. So it is kept when a word is sliced, joined or parsed again by `sh -c`, and it can be shown in a message.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ Output = Literal["shown", "piped", "captured"]
 
 
 def unknown(name: str) -> str:
-    """The stand-in for a value that cannot be known."""
+    """The placeholder for a value that cannot be known."""
     return f"⟦{name}⟧"
 
 
@@ -49,7 +49,7 @@ def resolve(directory: str, word: str) -> str:
         directory = ""
     is_glob = isinstance(word, Glob) or isinstance(directory, Glob)
     path = os.path.join(as_pattern(directory), as_pattern(word)) if is_glob else os.path.join(directory, word)
-    if is_known(path):  # `⟦x⟧/..` must not cancel out
+    if is_known(path):  # `normpath` would remove `⟦x⟧/..`, but `x` may be several folders deep.
         path = os.path.normpath("/" + path.lstrip("/"))
     return Glob(path) if is_glob else path
 
@@ -62,6 +62,10 @@ class Redirection(NamedTuple):
     @property
     def writes(self) -> bool:
         return ">" in self.operator and not self.duplicates
+
+    @property
+    def takes_stdout(self) -> bool:
+        return self.writes and self.descriptor in ("", "1")
 
     @property
     def duplicates(self) -> bool:
@@ -79,13 +83,14 @@ class ShellCommand:
     redirections: tuple[Redirection, ...] = ()  # its own, after those of the groups and wrappers around it
     background: bool = False
     wrappers: tuple[tuple[str, ...], ...] = ()  # the argv of each `sudo`, `xargs` or `sh -c` around it, outermost first
-    stdin: str | None = None  # the text on its standard input, when the line spells it out
-    output: Output = "shown"  # where standard output goes, redirections aside
+    stdin: str | None = None  # the text on its standard input, when the line shows that text
+    output: Output = "shown"  # where standard output goes, if it is not redirected
     fallback: str | None = None  # where it would run if an unchecked `cd` before it failed
     remote: bool = False  # it runs on another machine, or in a container
     fed_by: tuple[ShellCommand, ...] = field(default=(), repr=False)  # the commands that pipe into it
-    inherited: Mapping[str, str] = field(default_factory=dict, repr=False)
-    stretch: int = 0  # equal for commands joined by `&&` alone: the later runs only if the earlier ran and succeeded
+    inherited: Mapping[str, str] = field(default_factory=dict, repr=False)  # the environment that the line starts with
+    # Commands that are joined only by `&&` have the same number: a later one runs only if the earlier ones succeeded.
+    stretch: int = 0
 
     @property
     def args(self) -> tuple[str, ...]:
@@ -119,5 +124,5 @@ class Analysis(NamedTuple):
     commands: tuple[ShellCommand, ...]  # in the order in which they would run
     problem: str = ""  # why the line was not fully understood
     past_limit: bool = False  # the problem is a limit of size, nesting or time, so commands are missing
-    remote: tuple[ShellCommand, ...] = ()  # what `ssh`, `docker exec` and their kin would run elsewhere
-    sources: Mapping[str, tuple[ShellCommand, ...]] = {}  # for a piece such as `⟦find⟧`, the commands that print it
+    remote: tuple[ShellCommand, ...] = ()  # what `ssh`, `docker exec` and similar programs would run elsewhere
+    sources: Mapping[str, tuple[ShellCommand, ...]] = {}  # the commands that print a value such as `⟦find:1⟧`

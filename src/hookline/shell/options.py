@@ -1,6 +1,6 @@
 """Reads a program's arguments as getopt and git do: clusters, attached values, abbreviations and `--no-x`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -54,10 +54,13 @@ def _table(spec: str) -> dict[str, _Option]:
 def parse_options(args: Sequence[str], spec: str = "", *, in_order: bool = False, exact: bool = False) -> Options:
     """Split arguments into options and operands.
 
-    `spec` lists options as in `"f|force m|message= u|untracked-files=?"`. One that it leaves out is a flag under its
-    own name. `--no-force` undoes `--force`, and is itself recorded as `no-force`; so list `verify` to recognise every
-    spelling of `--no-verify`. An ambiguous abbreviation means the first option listed.
-    With `in_order` the first operand ends the options, and with `exact` nothing is an abbreviation.
+    `spec` lists the options, as in `"f|force m|message= u|untracked-files=?"`. `=` means that the option takes a value,
+    and `=?` that it takes one only in the same word. An option that is not listed is a flag with its own name.
+
+    `--no-force` cancels `--force`, and is recorded as `no-force`. So list `verify` to recognise every spelling of
+    `--no-verify`. An ambiguous abbreviation means the first option listed.
+
+    With `in_order`, the first operand ends the options. With `exact`, abbreviations are not accepted.
     """
     table = _table(spec)
     given: dict[str, list[str]] = {}
@@ -67,20 +70,9 @@ def parse_options(args: Sequence[str], spec: str = "", *, in_order: bool = False
         if arg == "--":
             return Options(given, [*operands, *rest], len(operands))
         if arg.startswith("--"):
-            name, equals, value = arg[2:].partition("=")
-            option = _long(table, name, exact)
-            if option.takes == "=" and not equals:
-                value = next(rest, "")
-            given.pop(option.name[3:] if option.name.startswith("no-") else f"no-{option.name}", None)
-            given.setdefault(option.name, []).append(value)
+            _read_long(arg, rest, _long_option(table, arg, exact), given)
         elif arg.startswith("-") and arg != "-":
-            for end, letter in enumerate(arg[1:], start=2):
-                option = table.get(letter) or _Option(letter, "")
-                value = arg[end:] if option.takes else ""
-                given.pop(f"no-{option.name}", None)
-                given.setdefault(option.name, []).append(value or (next(rest, "") if option.takes == "=" else ""))
-                if option.takes:
-                    break
+            _read_short(arg, rest, table, given)
         else:
             operands.append(arg)
             if in_order:
@@ -88,7 +80,32 @@ def parse_options(args: Sequence[str], spec: str = "", *, in_order: bool = False
     return Options(given, operands, None)
 
 
-def _long(table: dict[str, _Option], name: str, exact: bool) -> _Option:
+def _read_long(arg: str, rest: Iterator[str], option: _Option, given: dict[str, list[str]]) -> None:
+    """`--name`, `--name=value` or `--name value`."""
+    _, equals, value = arg.partition("=")
+    if option.takes == "=" and not equals:
+        value = next(rest, "")
+    opposite = option.name[3:] if option.name.startswith("no-") else f"no-{option.name}"
+    given.pop(opposite, None)
+    given.setdefault(option.name, []).append(value)
+
+
+def _read_short(arg: str, rest: Iterator[str], table: dict[str, _Option], given: dict[str, list[str]]) -> None:
+    """One or more letters, as in `-rf`. If a letter takes a value, the rest of the word is that value."""
+    for end, letter in enumerate(arg[1:], start=2):
+        option = table.get(letter) or _Option(letter, "")
+        value = arg[end:] if option.takes else ""
+        if option.takes == "=" and not value:
+            value = next(rest, "")
+        given.pop(f"no-{option.name}", None)
+        given.setdefault(option.name, []).append(value)
+        if option.takes:
+            return
+
+
+def _long_option(table: dict[str, _Option], arg: str, exact: bool) -> _Option:
+    name = arg[2:].partition("=")[0]
+
     def find(prefix: str) -> _Option | None:
         if len(prefix) > 1 and prefix in table:
             return table[prefix]

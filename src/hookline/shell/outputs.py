@@ -13,32 +13,37 @@ from hookline.shell.options import parse_options
 
 def _echo(command: ShellCommand) -> str:
     words, flags = list(command.args), ""
-    while words and words[0].startswith("-") and words[0][1:] and not words[0][1:].strip("neE"):
+    while words and re.fullmatch("-[neE]+", words[0]):
         flags += words.pop(0)
     text = " ".join(words)
-    return (unescape(text) if "e" in flags else text) + ("" if "n" in flags else "\n")
+    if "e" in flags:
+        text = unescape(text)
+    return text + ("" if "n" in flags else "\n")
 
 
 def _printf(command: ShellCommand) -> str | None:
     words = [word for word in command.args if word != "--"]
     if not words or words[0] == "-v":
         return None
-    values = words[:0:-1]
-    check_length(len(words[0]) * len(words))
+    template, *values = words
+    values.reverse()  # so that `pop` gives the next one
+    check_length(len(template) * len(words))
 
     def fill(field: re.Match[str]) -> str:
-        return "%" if field[0] == "%%" else values.pop() if values else ""
+        if field[0] == "%%":
+            return "%"
+        return values.pop() if values else ""
 
     text = ""
-    while True:
+    while True:  # `printf` repeats its template until the values are used up.
         remaining = len(values)
-        text += re.sub(r"%%|%[-+ #\d.]*[a-z]", fill, unescape(words[0]))
-        if len(values) in (0, remaining):
+        text += re.sub(r"%%|%[-+ #\d.]*[a-z]", fill, unescape(template))
+        if not values or len(values) == remaining:
             return text
 
 
 def _mktemp(command: ShellCommand) -> str:
-    """The template itself serves as the name: like the real one, it names nothing that exists now."""
+    """The template is used as the name. Like the real random name, it is a path that does not exist yet."""
     options = parse_options(command.args, "p= tmpdir=? suffix=")
     name = options.operands[0] if options.operands else "tmp.XXXXXXXXXX"
     if options.operands and not options.has("p", "tmpdir", "t"):
@@ -57,7 +62,13 @@ def _base64(command: ShellCommand) -> str | None:
         return None
 
 
+def _dirname(_: ShellCommand, path: str) -> str:
+    return os.path.dirname(path.rstrip("/")) or ("/" if path.startswith("/") else ".")
+
+
 def _of_path(change: Callable[[ShellCommand, str], str]) -> Callable[[ShellCommand], str | None]:
+    """The output function for a program that takes one path and prints a changed path."""
+
     def output(command: ShellCommand) -> str | None:
         operands = parse_options(command.args).operands
         if len(operands) != 1 or not is_known(operands[0]):
@@ -80,7 +91,7 @@ _OUTPUTS: dict[str, Callable[[ShellCommand], str | None]] = {
     "seq": lambda _: NUMBER,
     "uuidgen": lambda _: NUMBER,
     "whoami": lambda command: command.getenv("USER"),
-    "dirname": _of_path(lambda _, path: os.path.dirname(path.rstrip("/")) or ("/" if path[:1] == "/" else ".")),
+    "dirname": _of_path(_dirname),
     "basename": _of_path(lambda _, path: os.path.basename(path.rstrip("/"))),
     "realpath": _of_path(ShellCommand.path),
     "readlink": _of_path(ShellCommand.path),
@@ -90,5 +101,6 @@ _OUTPUTS: dict[str, Callable[[ShellCommand], str | None]] = {
 
 
 def printed(command: ShellCommand) -> str | None:
+    """What the command would print, or None if that is unknown."""
     output = _OUTPUTS.get(command.program)
     return output(command) if output else None

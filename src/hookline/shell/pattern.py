@@ -1,4 +1,4 @@
-"""Command patterns, as a person writes them in `block`, `ask`, `allow` and a rule's `command`."""
+"""Command patterns, as the user writes them in `block`, `ask`, `allow` and a rule's `command`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,10 +10,11 @@ from hookline.shell.options import names, parse_options, split_words
 
 # Spellings of an option that a pattern treats as one, for every program.
 _SYNONYMS = {"--force": "-f", "--recursive": "-r", "-R": "-r", "--global": "-g", "--yes": "-y"}
+# These run the script or the module that their first operand names.
 _LAUNCHERS = names("python php ruby node yarn pnpm bun sh bash zsh source")
 # These take their goals in any order, so `mvn deploy` is also `mvn clean deploy`.
 _TASK_RUNNERS = names("make just rake mvn mvnw gradle gradlew")
-# An allowed command may have further options, but not these.
+# A command may have more options than its `allow` pattern. These are the exceptions: the pattern must name them.
 _WIDENING = names("--mirror --all --delete --prune --no-verify -x")
 # A pattern that ends in one of these names a kind of command, and no target.
 _VERBS = names("apply clear delete destroy down drop expire install prune publish remove reset rm uninstall")
@@ -39,7 +40,7 @@ def _is_option(word: str) -> bool:
 
 
 def _spellings(option: str) -> list[str]:
-    """The single options that a word may stand for: `-rf` is `-r` and `-f`."""
+    """The single options in a word: `-rf` is `-r` and `-f`."""
     is_cluster = option[1] != "-" and option[1:].isalpha()
     singles = [f"-{letter}" for letter in option[1:]] if is_cluster else [option]
     return [_SYNONYMS.get(single, single) for single in singles]
@@ -59,22 +60,30 @@ def _has_options(wanted: Sequence[str], args: Sequence[str]) -> bool:
     )
 
 
-def _has_operands(wanted: Sequence[str], args: Sequence[str], floats: bool) -> bool:
-    """The first operand must lead, where only options and their values precede it; the others follow in order."""
+def _has_operands(wanted: Sequence[str], args: Sequence[str], any_position: bool) -> bool:
+    """Whether the arguments have the pattern's operands, in order.
+
+    The pattern's first operand is usually a subcommand, so only options and their values may come before it. That is
+    why `npm publish` does not match `npm run publish`.
+    """
     operands = [word for word in wanted if not _is_option(word)]
     if not operands:
         return True
-    floats = floats or _is_option(wanted[0]) or operands[0] == "*"
+    any_position = any_position or _is_option(wanted[0]) or operands[0] == "*"
     for index, arg in enumerate(args):
         if _is_option(arg) or arg == "--" or arg.startswith("+"):
             continue
-        if _same(operands[0], arg):
-            rest = iter(args[index + 1 :])
-            if all(any(_same(operand, word) for word in rest) for operand in operands[1:]):
-                return True
-        if not floats and not (index and _is_option(args[index - 1])):
+        if _same(operands[0], arg) and _has_in_order(operands[1:], args[index + 1 :]):
+            return True
+        may_be_option_value = index > 0 and _is_option(args[index - 1])
+        if not any_position and not may_be_option_value:
             return False
     return operands == ["*"]
+
+
+def _has_in_order(wanted: Sequence[str], args: Sequence[str]) -> bool:
+    rest = iter(args)  # Each search continues from where the previous one stopped.
+    return all(any(_same(operand, word) for word in rest) for operand in wanted)
 
 
 def _is_program(wanted: str, word: str) -> bool:
@@ -96,7 +105,7 @@ def unwrapped(command: ShellCommand) -> ShellCommand:
 
 
 def _forms(command: ShellCommand) -> list[Sequence[str]]:
-    """The command as it is written, and as it is meant."""
+    """The ways to write this command. For example, `git -C dir push` is also `git push`."""
     forms: list[Sequence[str]] = [command.argv] if command.argv else []
     if call := git_call(command):
         forms = [("git", call.subcommand, *call.args), command.argv]
@@ -123,10 +132,10 @@ def matches(pattern: str, command: ShellCommand) -> bool:
 
 
 def covers(pattern: str, command: ShellCommand) -> bool:
-    """The stricter match that lifts the guard. A pattern that names a target covers no other.
+    """The stricter match, for `allow`. A pattern that names a target does not cover any other target.
 
-    So `rm -rf data` does not cover `rm -rf data ~`, while `git stash drop` covers any stash. A last word `*` stands
-    for any further operands.
+    So `rm -rf data` does not cover `rm -rf data ~`, but `git stash drop` covers any stash. If the last word is `*`,
+    any further operands are covered.
     """
     words = _words(pattern)
     return any(_is_program(words[0], argv[0]) and _covers(words, argv) for argv in _forms(command) if words)
@@ -137,17 +146,25 @@ def _covers(pattern: Sequence[str], argv: Sequence[str]) -> bool:
     widening = [each for arg in args if _is_option(arg) for each in _spellings(arg) if each in _WIDENING]
     if not _has_options(words, args) or not _has_options(widening, words):
         return False
-    wanted, given = ([_bare(word) for word in each if not word.startswith("-")] for each in (words, args))
+    wanted, given = _plain_operands(words), _plain_operands(args)
     if wanted[-1:] == ["*"]:
         wanted.pop()
-    elif wanted and wanted[-1] not in _VERBS and (pattern[0] != "git" or len(wanted) > 1):
-        return len(given) == len(wanted) and all(map(_names, wanted, given))
-    return len(given) >= len(wanted) and all(map(_names, wanted, given))
+    elif _ends_in_target(pattern[0], wanted) and len(given) > len(wanted):
+        return False
+    return len(given) >= len(wanted) and all(map(_covers_operand, wanted, given))
 
 
-def _names(wanted: str, word: str) -> bool:
+def _ends_in_target(program: str, operands: Sequence[str]) -> bool:
+    if not operands or operands[-1] in _VERBS:
+        return False
+    return program != "git" or len(operands) > 1  # The first operand of `git` is its subcommand.
+
+
+def _covers_operand(wanted: str, word: str) -> bool:
+    """A wildcard does not cover `..`, because `build/*` would then cover `build/../src`."""
     return wanted == word or (".." not in word.split("/") and _same(wanted, word))
 
 
-def _bare(word: str) -> str:
-    return word.removeprefix("./").rstrip("/") or word
+def _plain_operands(words: Sequence[str]) -> list[str]:
+    """The operands, with `./data/` written as `data`."""
+    return [word.removeprefix("./").rstrip("/") or word for word in words if not word.startswith("-")]

@@ -1,23 +1,24 @@
 """Expands words as bash does: parameters, substitutions, braces, `~`, splitting. Globs stay patterns.
 
-While a word is expanded, each character that quoting made harmless is swapped for a Unicode noncharacter, so the
-later steps can work on plain strings.
+Quoting takes the special meaning away from a character such as `*` or a space. To remember this in a plain string, each
+quoted special character is replaced by a Unicode noncharacter (`_protect`). The later steps do not react to those. At
+the end, the original characters are put back (`_restore`).
 """
 
 import re
 from collections.abc import Callable
 
-from hookline.shell.bash.state import State, Value
+from hookline.shell.bash.state import ShellState, Value
 from hookline.shell.bash.syntax import Array, Computed, Parameter, Part, Quoted, Substitution, Word
 from hookline.shell.limits import MAX_WORDS, LimitError, check_length
 from hookline.shell.model import Glob, is_known, unknown
 
 _ACTIVE = "{},~*?[ \t\n"
 _INERT = {character: chr(0xFDD0 + index) for index, character in enumerate(_ACTIVE)}
-_EMPTY = "\ufdef"  # keeps `""` a word
+_EMPTY = "\ufdef"  # marks `""`, so that splitting does not drop the empty word
 _SPECIAL = frozenset("{~*?[")
 _LONGEST_RANGE = 32
-NUMBER = unknown("number")  # never empty, and never holds a slash
+NUMBER = unknown("number")  # never empty, and never contains a slash
 _NUMBERS = frozenset(["$", "!", "?", "#", "RANDOM", "BASHPID", "PPID", "SECONDS", "UID", "EPOCHSECONDS"])
 
 
@@ -37,6 +38,7 @@ def _restore(text: str) -> str:
 
 
 def _finish(field: str) -> str:
+    """The final word. It is a `Glob` if it has a wildcard that was not quoted."""
     if "*" in field or "?" in field or "]" in field.partition("[")[2]:
         for character in "[*?":
             field = field.replace(_INERT[character], f"[{character}]")
@@ -45,6 +47,7 @@ def _finish(field: str) -> str:
 
 
 def _alternatives(inside: str) -> list[str]:
+    """What one pair of braces expands to: `{a,b}`, `{1..3}` or `{a..c}`. Any other braces stay as text."""
     if "," in inside:
         return inside.split(",")
     if numbers := re.fullmatch(r"(-?\d{1,18})\.\.(-?\d{1,18})(?:\.\.\d+)?", inside):
@@ -75,7 +78,7 @@ def _braces(text: str) -> list[str]:
 
 
 def _trim(value: str, operator: str, pattern: str) -> str | None:
-    """`${x%pattern}` and its kin."""
+    """`${x#pattern}`, `${x%pattern}`, `${x/old/new}`, and their forms with a doubled operator."""
     from fnmatch import fnmatchcase
 
     if len(value) > 1024:
@@ -86,14 +89,23 @@ def _trim(value: str, operator: str, pattern: str) -> str | None:
         return value.replace(old, new, 1 if operator == "/" else -1) if is_plain else None
     cuts = range(len(value) + 1)
     for cut in cuts if operator in ("#", "%%") else reversed(cuts):
-        removed, kept = (value[:cut], value[cut:]) if operator[0] == "#" else (value[cut:], value[:cut])
+        start, end = value[:cut], value[cut:]
+        removed, kept = (start, end) if operator[0] == "#" else (end, start)
         if fnmatchcase(removed, pattern):
             return kept
     return value
 
 
+def _placeholder(name: str) -> str:
+    """What a parameter expands to when its value is unknown."""
+    if name in _NUMBERS:
+        return NUMBER
+    is_variable = name.isalnum() or "_" in name  # and not `$@` or `$*`
+    return unknown(name if is_variable else "arguments")
+
+
 class Expander:
-    def __init__(self, state: State, substitute: Callable[[Substitution], str]) -> None:
+    def __init__(self, state: ShellState, substitute: Callable[[Substitution], str]) -> None:
         self.state = state
         self.substitute = substitute
 
@@ -119,6 +131,7 @@ class Expander:
         return _finish(marked) if has_glob else _restore(marked)
 
     def _marked(self, word: Word) -> str:
+        """The word with its parameters and substitutions expanded, and its quoted characters protected."""
         pieces, length = [], 0
         for part in word:
             pieces.append(self._part(part))
@@ -153,7 +166,7 @@ class Expander:
     def _value(self, value: Value, quoted: bool) -> str:
         if isinstance(value, tuple):
             return " ".join(self._value(item, quoted) for item in value)
-        if isinstance(value, Glob):  # a loop's variable stands for every match
+        if isinstance(value, Glob):  # In `for f in *.py`, the variable keeps the pattern, even in quotes.
             return _protect(value, "{},~ \t\n")
         return (_protect(value) or _EMPTY) if quoted else _protect(value, "{},~")
 
@@ -165,10 +178,11 @@ class Expander:
         if operator:
             value = self._operate(name, value, operator, operand)
         if value is None:
-            value = NUMBER if name in _NUMBERS else unknown(name if name.isalnum() or "_" in name else "arguments")
+            value = _placeholder(name)
         return self._value(value, quoted)
 
     def _operate(self, name: str, value: Value | None, operator: str, operand: Word) -> Value | None:
+        """Apply the operator in `${name:-default}`, `${name%pattern}` and similar forms."""
         argument = self.text(operand)
         is_unset = value is None or (not value and operator[0] == ":")
         if operator[-1] in "-=":

@@ -1,7 +1,7 @@
-"""Lifts words and heredocs out of a command line, leaving only its structure for tree-sitter.
+"""Splits a command line into tokens. It reads words and heredocs itself, and leaves only the structure to tree-sitter.
 
-tree-sitter-bash misreads everyday heredocs, redirections, backquotes and continued lines, often without reporting
-an error, and then loses a later command. It reads the structure that remains reliably.
+tree-sitter-bash misreads common heredocs, redirections, backquotes and continued lines. It often reports no error, and
+then loses a later command. But it is reliable for the structure: lists, pipelines, loops and conditions.
 """
 
 import re
@@ -12,10 +12,10 @@ from hookline.shell.bash.syntax import Quoted, Redirect, Simple, Tokens, Word
 from hookline.shell.limits import Budget
 
 _TOKEN = re.compile(
-    r"(?:[ \t\r]|\\\n)*(?:#[^\n]*)?"
-    r"(?:(?P<descriptor>\d*|\{\w+\})(?P<redirect><<<|<<-?|&>>?|>>|[<>]&|<>|>\||[<>](?!\())[ \t]*"
-    r"|(?P<operator>&&|\|\||\|&|;;&?|;&|[\n|&;()])"
-    r"""|(?P<plain>[^ \t\r\n|&;()<>'"`$\\]+)(?![^ \t\r\n|&;)]))?"""
+    r"(?:[ \t\r]|\\\n)*(?:#[^\n]*)?"  # Skip spaces, continued lines and a comment. Then match one of these, or nothing:
+    r"(?:(?P<descriptor>\d*|\{\w+\})(?P<redirect><<<|<<-?|&>>?|>>|[<>]&|<>|>\||[<>](?!\())[ \t]*"  # a redirection,
+    r"|(?P<operator>&&|\|\||\|&|;;&?|;&|[\n|&;()])"  # an operator,
+    r"""|(?P<plain>[^ \t\r\n|&;()<>'"`$\\]+)(?![^ \t\r\n|&;)]))?"""  # or a whole word with no quotes and no `$`.
 )
 _CLOSERS = frozenset(["fi", "done", "esac", "}"])
 _HEADS = frozenset(["for", "select", "case", "function"])
@@ -31,21 +31,23 @@ class Heredoc(NamedTuple):
     end: int  # of the closing delimiter
 
 
-class _Script:
+class _TokenCollector:
     """The tokens of one script or substitution, and what may come next."""
 
     def __init__(self) -> None:
         self.tokens = Tokens([], {})
-        self.run: Simple | None = None  # the run of words being read
+        self.run: Simple | None = None  # the token that the next word is added to
         self.head = ""  # `for`, `case` or `function`, until its header ends
-        self.in_pattern = False
+        self.in_pattern = False  # in the pattern of a `case` branch
         self.closed = False  # a compound command has just ended
-        self.prefixed = False
-        self.depth = 0
+        self.prefixed = False  # just after `time`, `!` or `coproc`
+        self.depth = 0  # of open parentheses
 
     def push(self, token: str, closes: bool = False) -> None:
         self.tokens.items.append(token)
-        self.run, self.closed, self.prefixed = None, closes, False
+        self.run = None
+        self.closed = closes
+        self.prefixed = False
 
     def simple(self) -> Simple:
         if self.run is None:
@@ -76,18 +78,9 @@ class _Script:
             self.push(";;" if self.in_pattern else operator.replace("|&", "|"))
 
     def add_keyword(self, text: str) -> bool:
-        """Take the word as part of the grammar, if that is what it is here."""
+        """Add the word as a reserved word, if it is one at this position. Return whether it was."""
         if self.head and self.run:
-            if text not in ("in", "do", "{"):
-                return False
-            head, self.head = self.head, ""
-            if text == "do":
-                self.push(";")
-            self.push(text)
-            self.in_pattern = head == "case"
-            if text == "in" and head != "case":
-                self.simple()
-            return True
+            return self._end_header(text)
         if self.run or (self.in_pattern and text != "esac") or (self.head and text != "do"):
             return False
         if text in _PREFIXES or (self.prefixed and text == "-p"):
@@ -98,7 +91,22 @@ class _Script:
         if self.closed:
             self.push(";")
         self.push(text, closes=text in _CLOSERS)
-        self.head, self.in_pattern = text if text in _HEADS else "", False
+        self.head = text if text in _HEADS else ""
+        self.in_pattern = False
+        return True
+
+    def _end_header(self, text: str) -> bool:
+        """The reserved word that follows `for name`, `case word` or `function name`."""
+        if text not in ("in", "do", "{"):
+            return False
+        is_case = self.head == "case"
+        self.head = ""
+        if text == "do":
+            self.push(";")
+        self.push(text)
+        self.in_pattern = is_case
+        if text == "in" and not is_case:
+            self.simple()  # The loop's values follow. In `for x in done`, the word `done` is only a value.
         return True
 
 
@@ -106,15 +114,15 @@ class Lexer(WordReader):
     def __init__(self, text: str, budget: Budget, problems: list[str]) -> None:
         super().__init__(text, budget, problems)
         self.heredocs: list[Heredoc] = []
-        self._pending: list[tuple[Redirect, int, int]] = []
-        self._script = _Script()
+        self._pending: list[tuple[Redirect, int, int]] = []  # heredocs whose bodies start after this line
+        self._script = _TokenCollector()
 
     def at_command_start(self) -> bool:
         return self._script.run is None
 
     def script(self, nested: bool = False) -> Tokens:
-        outer = self._script, self._pending
-        script = self._script = _Script()
+        outer_script, outer_pending = self._script, self._pending
+        script = self._script = _TokenCollector()
         self._pending = []
         while self.at < len(self.text):
             self.budget.step()
@@ -134,7 +142,8 @@ class Lexer(WordReader):
         else:
             if nested:
                 self.problems.append("a closing ) is missing")
-        self._script, self._pending = outer[0], outer[1] + self._pending
+        self._script = outer_script
+        self._pending = outer_pending + self._pending
         return script.tokens
 
     def _word(self, word: Word) -> None:
@@ -148,7 +157,7 @@ class Lexer(WordReader):
             self._test(script.simple())
 
     def _test(self, run: Simple) -> None:
-        """Inside `[[ ]]`, operators are only operands."""
+        """Inside `[[ ]]`, `&&`, `<` and parentheses are not shell operators."""
         while self.at < len(self.text):
             if word := self.word():
                 run.words.append(word)
@@ -159,25 +168,30 @@ class Lexer(WordReader):
         self.problems.append("a closing ]] is missing")
 
     def _operator(self, operator: str) -> None:
-        script = self._script
-        if operator == "(" and script.run is None and self.text.startswith("(", self.at):
+        if operator == "(" and self.at_command_start() and self.text.startswith("(", self.at):
             self.at -= 1
             if computed := self.arithmetic():
-                if script.head:  # `for ((...))` is a loop over unknown values
-                    script.simple().words.append(("_",))
-                    script.add_keyword("in")
-                    script.simple().words.append(computed)
-                    script.push(";")
-                    self.at += len(re.split(r"[^ \t;]", self.text[self.at : self.at + 80], maxsplit=1)[0])
-                else:
-                    script.simple().words.extend([("((",), computed])
+                self._arithmetic_command(computed)
                 return
             self.at += 1
-        script.add_operator(operator)
+        self._script.add_operator(operator)
         if operator == "\n":
             pending, self._pending = self._pending, []
             for redirect, start, end in pending:
-                self._body(redirect, start, end)
+                self._heredoc_body(redirect, start, end)
+
+    def _arithmetic_command(self, computed: Word) -> None:
+        script = self._script
+        if not script.head:
+            script.simple().words.extend([("((",), computed])
+            return
+        # `for ((...))` is read as `for _ in UNKNOWN;`. We add the `;`, so skip the one in the text, if it has one.
+        script.simple().words.append(("_",))
+        script.add_keyword("in")
+        script.simple().words.append(computed)
+        script.push(";")
+        ahead = self.text[self.at : self.at + 80]
+        self.at += len(ahead) - len(ahead.lstrip(" \t;"))
 
     def _redirect(self, token: re.Match[str]) -> None:
         while self.text.startswith(("\\\n", " ", "\t"), self.at):
@@ -190,7 +204,7 @@ class Lexer(WordReader):
         if redirect.operator in ("<<", "<<-"):
             self._pending.append((redirect, token.start("redirect"), self.at))
 
-    def _body(self, redirect: Redirect, start: int, end: int) -> None:
+    def _heredoc_body(self, redirect: Redirect, start: int, end: int) -> None:
         written = self.text[start + len(redirect.operator) : end].strip()
         delimiter = re.sub(r"""['"\\]""", "", written)
         tabs = r"\t*" if redirect.operator == "<<-" else ""
@@ -203,4 +217,5 @@ class Lexer(WordReader):
         self.at = after + self.text.startswith("\n", after)
         if tabs:
             body = re.sub(r"(?m)^\t+", "", body)
-        redirect.target = (Quoted(body),) if delimiter != written else self.reader(body).template()
+        is_quoted = delimiter != written  # With `<<'EOF'`, nothing in the body is expanded.
+        redirect.target = (Quoted(body),) if is_quoted else self.reader(body).template()

@@ -11,6 +11,7 @@ _BARE = re.compile(r"""[^ \t\r\n|&;()<>'"`$\\]+""")
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|[0-9@*#?$!-]")
 # The patterns below are rarely needed, so `re` compiles them on first use.
 _BRACED = r"([A-Za-z_]\w*|\d+|[@*?$-])(?:\[([@*]|\d+)\])?(:?[-=?+]|%%?|##?|//?|(?=\}))"
+# For each closing character, the characters at which `template` must stop copying text.
 _STOPS = {"": r"[$`\\]", '"': r'[$`\\"]', "}": r"""[$`\\"'}]""", ")": r"""[$`\\"'()]"""}
 _LONG_BODY = 65_536  # in a longer heredoc, variables are left as they are written
 _ONLY_SUBSTITUTIONS = r"\$\(|`|\\(?=\\{0,15}(?:\$\(|`))"
@@ -19,7 +20,7 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 
 
 def as_arguments(text: str) -> str:
-    """The text without what no argument can hold: NUL, and surrogates that stand for no byte."""
+    """Remove the characters that an argument cannot contain: NUL, and surrogates that do not encode a byte."""
     text = text.replace("\0", "")
     return text if text.isascii() else re.sub("[\ud800-\udc7f\udd00-\udfff]", "?", text)
 
@@ -37,6 +38,8 @@ def unescape(text: str) -> str:
 
 
 class WordReader(ABC):
+    """A position in a text. A word can contain a whole script in `$(...)`, so `Lexer` supplies `script`."""
+
     def __init__(self, text: str, budget: Budget, problems: list[str]) -> None:
         self.text = text
         self.at = 0
@@ -145,6 +148,7 @@ class WordReader(ABC):
             self.problems.append(f"a closing {closer} is missing")
 
     def _special(self, quoted: bool) -> Word:
+        """Read the part that starts with `$`, a backslash, a quote or a backquote."""
         first, second = self.text[self.at], self.text[self.at + 1 : self.at + 2]
         if first == "$":
             return self._dollar(second, quoted)
@@ -152,7 +156,8 @@ class WordReader(ABC):
             self.at += 1 + len(second)
             if second == "\n":
                 return ()
-            return (Quoted(first + second if quoted and second not in '$`"\\' else second),)
+            keeps_backslash = quoted and second not in '$`"\\'
+            return (Quoted(first + second if keeps_backslash else second),)
         if first == '"':
             self.at += 1
             return self.template('"') or (Quoted(""),)
@@ -181,8 +186,9 @@ class WordReader(ABC):
         if second == "{":
             return (self._braced(quoted),)
         if second == "'" and not quoted:
-            return (Quoted(as_arguments(unescape(self._enclosed(r"(?s)[^'\\]*(?:\\.[^'\\]*)*", "'")))),)
-        if second == '"' and not quoted:
+            inside = self._enclosed(r"(?s)[^'\\]*(?:\\.[^'\\]*)*", "'")
+            return (Quoted(as_arguments(unescape(inside))),)
+        if second == '"' and not quoted:  # `$"text"` is read as `"text"`
             return ()
         if name := _NAME.match(self.text, self.at):
             self.at = name.end()

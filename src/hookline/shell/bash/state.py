@@ -12,31 +12,35 @@ Value: TypeAlias = str | tuple[str, ...]  # a tuple is an array
 UNKNOWN_DIRECTORY = unknown("directory")
 
 
-class State:
+class ShellState:
     def __init__(self, directory: str, inherited: Mapping[str, str]) -> None:
         self.directory = directory
         self.fallback: str | None = None  # the directory before a `cd` whose success nothing checked
-        self.stack: tuple[str, ...] = ()
-        self.inherited = inherited
+        self.stack: tuple[str, ...] = ()  # of `pushd`
+        self.inherited = inherited  # the environment that the line starts with
         self.variables: dict[str, Value] = {}
         self.exported: Mapping[str, str] = {}  # replaced, never changed, so that commands can share it
         self.functions: dict[str, Chain] = {}
         self.aliases: dict[str, str] = {}
-        self.arguments: tuple[str, ...] | None = None  # `$1` and on, when known
-        self.exits_on_error = False
-        self.has_left = False  # this branch ran `exit`, `return` or `continue`
+        self.arguments: tuple[str, ...] | None = None  # `$1`, `$2`, ..., when known
+        self.exits_on_error = False  # `set -e`
+        self.has_exited = False  # this branch ran `exit`, `return` or `continue`
 
-    def copy(self) -> State:
-        twin = State.__new__(State)
+    def copy(self) -> ShellState:
+        twin = ShellState.__new__(ShellState)
         twin.__dict__.update(self.__dict__)
-        twin.variables, twin.functions, twin.aliases = dict(self.variables), dict(self.functions), dict(self.aliases)
-        twin.has_left = False
+        twin.variables = dict(self.variables)
+        twin.functions = dict(self.functions)
+        twin.aliases = dict(self.aliases)
+        twin.has_exited = False
         return twin
 
-    def child(self, directory: str, assignments: Mapping[str, str]) -> State:
+    def child(self, directory: str, assignments: Mapping[str, str]) -> ShellState:
         """The state of a new shell process."""
-        state = State(directory, self.inherited)
-        state.exported, state.variables, state.fallback = assignments, dict(assignments), self.fallback
+        state = ShellState(directory, self.inherited)
+        state.exported = assignments
+        state.variables = dict(assignments)
+        state.fallback = self.fallback
         return state
 
     def get(self, name: str) -> Value | None:
@@ -61,13 +65,13 @@ class State:
             self.fallback = self.fallback or self.directory
         self.directory = directory
 
-    def merge(self, branches: list[State]) -> None:
-        """Continue after any one of the branches: what they disagree on becomes unknown."""
-        live = [branch for branch in branches if not branch.has_left]
+    def merge(self, branches: list[ShellState]) -> None:
+        """Continue after one of the branches has run. A value that differs between the branches becomes unknown."""
+        live = [branch for branch in branches if not branch.has_exited]
         if not live:
             return
-        first = live[0]
-        self.directory = first.directory if all(b.directory == first.directory for b in live) else UNKNOWN_DIRECTORY
+        directories = {branch.directory for branch in live}
+        self.directory = directories.pop() if len(directories) == 1 else UNKNOWN_DIRECTORY
         self.fallback = next((branch.fallback for branch in live if branch.fallback), None)
         for branch in live:
             self.functions.update(branch.functions)

@@ -47,25 +47,27 @@ class Redirect:
     __slots__ = ("descriptor", "operator", "target")
 
     def __init__(self, descriptor: str, operator: str, target: Word) -> None:
-        self.descriptor, self.operator, self.target = descriptor, operator, target
+        self.descriptor = descriptor
+        self.operator = operator
+        self.target = target
 
 
 class Simple(NamedTuple):
-    """A run of words and redirections."""
+    """The words and redirections between two operators or reserved words. Usually this is one command."""
 
     words: list[Word]
     redirects: list[Redirect]
 
 
 class Tokens(NamedTuple):
-    items: list[str | Simple]  # operators, reserved words, and the runs between them
+    items: list[str | Simple]  # operators, reserved words, and the words between them
     trailing: dict[int, list[Redirect]]  # the redirections after a `done` or a `}`, by its index
 
 
 class Chain(NamedTuple):
-    """Pipelines, each with the operator after it: `;`, `&`, `&&` or `||`."""
+    """A sequence of pipelines."""
 
-    links: list[tuple[list[Node], str]]
+    links: list[Link]
 
 
 class Compound(NamedTuple):
@@ -76,3 +78,4 @@ class Compound(NamedTuple):
 
 
 Node: TypeAlias = Simple | Compound
+Link: TypeAlias = tuple[list[Node], str]  # a pipeline's stages, and the operator after it: `;`, `&`, `&&` or `||`

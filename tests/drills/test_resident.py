@@ -142,8 +142,8 @@ def test_it_can_be_switched_off(world, how):
 
 def test_it_exits_when_idle_and_on_uninstall(world):
     world.init()
-    code = "import sys, os; from hookline.resident import server; server.IDLE_SECONDS = 1; "
-    code += "server.main(*sys.argv[1:], str(os.open('/dev/null', 0)))"
+    code = "import sys; from hookline.resident import server; server.IDLE_SECONDS = 1; "
+    code += "from hookline.resident.__main__ import main; main(*sys.argv[1:])"
     world.run(sys.executable, "-c", code, *world.places, timeout=30)
     assert not os.path.exists(world.places.resident)
     world.warm()

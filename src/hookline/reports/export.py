@@ -1,6 +1,5 @@
 """Sending the journal out, from where the last export ended."""
 
-import fcntl
 import json
 import os
 import time
@@ -12,12 +11,13 @@ from hookline.reports.words import counted
 from hookline.storage import Journal, queries
 from hookline.storage.queries import Entry, Filter
 from hookline.storage.retention import EXPORTS
+from hookline.system import files, locks
 
 Send = Callable[[Sequence[Entry]], str | None]
 """Returns only once the receiver has answered: with its complaint, if it refused some of the records for good."""
 
 _BATCH = 200
-_OF_A_WHOLE_CALL = ("events", "outcomes", "seconds")
+_KEYS_OF_A_WHOLE_CALL = ("events", "outcomes", "seconds")
 
 
 class ExportError(HooklineError):
@@ -36,22 +36,23 @@ def resume(
 ) -> int:
     """Send what this receiver has not had, and return how many records that was.
 
-    The place is saved after each batch, so an interruption can repeat a batch and never skip one. A `remote`
-    receiver may be down for longer than events are kept, so retention spares what it has not had.
+    The position is saved after each batch, so an interruption can repeat a batch and never skip one. A `remote`
+    receiver may be down for longer than events are kept, so retention keeps the events that it has not received.
     """
     # What --since passes over must still go out with a later export that has no such limit.
-    key, sent = f"{receiver} {wanted.clone or 'all'} {'recent' if wanted.since else 'whole'}", 0
+    key = f"{receiver} {wanted.clone or 'all'} {'recent' if wanted.since else 'whole'}"
     if not os.path.exists(journal.path):
         return 0
 
     def save(after: int) -> None:
-        held = {"clone": wanted.clone, "since": wanted.since or 0, "tried": time.time() if remote else 0}
-        journal.put(EXPORTS, key, {"after": after} | held)
+        scope = {"clone": wanted.clone, "since": wanted.since or 0, "tried": time.time() if remote else 0}
+        journal.put(EXPORTS, key, {"after": after} | scope)
 
-    with open(os.open(f"{journal.path}.export", os.O_WRONLY | os.O_CREAT, 0o600), "wb") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        start = place["after"] if (place := journal.get(EXPORTS, key)) and not again else 0
+    with locks.locked(f"{journal.path}.export"):
+        saved = journal.get(EXPORTS, key)
+        start = saved["after"] if saved and not again else 0
         save(start)
+        sent = 0
         for batch in batches(journal, wanted, start, commands=commands):
             try:
                 complaint = send(batch)
@@ -68,9 +69,8 @@ def resume(
 
 @contextmanager
 def to_file(path: str) -> Iterator[Send]:
-    with open(os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600), "ab") as file:
-        # An export that was killed may have left half a line.
-        if (size := os.fstat(file.fileno()).st_size) and os.pread(file.fileno(), 1, size - 1) != b"\n":
+    with files.open_to_append(path) as file:
+        if _ends_inside_a_line(path):  # An export that was killed may have left half a line.
             file.write(b"\n")
 
         def send(records: Sequence[Entry]) -> None:
@@ -82,8 +82,16 @@ def to_file(path: str) -> Iterator[Send]:
         yield send
 
 
+def _ends_inside_a_line(path: str) -> bool:
+    if not os.path.isfile(path) or not os.path.getsize(path):
+        return False
+    with open(path, "rb") as file:
+        file.seek(-1, os.SEEK_END)
+        return file.read() != b"\n"
+
+
 def _record(event: Entry, commands: bool) -> Entry:
-    record = {key: value for key, value in event.items() if key not in _OF_A_WHOLE_CALL}
+    record = {key: value for key, value in event.items() if key not in _KEYS_OF_A_WHOLE_CALL}
     if not commands:
         # A rule's message often quotes the command.
         del record["command"]

@@ -1,13 +1,10 @@
 """Starting, finding and stopping the resident."""
 
-import fcntl
-import os
-import sys
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple
 
 from hookline.config import effective_config
-from hookline.system import files
+from hookline.system import files, locks
 from hookline.system.places import Places
 
 
@@ -30,23 +27,18 @@ def wanted(places: Places) -> bool:
 
 
 def start(places: Places) -> None:
-    """Start one in the background, unless another process is doing so. Hooks work without it, so this never fails."""
+    """Start one in the background. Hooks work without it, so this never fails."""
+    from hookline.system import processes
+
     with suppress(OSError):
-        if not wanted(places):
-            return
-        files.make_folder(places.state)
-        # The new resident inherits the lock, and holds it until it is listening.
-        lock = os.open(f"{places.resident}.lock", os.O_CREAT | os.O_RDWR, 0o600)
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        os.set_inheritable(lock, True)
-        os.posix_spawn(
-            sys.executable,
-            [sys.executable, "-P", "-E", "-X", "utf8", "-m", "hookline.resident.server", *places, str(lock)],
-            # It serves every session, so it gets nothing of this one: no variable, and none of the agent's sockets.
-            {"HOME": places.home, "PATH": os.defpath, "LANG": "C.UTF-8"},
-            file_actions=[(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in (0, 1, 2)],
-        )
-        os.close(lock)
+        if wanted(places):
+            files.make_folder(places.state)
+            processes.start_in_background(processes.python("hookline.resident", *places), places.home)
+
+
+def startup_lock(places: Places) -> AbstractContextManager[None]:
+    """A new resident keeps this until it listens. Raises `LockBusy` if another one is starting."""
+    return locks.locked(f"{places.resident}.lock", timeout=0)
 
 
 def running(places: Places, then: bytes = b"") -> int | None:

@@ -38,7 +38,6 @@ class Resident:
         self._counts = threading.Condition()
         self._waiting = self._busy = 0
         self._last_call = self._last_check = time.monotonic()
-        self._last_directory = "/"
         self._retired = threading.Event()
 
     def listen(self) -> None:
@@ -46,6 +45,7 @@ class Resident:
         files.replace(self._places.resident, f"{' '.join(self._address)}\n".encode())
 
     def run(self) -> None:
+        _warm_up()
         self._retired.wait(_SETTLE_SECONDS)
         self._tidy()
         while not self._retired.wait(max(1, self._last_call + IDLE_SECONDS - time.monotonic())):
@@ -89,18 +89,13 @@ class Resident:
         if self._retired.is_set():
             return
         connection.sendall(self._address.proof.encode())
-        # The launcher takes a moment to send, and the call most likely comes from where the last one did.
-        guess = self._last_directory
-        at_guess = effective_config(self._places, guess)
         frame = caller.receive_until(wire.is_whole)
         if frame.startswith(b"quit\0"):
             self._retire()
             return
         self._last_call = time.monotonic()
         programs.caller.set(caller)
-        request = wire.read_request(frame)
-        directory = self._last_directory = request.variables.get("PWD", "/")
-        output = respond(request, self._places, self._journal, at_guess if directory == guess else None)
+        output = respond(wire.read_request(frame), self._places, self._journal)
         caller.finish(wire.reply(output))
 
     def _check_code(self) -> None:
@@ -153,24 +148,11 @@ def _warm_up() -> None:
     gc.freeze()
 
 
-def main(home: str, state: str, config: str, lock: str) -> None:
-    places = Places(home, state, config)
-    os.setsid()
-    os.chdir("/")
-    os.closerange(3, int(lock))
-    os.closerange(int(lock) + 1, 1024)
-    if control.running(places) or not control.wanted(places):
-        return
-    # An upgrade may bring a new launcher, and the person need not run `init` for that.
+def listen(places: Places) -> Resident:
+    # An upgrade may bring a new launcher, and the user need not run `init` for that.
     installed = files.read(places.launcher)
     if installed and launcher.interpreter(installed) == sys.executable and installed != launcher.script(places):
         files.replace(places.launcher, launcher.script(places), 0o700)
     resident = Resident(places)
     resident.listen()
-    os.close(int(lock))
-    _warm_up()
-    resident.run()
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+    return resident

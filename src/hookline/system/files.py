@@ -2,6 +2,7 @@
 
 import io
 import os
+from contextlib import suppress
 
 
 def read(path: str) -> bytes | None:
@@ -27,6 +28,11 @@ def replace(path: str, content: bytes, mode: int = 0o600) -> None:
         remove(draft)
 
 
+def open_to_append(path: str) -> io.BufferedWriter:
+    """If the file is new, only its owner can read it."""
+    return open(path, "ab", opener=lambda path, flags: os.open(path, flags, 0o600))
+
+
 def make_folder(path: str, mode: int = 0o700) -> None:
     """Like `os.makedirs`, but every folder that it makes gets the mode."""
     if not os.path.isdir(path):
@@ -35,10 +41,8 @@ def make_folder(path: str, mode: int = 0o700) -> None:
 
 
 def remove(path: str) -> None:
-    try:  # noqa: SIM105  (contextlib is too slow to import for the job runner)
+    with suppress(FileNotFoundError):
         os.unlink(path)
-    except FileNotFoundError:
-        pass
 
 
 def is_within(path: str, folder: str) -> bool:

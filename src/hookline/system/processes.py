@@ -7,6 +7,7 @@ import os
 import select
 import signal
 import subprocess
+import sys
 import time
 
 KEPT_BYTES = 4 << 20
@@ -49,6 +50,23 @@ def spawn(
     finally:
         if keeper:
             keeper.communicate()
+
+
+def python(module: str, *arguments: str) -> list[str]:
+    """The command that runs one of hookline's modules. No file in the directory, and no variable, can add code."""
+    return [sys.executable, "-P", "-E", "-X", "utf8", "-m", module, *arguments]
+
+
+def fixed_environment(home: str) -> dict[str, str]:
+    """For a process that serves every session: no session may choose which programs it finds."""
+    return {"HOME": home, "PATH": f"{os.defpath}:/usr/local/bin:/opt/homebrew/bin", "LANG": "C.UTF-8"}
+
+
+def start_in_background(argv: list[str], home: str) -> None:
+    """Start a program that outlives this process, and that gets none of its variables or open files."""
+    quiet = subprocess.DEVNULL
+    env = fixed_environment(home)
+    subprocess.Popen(argv, cwd="/", env=env, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
 
 
 def _attend(process: "subprocess.Popen[bytes]", stdin: bytes, timeout: float, capped: bool) -> tuple[str, bytes, bytes]:

@@ -6,43 +6,31 @@ meant for it, because the launcher reads on from there. Any failure makes the la
 
 import marshal
 import os
-import select
 import struct
 import sys
 
-_PATIENCE = 10
+_TIMEOUT = 10
 
 
 def main() -> None:
     from hookline.system.processes import spawn
+    from hookline.system.streams import read_stdin, write_stdout
 
-    while (order := _receive(1)) != b"Q":
+    # The orders are J (run a job), E (send the environment) and Q (quit). See `caller.py` for the other side.
+    while (order := read_stdin(1, _TIMEOUT)) != b"Q":
         if order == b"J":
-            status, problem, output, errors = spawn(*marshal.loads(_receive(int.from_bytes(_receive(4)))))
+            size = int.from_bytes(read_stdin(4, _TIMEOUT))
+            status, problem, output, errors = spawn(*marshal.loads(read_stdin(size, _TIMEOUT)))
             parts = (problem.encode(errors="replace"), output, errors)
-            _send(b"".join((struct.pack("!iIII", status, *map(len, parts)), *parts)))
+            header = struct.pack("!iIII", status, *map(len, parts))
+            write_stdout(header + b"".join(parts), _TIMEOUT)
         elif order == b"E":
-            _send(b"".join(b"%b=%b\0" % item for item in os.environb.items()) + b"\0")
-    os._exit(0)
-
-
-def _send(data: bytes) -> None:
-    unsent = memoryview(data)
-    while unsent:
-        if not select.select([], [1], [], _PATIENCE)[1]:
-            sys.exit(1)
-        unsent = unsent[os.write(1, unsent[: 1 << 16]) :]
-
-
-def _receive(size: int) -> bytes:
-    data = b""
-    while len(data) < size:
-        if not select.select([0], [], [], _PATIENCE)[0] or not (chunk := os.read(0, size - len(data))):
-            sys.exit(1)
-        data += chunk
-    return data
+            fields = "".join(f"{name}={value}\0" for name, value in os.environ.items())
+            write_stdout(os.fsencode(fields) + b"\0", _TIMEOUT)
+    os._exit(0)  # The hook waits for this exit, and Python's own clean-up takes milliseconds.
 
 
 if __name__ == "__main__":
-    sys.path.append(__file__.rsplit("/", 3)[0])
+    # Without `site`, Python does not know where hookline is installed.
+    sys.path.append(os.path.dirname(os.path.dirname(os.path.dirname(__file__))))
     main()

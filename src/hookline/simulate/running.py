@@ -3,22 +3,18 @@
 import json
 import os
 import re
-import select
-import signal
-import socket
-import subprocess
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple
 
 from hookline.simulate.outcomes import Outcome, Reply
 from hookline.simulate.replies import merge, read_reply
 from hookline.simulate.settings import Handler
+from hookline.system.child import Child
 
-_KEPT_BYTES = 8 << 20
+_MOST_HTTP_BYTES = 8 << 20
 _GRACE = 0.5
 """How long Claude Code waits for a child that holds a finished hook's output open."""
 
@@ -60,9 +56,9 @@ def run(handler: Handler, payload: Mapping[str, Any], stage: Stage) -> Run:
     if handler.kind not in ("command", "http"):
         return Run(handler, Reply(), Outcome(), skipped=f"a {handler.kind} handler needs the real agent")
     data = json.dumps(payload, ensure_ascii=False, separators=(",", ":")).encode(errors="replace") + b"\n"
-    timeout, started, held_open = min(handler.timeout, stage.limit), time.perf_counter(), False
+    timeout, started, held_open = min(handler.timeout, stage.limit), time.monotonic(), False
     if handler.kind == "http":
-        reply, ended = _post(handler, data, stage, timeout), time.perf_counter()
+        reply, ended = _post(handler, data, stage, timeout), time.monotonic()
     else:
         with tempfile.TemporaryDirectory(prefix="hookline-try-") as scratch:
             env = environment(handler, stage, str(payload.get("session_id", "")), scratch)
@@ -107,72 +103,24 @@ def _execute(
     handler: Handler, data: bytes, cwd: str, env: Mapping[str, str], timeout: float, tidy: bool
 ) -> tuple[Reply, float, bool]:
     """The reply, when the hook exited, and whether its output was still open after that."""
-    with ExitStack() as ours:
-        with ExitStack() as theirs:
-            ends = [_channel(handler.agent.name == "claude") for _ in range(3)]
-            (child_in, feed), (out, child_out), (err, child_err) = ends
-            for descriptor in (child_in, child_out, child_err):
-                theirs.callback(os.close, descriptor)
-            for descriptor in (out, err):
-                ours.callback(os.close, descriptor)
-            try:
-                process = subprocess.Popen(
-                    _argv(handler, env), stdin=child_in, stdout=child_out, stderr=child_err,
-                    cwd=cwd, env=env, start_new_session=True,
-                )  # fmt: skip
-            except (OSError, ValueError) as error:
-                os.close(feed)
-                return (
-                    Reply(126 if isinstance(error, PermissionError) else 127, "", str(error)),
-                    time.perf_counter(),
-                    False,
-                )
-        pool = ours.enter_context(ThreadPoolExecutor(1))
-        pool.submit(_feed, feed, data, process)
-        ended = None
-        try:
-            taken, ended, held_open = _drain(process, (out, err), timeout)
-        finally:
-            if tidy or ended is None:
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-    stdout, stderr = (bytes(each).decode(errors="replace") for each in taken)
-    return Reply(process.returncode, stdout, stderr, ended is None), ended or time.perf_counter(), held_open
-
-
-def _channel(sockets: bool) -> tuple[int, int]:
-    """Claude Code's stdio are sockets, on which Linux cannot open /dev/stdin or /dev/stderr."""
-    if not sockets:
-        return os.pipe()
-    reader, writer = socket.socketpair()
-    return reader.detach(), writer.detach()
-
-
-def _feed(descriptor: int, data: bytes, process: "subprocess.Popen[bytes]") -> None:
-    os.set_blocking(descriptor, False)
-    with suppress(OSError):  # a hook need not read its input
-        while data and process.returncode is None:
-            if select.select([], [descriptor], [], 0.05)[1]:
-                data = data[os.write(descriptor, data) :]
-    os.close(descriptor)
-
-
-def _drain(
-    process: "subprocess.Popen[bytes]", outputs: tuple[int, int], timeout: float
-) -> tuple[list[bytearray], float | None, bool]:
-    taken = {descriptor: bytearray() for descriptor in outputs}
-    still_open, deadline, ended = list(outputs), time.perf_counter() + timeout, None
-    while time.perf_counter() < deadline and (still_open or ended is None):
-        for descriptor in select.select(still_open, [], [], 0.01 if still_open else 0.001)[0]:
-            if not (chunk := os.read(descriptor, 1 << 16)):
-                still_open.remove(descriptor)
-            elif len(taken[descriptor]) < _KEPT_BYTES:
-                taken[descriptor] += chunk
-        if ended is None and process.poll() is not None:
-            ended = time.perf_counter()
-            deadline = ended + _GRACE
-    return list(taken.values()), ended, bool(still_open) and ended is not None
+    # Claude Code's stdio are sockets, on which Linux cannot open /dev/stdin or /dev/stderr.
+    sockets = handler.agent.name == "claude"
+    try:
+        child = Child(_argv(handler, env), cwd, env, group="own", capped=True, sockets=sockets)
+    except (OSError, ValueError) as error:
+        status = 126 if isinstance(error, PermissionError) else 127
+        return Reply(status, "", str(error)), time.monotonic(), False
+    try:
+        child.send(data, last=True)
+        child.wait(timeout, linger=_GRACE)
+        timed_out = child.exited_at is None
+        left_open = child.output_is_open and not timed_out
+    finally:
+        if tidy or child.exited_at is None:
+            child.kill_group()
+        status = child.close()
+    reply = Reply(status, child.output.decode(errors="replace"), child.errors.decode(errors="replace"), timed_out)
+    return reply, child.exited_at or time.monotonic(), left_open
 
 
 def _post(handler: Handler, data: bytes, stage: Stage, timeout: float) -> Reply:
@@ -190,7 +138,7 @@ def _post(handler: Handler, data: bytes, stage: Stage, timeout: float) -> Reply:
         return Reply(1, "", "unsupported protocol")
     try:
         with urllib.request.urlopen(urllib.request.Request(url, data, headers), timeout=timeout) as response:
-            body = response.read(_KEPT_BYTES).decode(errors="replace").strip()
+            body = response.read(_MOST_HTTP_BYTES).decode(errors="replace").strip()
     except (OSError, ValueError, http.client.HTTPException) as error:
         return Reply(1, "", str(error), timed_out=isinstance(error, TimeoutError))
     return Reply(0, body) if not body or body.startswith("{") else Reply(1, "", "the reply is not JSON")

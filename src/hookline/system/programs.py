@@ -66,7 +66,7 @@ def run(
 ) -> Result:
     """Run a program with the hook's environment, changed by `env` (None unsets). It never raises for the program.
 
-    `contained` is for a person's command: it gets a process group that dies with the hook, and its stderr joins its
+    `contained` is for a user's command: it gets a process group that dies with the hook, and its stderr joins its
     stdout. Under the resident the first job of an event costs a small Python start; later ones cost nothing extra.
     """
     return caller.get().run((list(argv), cwd, dict(env or {}), stdin, timeout, contained))

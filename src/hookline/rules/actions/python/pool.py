@@ -1,19 +1,16 @@
 """Warm workers. Each serves one file of one project, and one call at a time, so no session waits for another."""
 
 import json
-import os
-import select
-import signal
-import subprocess
-import sys
 import threading
 import time
-from contextlib import suppress
 from typing import Any, NamedTuple
 
-from hookline.system import programs
+from hookline.system import processes, programs
+from hookline.system.child import Child
 
 _MOST_IDLE = 8
+_GRACE_SECONDS = 0.5
+"""A worker ends itself at its deadline, and says where it was. This is how long it gets for that."""
 
 
 class Key(NamedTuple):
@@ -21,7 +18,7 @@ class Key(NamedTuple):
     code_root: str
     file: str
     stamp: object
-    """Changes when code that is not a trusted copy, which is the person's own, does."""
+    """For the user's own rules, which do not run from a trusted copy: it changes whenever their code changes."""
 
 
 class Died(Exception):
@@ -35,65 +32,41 @@ class Died(Exception):
 class Worker:
     def __init__(self, key: Key, home: str) -> None:
         self.key = key
-        self._stacks, stacks = os.pipe()
-        os.set_blocking(self._stacks, False)
-        module = "hookline.rules.actions.python.worker"
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-E", "-X", "utf8", "-m", module, key.code_root, key.file, str(stacks)],
-            bufsize=0,
-            cwd="/",
-            # Fixed, because whoever sends the resident a request must not steer what trusted code starts.
-            env={"HOME": home, "PATH": f"{os.defpath}:/usr/local/bin:/opt/homebrew/bin", "LANG": "C.UTF-8"},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            pass_fds=[stacks],
-            process_group=0,
-        )
-        os.close(stacks)
-        assert self._process.stdin and self._process.stdout
-        self._orders, self._replies = self._process.stdin.fileno(), self._process.stdout.fileno()
+        argv = processes.python("hookline.rules.actions.python.worker", key.code_root, key.file)
+        self._child = Child(argv, "/", processes.fixed_environment(home), group="own", stderr="ours")
 
     @property
     def alive(self) -> bool:
-        return self._process.poll() is None
+        return self._child.status is None
 
     def exchange(self, message: dict[str, Any], deadline: float) -> dict[str, Any]:
-        unsent, line = memoryview(json.dumps(message).encode() + b"\n"), bytearray()
-        with suppress(BrokenPipeError):
-            while unsent:
-                unsent = unsent[os.write(self._orders, unsent) :]
-        while not line.endswith(b"\n"):
-            if (left := deadline - time.monotonic()) <= 0:
-                self._process.send_signal(signal.SIGUSR1)
-                raise Died("", self._stack(patience=0.5))
-            if select.select([self._replies], [], [], min(left, 0.5))[0]:
-                if not (chunk := os.read(self._replies, 1 << 16)):
-                    raise self._death()
-                line += chunk
-            elif self.alive:
-                programs.keep_waiting()
-            else:
-                raise self._death()
-        return dict(json.loads(line))
+        """Send one message, and wait for the reply. `deadline` is by `time.monotonic`, which all processes share."""
+        child = self._child
+        child.send(json.dumps(message | {"deadline": deadline}).encode() + b"\n", last=False)
+        while True:
+            child.wait(0.5, until=self._has_reply)
+            if self._has_reply():
+                line, _, child.output[:] = child.output.partition(b"\n")
+                return dict(json.loads(line))
+            if child.exited_at or time.monotonic() > deadline + _GRACE_SECONDS:
+                raise Died(self._cause_of_death(deadline), child.output.decode("unicode_escape", "replace"))
+            programs.keep_waiting()
 
     def end(self) -> None:
-        with suppress(OSError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        with self._process:
-            os.close(self._stacks)
+        self._child.kill_group()
+        self._child.close()
 
-    def _death(self) -> Died:
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(1)
-        status = self._process.returncode or 0
-        how = f"Python crashed ({signal.strsignal(-status)})" if status < 0 else f"Python exited with status {status}"
-        return Died(how, self._stack(patience=0))
+    def _has_reply(self) -> bool:
+        """A reply is a line of JSON. Any other output is the stack dump of a worker that is dying."""
+        return self._child.output.startswith(b"{") and b"\n" in self._child.output
 
-    def _stack(self, patience: float) -> str:
-        if not select.select([self._stacks], [], [], patience)[0]:
+    def _cause_of_death(self, deadline: float) -> str:
+        """Empty if it ran out of time."""
+        if time.monotonic() >= deadline:
             return ""
-        time.sleep(patience / 10)  # The dump comes in many small writes.
-        return os.read(self._stacks, 1 << 16).decode("unicode_escape", "replace")
+        if self._child.crash:
+            return f"Python crashed ({self._child.crash})"
+        return f"Python exited with status {self._child.status}"
 
 
 _idle: list[Worker] = []

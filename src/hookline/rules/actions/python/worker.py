@@ -4,8 +4,8 @@ import faulthandler
 import importlib.util
 import json
 import os
-import signal
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import astuple
 from types import CoroutineType, ModuleType
@@ -14,9 +14,10 @@ from typing import Any, TextIO
 from hookline.agents import Answer
 from hookline.errors import HooklineError
 from hookline.rules.actions.python.api import Event
+from hookline.system import streams
 
 
-class _Worker:
+class _RuleFile:
     def __init__(self, code_root: str, file: str, orders: TextIO, replies: TextIO) -> None:
         self._code_root, self._file = code_root, file
         self._orders, self._replies = orders, replies
@@ -26,18 +27,24 @@ class _Worker:
         environ = dict(os.environ)
         for line in self._orders:
             order = json.loads(line)
-            signal.alarm(int(order["seconds"]) + 5)  # In case nobody is left to end a function that hangs.
-            try:
-                os.chdir(order["directory"])
-                self._send({"answer": self._call(order)})
-            except BaseException as error:
-                self._send({"error": self._describe(error)})
-            signal.alarm(0)
+            self._send(self._reply_to(order))
             sys.stdout.flush()
             os.chdir("/")
             if os.environ != environ:  # One session's values must not reach the next.
                 os.environ.clear()
                 os.environ.update(environ)
+
+    def _reply_to(self, order: dict[str, Any]) -> dict[str, Any]:
+        # This timer works even inside C code, and even if nobody is left to end a function that hangs.
+        seconds = max(order["deadline"] - time.monotonic(), 0.001)
+        faulthandler.dump_traceback_later(seconds, file=self._replies, exit=True)
+        try:
+            os.chdir(order["directory"])
+            return {"answer": self._call(order)}
+        except BaseException as error:
+            return {"error": self._describe(error)}
+        finally:
+            faulthandler.cancel_dump_traceback_later()
 
     def _call(self, order: dict[str, Any]) -> tuple[Any, ...] | None:
         function: Callable[[Event], object] = getattr(self._module or self._load(), order["function"])
@@ -56,10 +63,12 @@ class _Worker:
         path = os.path.join(self._code_root, self._file)
         sys.path[:0] = [os.path.dirname(path), self._code_root]
         # Each folder above it is a package of a made-up name, so that relative imports work whatever it is called.
-        name, folder = "__project__", self._code_root if path.startswith(f"{self._code_root}/") else "/"
+        name = "__project__"
+        folder = self._code_root if path.startswith(f"{self._code_root}/") else "/"
         for part in os.path.relpath(path, folder).split("/"):
             _module_at(name, f"{folder}/__init__.py", [folder])
-            name, folder = f"{name}.{part.removesuffix('.py').replace('.', '_')}", f"{folder}/{part}"
+            name += "." + part.removesuffix(".py").replace(".", "_")
+            folder += f"/{part}"
         self._module = _module_at(name, path, None)
         return self._module
 
@@ -95,14 +104,12 @@ def _module_at(name: str, path: str, children_in: list[str] | None) -> ModuleTyp
     return module
 
 
-def main(code_root: str, file: str, stacks: str) -> None:
-    orders, replies = open(os.dup(0), encoding="utf-8"), open(os.dup(1), "w", encoding="utf-8")  # noqa: SIM115
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)  # A print, even from C or a child, must not get into the replies.
+def main(code_root: str, file: str) -> None:
     sys.dont_write_bytecode = True
-    faulthandler.enable(int(stacks))
-    faulthandler.register(signal.SIGUSR1, int(stacks))
-    _Worker(code_root, file, orders, replies).serve()
+    stdin, stdout = streams.take_stdin_and_stdout()  # A print, even from C or a child, must not get into the replies.
+    with open(stdin, encoding="utf-8") as orders, open(stdout, "w", encoding="utf-8") as replies:
+        faulthandler.enable(replies)
+        _RuleFile(code_root, file, orders, replies).serve()
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ __all__ = ["Answer", "Command", "Event", "Store", "ask", "block", "say", "tell"]
 # Every hook call imports this package, and few need the API, so it is loaded at first use. Even `typing` is too slow.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hookline.agents import Answer
+    from hookline.model.answer import Answer
     from hookline.rules.actions.python.api import Command, Event, Store, ask, block, say, tell
 else:
 

@@ -5,24 +5,21 @@ import zlib
 from collections.abc import Mapping
 
 from hookline import shell
-from hookline.agents import Answer, HookEvent, RuleResult
+from hookline.agents import AGENTS, Agent
 from hookline.config import EffectiveConfig, effective_config
 from hookline.git import find_repo
+from hookline.model.answer import Answer, RuleResult
+from hookline.model.event import EventKind, HookEvent
+from hookline.model.tools import EditCall, ShellCall
 from hookline.redact import redact
 from hookline.shell import Analysis
-from hookline.storage import Journal, JournalError
+from hookline.storage import Journal, JournalError, State
+from hookline.system import crashlog
 from hookline.system.places import Places
 
 VARIABLES = (
-    "HOME",
-    "TMPDIR",
-    "PWD",
-    "CLAUDE_PROJECT_DIR",
-    "CLAUDE_CONFIG_DIR",
-    "CLAUDE_ENV_FILE",
-    "CODEX_HOME",
-    "HOOKLINE_RULE",
-    "BASH",
+    *("HOME", "TMPDIR", "PWD", "HOOKLINE_RULE", "BASH"),
+    *dict.fromkeys(name for agent in AGENTS.values() for name in agent.variables),
 )
 """What the launcher sends of the hook's environment with every event. `programs.environ()` has the rest."""
 
@@ -44,6 +41,9 @@ class HookContext:
         self.config = config
         self.places = places
         self.journal = journal
+        self.state = State(journal)
+        self.session = self.state.session(event.session)
+        """The state of the event's own session."""
         self.variables = variables
         """Those of VARIABLES that are set."""
         self.uid = uid
@@ -53,11 +53,14 @@ class HookContext:
         self._configs = {config.repo.root: config} if config.repo else {}
 
     @property
+    def agent(self) -> Agent:
+        return AGENTS[self.event.agent]
+
+    @property
     def analysis(self) -> Analysis:
         """The commands that the event's shell line would run. It has none if there is no such line."""
         if self._analysis is None:
-            known = {name: self.variables[name] for name in ("HOME", "TMPDIR") if name in self.variables}
-            self._analysis = shell.analyse(self.event.command or "", self.event.cwd, known, self.root_of)
+            self._analysis = self._analyse()
         return self._analysis
 
     @property
@@ -73,31 +76,46 @@ class HookContext:
 
     def root_of(self, directory: str) -> str | None:
         """The innermost worktree that holds the directory."""
-        known = directory in self._configs and directory != "/"
-        return directory if known else repo.root if (repo := find_repo(directory)) else None
+        if directory in self._configs and directory != "/":
+            return directory
+        repo = find_repo(directory)
+        return repo.root if repo else None
 
     def config_at(self, directory: str) -> EffectiveConfig:
-        """What is in force in another worktree or repository."""
+        """The active rules of another worktree or repository."""
         root = self.root_of(directory) or "/"
         if root not in self._configs:
             self._configs[root] = effective_config(self.places, root)
         return self._configs[root]
 
-    def first_time(self, key: str) -> bool:
-        """True once a session. Without a journal it is always true: better said twice than never."""
+    def first_time(self, notice: str) -> bool:
+        """True once in a session. Without a journal it is always true: it is better to say it twice than never."""
         try:
-            return self.journal.claim(self.event.session, f"once:{key}", self.uid)
+            return self.session.said_once[notice].set_if_empty(self.uid) == self.uid
         except JournalError:
             return True
 
     def tell_later(self, message: str) -> None:
-        """For an event on which the agent shows the person nothing: a later event carries the message."""
-        scope = self.config.repo.clone if self.event.name == "SessionEnd" and self.config.repo else self.event.session
-        self.journal.put(scope, f"later:{self.uid}:{zlib.crc32(ascii(message).encode())}", redact(message))
+        """For an event on which the agent shows the user nothing: a later event carries the message."""
+        waiting = self.session.messages
+        if self.event.kind is EventKind.SESSION_END and self.config.repo:
+            waiting = self.state.clone(self.config.repo.clone).messages
+        waiting[f"{self.uid}:{zlib.crc32(ascii(message).encode())}"].set(redact(message))
+
+    def describe(self, error: Exception) -> str:
+        """The cause, for a message. An unexpected error also goes to the crash log."""
+        return crashlog.describe(self.places.crash_log, error)
 
     def fault(self, source: str, cause: str) -> RuleResult:
-        """What could not be checked is never taken to have passed."""
-        event = self.event
-        if event.before_call and (event.command is not None or event.edits or not event.tool):
+        """The result of a check that could not run. A call that may change files is then never taken to be safe."""
+        call = self.event.call
+        if self.event.before_call and (call is None or isinstance(call, ShellCall | EditCall)):
             return RuleResult(source, Answer("ask", f"hookline could not check this call: {cause}"), "error")
         return RuleResult(source, Answer(message=f"hookline: {cause}"), "error")
+
+    def _analyse(self) -> Analysis:
+        call = self.event.call
+        if isinstance(call, ShellCall) and call.dialect != "bash":
+            return Analysis((), problem=f"hookline cannot read {call.dialect} yet")
+        known = {name: self.variables[name] for name in ("HOME", "TMPDIR") if name in self.variables}
+        return shell.analyse(self.event.command or "", self.event.cwd, known, self.root_of)

@@ -1,8 +1,8 @@
-"""The one exception whose message is written for the person."""
+"""The one exception whose message is written for the user."""
 
 
 class HooklineError(Exception):
-    """Something that the person can mend. The message names the cause and the next step."""
+    """Something that the user can fix. The message names the cause and the next step."""
 
 
 def nearest(name: str, known: "list[str] | tuple[str, ...]") -> str:
@@ -13,14 +13,3 @@ def nearest(name: str, known: "list[str] | tuple[str, ...]") -> str:
     if close := get_close_matches(name.casefold(), by_folded, n=1):
         return f'Did you mean "{by_folded[close[0]]}"?'
     return f"Use one of: {', '.join(known)}." if known else ""
-
-
-def describe(error: BaseException) -> str:
-    """An error as the person should read it. An unexpected one says where it came from, for a bug report."""
-    if isinstance(error, HooklineError):
-        return str(error)
-    place, frame = "", error.__traceback__
-    while frame:
-        place = f"{frame.tb_frame.f_globals.get('__name__')}, line {frame.tb_lineno}"
-        frame = frame.tb_next
-    return f"an internal fault in {place} ({type(error).__name__}: {error}). `hookline doctor` checks the installation."

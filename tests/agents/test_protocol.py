@@ -4,8 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hookline.agents import AGENTS, Answer, BadPayload, merge, read_event, render
-from hookline.agents.patch import patched_paths
+from hookline.agents import AGENTS
+from hookline.agents.base import BadPayload
+from hookline.model.answer import Answer, merge
+from hookline.model.event import HookEvent
+from hookline.model.patch import read_patch
 from hookline.simulate import outcome
 from tests.support.world import PAYLOADS, captured
 
@@ -13,14 +16,18 @@ EVERY_EVENT = [(agent, event) for agent in AGENTS for event in AGENTS[agent].eve
 
 
 def read(agent, name, **fields):
-    return read_event(AGENTS[agent], json.dumps(captured(agent, name, **fields)).encode())
+    return AGENTS[agent].parse("", json.dumps(captured(agent, name, **fields)).encode(), {})
+
+
+def render(agent, event, answer):
+    return AGENTS[agent].render(HookEvent(agent=agent, spec=AGENTS[agent].events[event], cwd="/"), answer)
 
 
 def test_the_tables_have_every_event():
     assert {name: len(agent.events) for name, agent in AGENTS.items()} == {"claude": 35, "codex": 14}
     for path in PAYLOADS.glob("*/*.json"):
-        event = read_event(AGENTS[path.parent.name], path.read_bytes())
-        assert event.name in event.agent.events and event.session
+        event = AGENTS[path.parent.name].parse("", path.read_bytes(), {})
+        assert event.name in AGENTS[event.agent].events and event.session
 
 
 def test_both_agents_give_one_form():
@@ -34,19 +41,19 @@ def test_both_agents_give_one_form():
 def test_a_patch_is_read_with_crlf_and_without_its_own_content():
     patch = "*** Update File: 設計 書.md\r\n@@\r\n *** Add File: quoted\r\n"
     patch += "+*** Delete File: added\r\n*** Delete File: b\r\n"
-    assert patched_paths(patch) == ["設計 書.md", "b"]
+    assert read_patch(patch) == [("設計 書.md", "change", ""), ("b", "delete", "")]
 
 
 def test_unknown_events_and_fields_pass():
     event = read("claude", "Stop", hook_event_name="Tomorrow", novelty={"a": [1]})
     assert event.raw["novelty"] == {"a": [1]}
-    assert render(event.agent, event.name, Answer("block", "no", "context", "message")).text == ""
+    assert AGENTS["claude"].render(event, Answer("block", "no", "context", "message")).text == ""
 
 
 @pytest.mark.parametrize("payload", [b"", b'{"cwd": "/a', b"[]", b"[" * 100_000, b'{"hook_event_name":"PreToolUse"}'])
 def test_a_bad_payload_is_named_as_such(payload):
     with pytest.raises(BadPayload):
-        read_event(AGENTS["claude"], payload)
+        AGENTS["claude"].parse("", payload, {})
 
 
 def test_answers_merge_into_the_strictest_with_every_reason():
@@ -58,7 +65,7 @@ def test_answers_merge_into_the_strictest_with_every_reason():
 def test_the_agent_accepts_every_answer(agent, event):
     spec = AGENTS[agent].events[event]
     for decision in ("pass", "ask", "block"):
-        text, status = render(AGENTS[agent], event, Answer(decision, "理由\n\x1b[2J", "文脈", "伝言", ("/a",)))
+        text, status = render(agent, event, Answer(decision, "理由\n\x1b[2J", "文脈", "伝言", ("/a",)))
         assert status == 2 or (text.isascii() and "null" not in text and "allow" not in text)
         assert "\n" not in text and "\\u001b" not in text
         result = outcome(agent, event, (status, "", text) if status else (0, text, ""))
@@ -71,7 +78,7 @@ def test_the_agent_accepts_every_answer(agent, event):
 @given(st.text(st.sampled_from("aあ😀\n"), max_size=40), st.sampled_from(list(AGENTS)))
 def test_context_is_cut_to_the_cap_with_a_notice(text, agent):
     long = f"start{text}" * 3000
-    context = json.loads(render(AGENTS[agent], "SessionStart", Answer(context=long)).text)
+    context = json.loads(render(agent, "SessionStart", Answer(context=long)).text)
     context = context["hookSpecificOutput"]["additionalContext"]
     size = len(context.encode("utf-16-le")) // 2 if agent == "claude" else len(context.encode())
     assert 9_900 < size <= 10_000 and context.startswith("start") and "cut" in context[-60:]

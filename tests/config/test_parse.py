@@ -59,14 +59,14 @@ def test_a_file_reads_the_same_however_it_was_saved(saved):
         ("[gaurd]", ['Did you mean "guard"?']),
         ('[guard]\noff = ["secret"]', ['[guard], key "off"', 'Did you mean "secrets"?']),
         ('[guard]\nblock = [{ comand = "x" }]', ['key "block.comand"']),
-        ("[journal]\nretention_days = 1", ["person's choice"]),
+        ("[journal]\nretention_days = 1", ["user's own choice"]),
         ("a = ", ["not valid TOML"]),
         ('\nsay = "日本語"'.encode("cp932"), ["line 2 is not UTF-8"]),
         ("#" * 2_000_000, ["limit of 1 MB"]),
     ],
     ids=lambda value: value[0] if isinstance(value, list) else "",
 )
-def test_an_error_names_the_file_the_place_and_the_mend(text, words):
+def test_an_error_names_the_file_the_place_and_the_fix(text, words):
     message = error_of(text)
     assert message.startswith("hookline.toml: ")
     assert [word for word in words if word not in message] == []

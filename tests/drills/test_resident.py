@@ -178,7 +178,7 @@ def own_install(world):
 def test_an_upgrade_under_a_live_session_counts_from_the_next_call(world, own_install):
     _, package = own_install
     session, old = Session(world), world.warm()
-    for path in (package / "__init__.py", package / "agents/output.py", package / "resident/launcher.bash"):
+    for path in (package / "__init__.py", package / "agents/hookjson/output.py", package / "resident/launcher.bash"):
         text = path.read_text().replace(
             '"permissionDecisionReason": reason', '"permissionDecisionReason": "new " + reason'
         )

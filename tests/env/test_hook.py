@@ -5,9 +5,11 @@ from pathlib import Path
 import pytest
 
 from hookline import env
-from hookline.agents import AGENTS, Answer, HookEvent, RuleResult
+from hookline.agents import AGENTS
 from hookline.config import effective_config
 from hookline.context import HookContext
+from hookline.model.answer import Answer, RuleResult
+from hookline.model.event import HookEvent
 from tests.env.project import DOTENV, Project, nvm_node, virtualenv
 
 
@@ -88,7 +90,7 @@ def test_a_run_rule_gets_its_directorys_environment_and_the_journal_gets_no_valu
 def test_values_that_a_failing_rule_printed_are_taken_out_for_the_journal(world, project):
     project.files({".env": "DB=zebrafish\nURL=db://zebrafish/x\nPORT=1\n"})
     folder = str(world.project)
-    event = HookEvent(AGENTS["claude"], "Stop", "session-1", folder, {})
+    event = HookEvent(agent="claude", spec=AGENTS["claude"].events["Stop"], session="session-1", cwd=folder)
     context = HookContext(event, effective_config(world.places, folder), world.places, None, {}, "uid")
     env.for_directory(context, folder)
     [kept] = env.without_values(context, [RuleResult("r", Answer("block", "status 1: db://zebrafish/x zebrafish"))])

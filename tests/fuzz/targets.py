@@ -22,7 +22,8 @@ def shell(data):
 
 
 def patch(data):
-    from hookline.agents import AGENTS, BadPayload, read_event
+    from hookline.agents import AGENTS
+    from hookline.agents.base import BadPayload
 
     text = data.decode(errors="surrogateescape")
     payload = {
@@ -30,11 +31,11 @@ def patch(data):
         "tool_name": "apply_patch",
         "tool_input": {"command": f"{text}\n*** Add File: last\n"},
     }
-    edits = read_event(AGENTS["codex"], json.dumps(payload).encode(), "PreToolUse").edits
+    edits = AGENTS["codex"].parse("PreToolUse", json.dumps(payload).encode(), {}).edits
     assert "/project/last" in edits and all(path.startswith("/") for path in edits)
     for agent in AGENTS.values():
         try:
-            read_event(agent, data, "PostToolBatch").batch()
+            agent.parse("PostToolBatch", data, {})
         except BadPayload:
             continue
 

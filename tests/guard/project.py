@@ -3,7 +3,7 @@
 import json
 
 from hookline import guard
-from hookline.agents import AGENTS, read_event
+from hookline.agents import AGENTS
 from hookline.config import effective_config, parse
 from hookline.context import HookContext
 from hookline.storage import Journal
@@ -43,7 +43,7 @@ class Judge:
 
     def context(self, agent, name, **fields):
         world = self.world
-        event = read_event(AGENTS[agent], json.dumps(world.payload(agent, name, **fields)).encode())
+        event = AGENTS[agent].parse("", json.dumps(world.payload(agent, name, **fields)).encode(), {})
         config = effective_config(world.places, event.cwd)._replace(**self.configs)
         variables = {name: world.env[name] for name in ("HOME", "TMPDIR")}
         return HookContext(event, config, world.places, Journal(world.places.journal), variables, "uid")

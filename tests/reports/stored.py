@@ -8,8 +8,9 @@ import subprocess
 import time
 from itertools import count
 
-from hookline.agents import AGENTS, Answer, RuleResult, read_event
+from hookline.agents import AGENTS
 from hookline.git import find_repo
+from hookline.model.answer import Answer, RuleResult
 from hookline.storage import Journal
 from hookline.storage.record import Recorder
 from tests.support.world import HOOKLINE
@@ -26,9 +27,9 @@ class Stored:
 
     def event(self, name, agent="claude", firings=(), after=1, **fields):
         self.time += after
-        event = read_event(AGENTS[agent], json.dumps(self.world.payload(agent, name, **fields)).encode())
+        event = AGENTS[agent].parse("", json.dumps(self.world.payload(agent, name, **fields)).encode(), {})
         recorder = Recorder(f"uid-{next(self._numbers)}", self.time, find_repo(event.cwd))
-        rows = list(recorder.instruction_loads(event, self.world.env))
+        rows = list(recorder.instruction_loads(event, AGENTS[agent].loaded_instructions(event, self.world.env)))
         if event.name != "InstructionsLoaded":
             rows += recorder.event(event, firings, 0.5)
         self.journal.write(*rows)

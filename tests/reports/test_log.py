@@ -7,7 +7,7 @@ from datetime import datetime
 import pytest
 from rich.cells import cell_len
 
-from hookline.agents import Answer, RuleResult
+from hookline.model.answer import Answer, RuleResult
 from tests.reports.stored import HOSTILE, in_terminal, is_inert
 from tests.support.world import HOOKLINE
 

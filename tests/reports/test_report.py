@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from hookline.agents import Answer, RuleResult
 from hookline.history import Touch
+from hookline.model.answer import Answer, RuleResult
 from tests.reports.stored import HOSTILE
 from tests.transcripts.made import Claude
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from hookline.agents import AGENTS, read_event
+from hookline.agents import AGENTS
 from hookline.simulate import events, layers, matching, outcome
 from tests.doctor.setups import group
 
@@ -66,7 +66,7 @@ def test_context_is_cut_by_each_agents_own_measure(agent):
 @pytest.mark.parametrize("after", [False, True])
 def test_built_payloads_read_back(agent, after, tmp_path):
     def read(payload):
-        return read_event(AGENTS[agent], json.dumps(payload).encode())
+        return AGENTS[agent].parse("", json.dumps(payload).encode(), {})
 
     (tmp_path / "old 案.py").touch()
     where = {"cwd": str(tmp_path), "session": "s", "after": after}

@@ -1,25 +1,19 @@
-"""The agents' protocols: payloads in, answers out, and a table of what each event can do. No I/O."""
+"""The agents. Each has a folder here, and nothing outside that folder knows its events, tools or files.
 
-from hookline.agents import claude, codex
-from hookline.agents.event import BadPayload, HookEvent, read_event
-from hookline.agents.output import Output, render
-from hookline.agents.table import Agent, EventSpec
-from hookline.model.answer import SILENCE, Answer, Decision, RuleResult, merge
+To add one, make a folder whose `__init__.py` sets `AGENT` to an object that fits `base.Agent`.
+"""
 
-AGENTS: dict[str, Agent] = {agent.name: agent for agent in (claude.AGENT, codex.AGENT)}
+import pkgutil
+from importlib import import_module
 
-__all__ = [
-    "AGENTS",
-    "SILENCE",
-    "Agent",
-    "Answer",
-    "BadPayload",
-    "Decision",
-    "EventSpec",
-    "HookEvent",
-    "Output",
-    "RuleResult",
-    "merge",
-    "read_event",
-    "render",
-]
+from hookline.agents.base import Agent
+
+
+def _find_agents() -> dict[str, Agent]:
+    folders = [import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__) if found.ispkg]
+    return {folder.AGENT.name: folder.AGENT for folder in folders if hasattr(folder, "AGENT")}
+
+
+AGENTS = _find_agents()
+
+__all__ = ["AGENTS", "Agent"]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from hookline import install
-from hookline.agents import AGENTS
+from hookline.agents.hookjson.agents import JSON_AGENTS
 from hookline.cli.common import agent_choice, here, json_option, print_json, say
 from hookline.doctor import fixes
 from hookline.doctor.codes import CODES
@@ -48,7 +48,7 @@ def command(
     ignored = {code.strip() for given in ignore for code in given.split(",")}
     for code in ignored - CODES.keys():
         raise click.UsageError(f'There is no code "{code}". {nearest(code, list(CODES))}')
-    site, chosen = layers.Site.at(path or here(), os.environ), tuple(dict.fromkeys(agents or AGENTS))
+    site, chosen = layers.Site.at(path or here(), os.environ), tuple(dict.fromkeys(agents or JSON_AGENTS))
     sources, findings = examine(site, usual_places(), chosen)
     if fix:
         for line in fixes.apply((each for each in findings if each.code not in ignored), site):
@@ -120,7 +120,7 @@ def _times(timings: "Sequence[Timing]", site: layers.Site, as_json: bool) -> Non
             ]
             print_json([{"agent": agent, "event": event, "ms": round(total, 1), "hooks": hooks}])
             continue
-        say(f"{total:7.0f} ms  {AGENTS[agent].title} {event}", bold=True)
+        say(f"{total:7.0f} ms  {JSON_AGENTS[agent].title} {event}", bold=True)
         for each in group:
             where = f"{site.shown(each.handler.source.path)}:{each.handler.line}"
             say(f"{'':12}  {where}  not run: {each.skipped}" if each.skipped else f"{each.ms:7.0f} ms    {where}")

@@ -9,12 +9,14 @@ from typing import Any
 import click
 
 from hookline import guard
-from hookline.agents import AGENTS, HookEvent
+from hookline.agents import AGENTS
 from hookline.cli.common import here, json_option, print_json, say
 from hookline.config import EffectiveConfig, effective_config, parse
 from hookline.config.model import FILE_NAME
 from hookline.context import VARIABLES, HookContext
 from hookline.errors import HooklineError
+from hookline.model.event import EventKind, EventSpec, HookEvent
+from hookline.model.tools import ShellCall
 from hookline.shell import ShellCommand
 from hookline.storage import Journal
 from hookline.system import files
@@ -66,7 +68,8 @@ def _line(words: tuple[str, ...]) -> str:
 
 
 def _context(line: str, cwd: str, config: EffectiveConfig, places: Places) -> HookContext:
-    event = HookEvent(AGENTS["claude"], "PreToolUse", "", cwd, {}, tool="Bash", command=line)
+    spec = EventSpec("explain", EventKind.BEFORE_TOOL)
+    event = HookEvent(agent="", spec=spec, cwd=cwd, call=ShellCall(name="shell", command=line))
     variables = {name: os.environ[name] for name in VARIABLES if name in os.environ}
     return HookContext(event, config, places, Journal(places.journal), variables, "")
 

@@ -30,7 +30,7 @@ def action_of(rule: Rule) -> str:
 
 def gaps(rule: Rule, agents: tuple[str, ...] | frozenset[str]) -> list[str]:
     """Where a wired agent has no event or no tool for the rule."""
-    pairs = [(agent, on) for agent in sorted(agents) for on in rule.on if agent not in TRIGGERS[on].agents]
+    pairs = [(agent, on) for agent in sorted(agents) for on in rule.on if not TRIGGERS[on].events_of(AGENTS[agent])]
     found = [f'{AGENTS[agent].title} has no event for "{on}"' for agent, on in pairs]
     for agent in (AGENTS[name] for name in sorted(agents)):
         others = {tool for other in AGENTS.values() for tool in known_tools(other)} - known_tools(agent)

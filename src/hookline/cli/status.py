@@ -93,7 +93,7 @@ def _agents(places: Places, config: EffectiveConfig, journal: Journal | None) ->
         wired = wired and not notes
         if wired and not last and name == "codex":
             notes.append("no hook has fired here yet. Codex skips hooks until you approve them in /hooks")
-        if wired and not agent.events["PreToolUse"].asks:
+        if wired and not agent.events["PreToolUse"].can_ask:
             notes.append("it cannot ask, so such a call is blocked until you type its code as a prompt")
         row = {"name": name, "title": agent.title, "wired": wired, "settings": list(wiring), "last_event": last}
         yield {"kind": "agent", **row, "notes": notes}

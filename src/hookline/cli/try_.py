@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 import click
 
-from hookline.agents import AGENTS
+from hookline.agents.hookjson.agents import JSON_AGENTS
 from hookline.cli.common import agent_choice, here, json_option, print_json, say
 from hookline.errors import HooklineError, nearest
 from hookline.simulate import events, layers
@@ -77,9 +77,9 @@ def command(
         print_json(_row(each) for each in trials)
     else:
         for number, each in enumerate(trials):
-            say("\n" * bool(number) + f"{AGENTS[each.agent].title}: {_title(each)}", bold=True)
+            say("\n" * bool(number) + f"{JSON_AGENTS[each.agent].title}: {_title(each)}", bold=True)
             _show(each, site)
-    wrong = [f"{AGENTS[t.agent].title} would {t.outcome.decision}" for t in trials if t.outcome.decision != expect]
+    wrong = [f"{JSON_AGENTS[t.agent].title} would {t.outcome.decision}" for t in trials if t.outcome.decision != expect]
     if expect and wrong:
         raise HooklineError(f"Expected {expect}, but {' and '.join(wrong)}.")
 
@@ -88,9 +88,11 @@ def _having(event: str, given: events.Payload | None) -> list[str]:
     """The agents that could send the event."""
     if given:
         return ["codex" if "turn_id" in given and "message_id" not in given else "claude"]
-    having = [name for name, agent in AGENTS.items() if event in _SHORT_FORMS or event.split(".")[0] in agent.events]
+    having = [
+        name for name, agent in JSON_AGENTS.items() if event in _SHORT_FORMS or event.split(".")[0] in agent.events
+    ]
     if not having:
-        known = [*_SHORT_FORMS, *dict.fromkeys(name for agent in AGENTS.values() for name in agent.events)]
+        known = [*_SHORT_FORMS, *dict.fromkeys(name for agent in JSON_AGENTS.values() for name in agent.events)]
         raise HooklineError(f'"{event}" is neither an event nor a payload file. {nearest(event, known)}')
     return having
 
@@ -106,7 +108,7 @@ def _payload_file(event: str) -> events.Payload | None:
             raise HooklineError(f"{event} is not JSON: {error}") from None
     if not isinstance(payload, dict) or not isinstance(payload.get("hook_event_name"), str):
         raise HooklineError(f'{event} is not a payload: it must be a JSON object with a "hook_event_name".')
-    known = list(dict.fromkeys(name for agent in AGENTS.values() for name in agent.events))
+    known = list(dict.fromkeys(name for agent in JSON_AGENTS.values() for name in agent.events))
     if (name := payload["hook_event_name"]) not in known:
         raise HooklineError(f'No agent has the event "{name}" of {event}. {nearest(name, known)}')
     return payload
@@ -128,7 +130,7 @@ def _built(agent: str, event: str, argument: str | None, cwd: str, after: bool, 
     name = {"stop": "Stop", "start": "SessionStart"}.get(event, event)
     capture = f"{name}.{value}"
     payload = events.event(agent, capture if capture in events.captures(agent) else name, cwd=cwd)
-    spec = AGENTS[agent].spec(payload["hook_event_name"])
+    spec = JSON_AGENTS[agent].spec(payload["hook_event_name"])
     if value and not spec.matcher:
         raise click.UsageError(f"{event} takes no argument. Use --set FIELD=VALUE.")
     if value and spec.values and value not in spec.values.split():
@@ -156,7 +158,7 @@ def _changed(payload: events.Payload, changes: Sequence[str]) -> events.Payload:
 
 def _title(done: Trial) -> str:
     event = done.payload["hook_event_name"]
-    return f"{event} {done.payload.get(AGENTS[done.agent].spec(event).matcher, '')}".strip()
+    return f"{event} {done.payload.get(JSON_AGENTS[done.agent].spec(event).matcher, '')}".strip()
 
 
 def _show(done: Trial, site: layers.Site) -> None:
@@ -179,7 +181,7 @@ def _show(done: Trial, site: layers.Site) -> None:
 
 def _action(done: Trial) -> str:
     outcome = done.outcome
-    effect = AGENTS[done.agent].spec(done.payload["hook_event_name"]).effect
+    effect = JSON_AGENTS[done.agent].spec(done.payload["hook_event_name"]).effect
     action = {"pass": "go on", "ask": "ask the person", "block": _BLOCKS.get(effect, "stop it")}[outcome.decision]
     details = {
         "with no permission prompt": outcome.approves,

@@ -59,9 +59,9 @@ class Rule(NamedTuple):
         # A function that hangs on every tool call should say so soon. At a gate it may be running the tests.
         return self.timeout or (min(usual, 10) if self.call and usual <= 60 else usual)
 
-    def holds(self, trigger: str) -> bool:
+    def blocks(self, trigger: str) -> bool:
         """Whether a failure goes to the agent. If not, it is only reported to the person."""
-        return self.mode == "block" if self.mode else TRIGGERS[trigger].holds
+        return self.mode == "block" if self.mode else TRIGGERS[trigger].blocks
 
 
 class Config(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any
 from hookline.agents import AGENTS
 from hookline.config.model import Config, ConfigError, GuardPolicy, Pattern, Rule
 from hookline.config.schema import SCHEMA
-from hookline.config.triggers import TRIGGERS, known_tools
+from hookline.config.triggers import TRIGGERS, Trigger, known_tools, specs_named
 from hookline.config.validate import Path, problems
 
 MAX_BYTES = 1 << 20
@@ -16,8 +16,6 @@ _ACTIONS = ("say", "run", "require_change", "call")
 _LISTS = ("on", "paths", "tools", "command", "require_change", "off", "protect", "secrets")
 _PERSONAL_TABLES = ("journal", "resident")
 _RESERVED_NAMES = ("guard", "env", "hookline")
-# A hook on these takes over the agent's own work, and would have to make or remove the worktree itself.
-_REPLACING = ("WorktreeCreate", "WorktreeRemove")
 
 
 @lru_cache(maxsize=64)
@@ -43,7 +41,7 @@ def parse(content: bytes, path: str, code_root: str = "", personal: bool = False
         )
         for index, table in enumerate(data.get("rule", ()))
     )
-    _refuse(path, data, _senseless(data, rules, personal))
+    _refuse(path, data, _problems_of_meaning(data, rules, personal))
     guard = _with_lists(data.get("guard", {}))
     for key in {"block", "ask", "allow"} & guard.keys():
         guard[key] = tuple(Pattern(item) if isinstance(item, str) else Pattern(**item) for item in _list(guard[key]))
@@ -65,11 +63,11 @@ def _with_lists(table: dict[str, Any]) -> dict[str, Any]:
     return {key: _list(value) if key in _LISTS else value for key, value in table.items()}
 
 
-def _senseless(data: dict[str, Any], rules: tuple[Rule, ...], personal: bool) -> Iterator[tuple[Path, str]]:
+def _problems_of_meaning(data: dict[str, Any], rules: tuple[Rule, ...], personal: bool) -> Iterator[tuple[Path, str]]:
     """What has the right shape, and could never work."""
     for table in _PERSONAL_TABLES:
         if table in data and not personal:
-            yield (table,), "this is the person's choice. Move it to hookline/config.toml in your config directory."
+            yield (table,), "this is each user's own choice. Move it to hookline/config.toml in your config directory."
     names = [rule.name for rule in rules]
     for index, rule in enumerate(rules):
         if rule.name in _RESERVED_NAMES or names.index(rule.name) != index:
@@ -79,27 +77,41 @@ def _senseless(data: dict[str, Any], rules: tuple[Rule, ...], personal: bool) ->
 
 
 def _rule_problems(rule: Rule, table: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Each problem, with the key that it is about."""
     yield from ((key, "the list is empty.") for key, value in table.items() if value == [])
     actions = [key for key in _ACTIONS if key in table]
     if len(actions) != 1:
         yield "", f"a rule takes one action of {', '.join(_ACTIONS)}; this has {' and '.join(actions) or 'none'}."
-    for trigger in (TRIGGERS[name] for name in rule.on):
-        for key in ("say", "require_change", "paths", "tools", "command"):
-            if key in table and not trigger.allows(key):
-                others = ", ".join(name for name, other in TRIGGERS.items() if other.allows(key) and name.islower())
-                yield key, f'on = "{trigger.name}" cannot use {key}. It works with: {others}.'
-        if "{files}" in rule.run and not trigger.allows("paths"):
-            yield "run", f'on = "{trigger.name}" has no files for {{files}}.'
-        if rule.mode == "block" and not trigger.can_hold:
-            yield "mode", f'on = "{trigger.name}" cannot block. Leave out the mode.'
-        if trigger.name in _REPLACING:
-            yield "on", f'a hook on {trigger.name} replaces what the agent does there. Use on = "worktree".'
+    for name in rule.on:
+        yield from _trigger_problems(rule, table, TRIGGERS[name])
     if "max_blocks" in table and not any(TRIGGERS[name].allows("max_blocks") for name in rule.on):
         yield "max_blocks", 'only a rule with on = "stop" has a budget.'
-    spellings = {tool.lower(): tool for agent in AGENTS.values() for tool in known_tools(agent)}
+    yield from _tool_problems(rule)
+    yield from _path_problems(rule)
+
+
+def _trigger_problems(rule: Rule, table: dict[str, Any], trigger: Trigger) -> Iterator[tuple[str, str]]:
+    for key in ("say", "require_change", "paths", "tools", "command"):
+        if key in table and not trigger.allows(key):
+            others = ", ".join(other.name for other in TRIGGERS.values() if other.kinds and other.allows(key))
+            yield key, f'on = "{trigger.name}" cannot use {key}. It works with: {others}.'
+    if "{files}" in rule.run and not trigger.allows("paths"):
+        yield "run", f'on = "{trigger.name}" has no files for {{files}}.'
+    if rule.mode == "block" and not trigger.can_block:
+        yield "mode", f'on = "{trigger.name}" cannot block. Leave out the mode.'
+    if any(spec.takes_over for spec in specs_named(trigger.name)):
+        yield "on", f'a hook on {trigger.name} replaces what the agent does there. Use on = "worktree".'
+
+
+def _tool_problems(rule: Rule) -> Iterator[tuple[str, str]]:
+    known = {tool for agent in AGENTS.values() for tool in known_tools(agent)}
+    spellings = {tool.lower(): tool for tool in sorted(known)}
     for tool in rule.tools:
-        if spellings.get(tool.lower(), tool) != tool:
+        if tool not in known and tool.lower() in spellings:
             yield "tools", f'no tool is named "{tool}". Did you mean "{spellings[tool.lower()]}"?'
+
+
+def _path_problems(rule: Rule) -> Iterator[tuple[str, str]]:
     if "change" in rule.on and not rule.paths:
         yield "paths", 'on = "change" needs the paths to watch.'
     file, _, function = rule.call.rpartition(":")

@@ -3,76 +3,86 @@
 from typing import NamedTuple
 
 from hookline.agents import AGENTS, Agent
+from hookline.model.event import EventKind as Kind
+from hookline.model.event import EventSpec
+
+_WAITING = (Kind.STOP, Kind.STOP_ON_ERROR, Kind.NOTIFICATION, Kind.PERMISSION_REQUEST)
 
 
 class Trigger(NamedTuple):
     name: str
-    events: tuple[str, ...]
-    """The agents' events on which it may fire."""
+    kinds: tuple[Kind, ...] = ()
+    """The kinds of event on which it may fire. With none, it is an agent's own event name."""
     keys: str = ""
     """Which of `say`, `require_change`, `paths`, `tools`, `command` and `max_blocks` make sense here."""
-    can_hold: bool = False
+    can_block: bool = False
     """Whether `mode = "block"` is possible."""
-    holds: bool = False
+    blocks: bool = False
     """Whether that is the default."""
-    asks: bool = False
+    can_ask: bool = False
     timeout: float = 60
 
     def allows(self, key: str) -> bool:
         return key in self.keys.split()
 
-    @property
-    def agents(self) -> list[str]:
-        return [name for name, agent in AGENTS.items() if any(event in agent.events for event in self.events)]
+    def events_of(self, agent: Agent) -> list[EventSpec]:
+        """The agent's events on which it may fire."""
+        if self.kinds:
+            return [spec for spec in agent.events.values() if spec.kind in self.kinds]
+        return [agent.events[self.name]] if self.name in agent.events else []
 
 
-_BEFORE = ("PreToolUse", "PreSkillShellCommand")
-_AFTER = ("PostToolUse", "PostToolUseFailure")
 _GATE = "say require_change paths command"
 _OWN = (
-    Trigger("start", ("SessionStart",), "say"),
-    Trigger("prompt", ("UserPromptSubmit",), "say", can_hold=True),
-    Trigger("tool", _BEFORE, "say paths tools command", True, True, asks=True),
-    Trigger("edit", _AFTER, "say paths tools command", True, True),
-    Trigger("commit", _BEFORE, _GATE, True, True, asks=True, timeout=600),
-    Trigger("push", _BEFORE, _GATE, True, True, asks=True, timeout=600),
-    Trigger("stop", ("Stop",), "require_change paths max_blocks", True, True, timeout=600),
-    Trigger("cd", ("CwdChanged",), "paths"),
-    Trigger("change", ("FileChanged",), "paths"),
-    Trigger("worktree", _BEFORE, "say", timeout=600),
-    Trigger("waiting", ("Stop", "StopFailure", "Notification", "PermissionRequest")),
+    Trigger("start", (Kind.SESSION_START,), "say"),
+    Trigger("prompt", (Kind.PROMPT,), "say", can_block=True),
+    Trigger("tool", (Kind.BEFORE_TOOL,), "say paths tools command", can_block=True, blocks=True, can_ask=True),
+    Trigger("edit", (Kind.AFTER_TOOL,), "say paths tools command", can_block=True, blocks=True),
+    Trigger("commit", (Kind.BEFORE_TOOL,), _GATE, can_block=True, blocks=True, can_ask=True, timeout=600),
+    Trigger("push", (Kind.BEFORE_TOOL,), _GATE, can_block=True, blocks=True, can_ask=True, timeout=600),
+    Trigger("stop", (Kind.STOP,), "require_change paths max_blocks", can_block=True, blocks=True, timeout=600),
+    Trigger("cd", (Kind.DIRECTORY_CHANGED,), "paths"),
+    Trigger("change", (Kind.FILE_CHANGED,), "paths"),
+    Trigger("worktree", (Kind.BEFORE_TOOL,), "say", timeout=600),
+    Trigger("waiting", _WAITING),
 )
-# A block on these sends the agent back to work, so it needs a budget.
-CONTINUING = ("Stop", "SubagentStop", "TaskCompleted", "TeammateIdle")
 
 
 def known_tools(agent: Agent) -> set[str]:
     """The names that `tools` may use for the agent's tools that run, read and edit."""
     aliases = (alias for names in agent.tool_aliases.values() for alias in names)
-    return {*agent.shell_tools, *agent.edit_tools, *agent.read_tools, *agent.patch_tools, *aliases}
+    return {*agent.shell_tools, *agent.file_tools, *aliases}
 
 
-def _native(name: str) -> Trigger:
-    specs = [agent.events[name] for agent in AGENTS.values() if name in agent.events]
-    fields = {field for spec in specs for field in spec.fields.split()}
-    keys = {
-        "say": any(spec.context for spec in specs),
-        "paths": bool(fields & {"tool_input", "file_path"}),
-        "tools": "tool_name" in fields,
-        "command": "tool_input" in fields,
-        "max_blocks": name in CONTINUING,
+def specs_named(name: str) -> list[EventSpec]:
+    """Several agents may have an event of the same name."""
+    return [agent.events[name] for agent in AGENTS.values() if name in agent.events]
+
+
+def _keys_of(spec: EventSpec) -> list[str]:
+    allowed = {
+        "say": spec.takes_context,
+        "paths": spec.has_tool or spec.has_path,
+        "tools": spec.has_tool,
+        "command": spec.has_tool,
+        "max_blocks": spec.block_resumes,
     }
-    can_hold = any(spec.refusal for spec in specs)
+    return [key for key in allowed if allowed[key]]
+
+
+def _for_event(name: str) -> Trigger:
+    specs = specs_named(name)
+    can_block = any(spec.can_block for spec in specs)
     return Trigger(
         name,
-        (name,),
-        " ".join(key for key, allowed in keys.items() if allowed),
-        can_hold=can_hold,
-        holds=can_hold and name != "UserPromptSubmit",
-        asks=any(spec.asks for spec in specs),
-        timeout=min(60, *(0.7 * spec.max_timeout if spec.max_timeout else 60 for spec in specs)),
+        keys=" ".join(key for spec in specs for key in _keys_of(spec)),
+        can_block=can_block,
+        # A rule that fails should not cost the user their prompt, unless it says so.
+        blocks=can_block and specs[0].kind is not Kind.PROMPT,
+        can_ask=any(spec.can_ask for spec in specs),
+        timeout=min([60, *(0.7 * spec.max_timeout for spec in specs if spec.max_timeout)]),
     )
 
 
-_NATIVE = dict.fromkeys(name for agent in AGENTS.values() for name in agent.events)
-TRIGGERS: dict[str, Trigger] = {trigger.name: trigger for trigger in (*_OWN, *map(_native, _NATIVE))}
+TRIGGERS: dict[str, Trigger] = {trigger.name: trigger for trigger in _OWN}
+TRIGGERS |= {name: _for_event(name) for agent in AGENTS.values() for name in agent.events if name not in TRIGGERS}

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hookline import install
-from hookline.agents import AGENTS
+from hookline.agents.hookjson.agents import JSON_AGENTS
 from hookline.doctor import fixes
 from hookline.doctor.analysis import programs
 from hookline.doctor.analysis.reader import Setting
@@ -31,7 +31,7 @@ class Examination(NamedTuple):
     findings: list[Finding]
 
 
-def examine(site: layers.Site, places: Places, agents: Sequence[str] = tuple(AGENTS)) -> Examination:
+def examine(site: layers.Site, places: Places, agents: Sequence[str] = tuple(JSON_AGENTS)) -> Examination:
     sources: list[Source] = []
     findings: list[Finding] = []
     for agent in agents:

@@ -1,45 +1,57 @@
-"""What hookline itself has to tell the person, and when."""
+"""What hookline itself has to tell the user, and when."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from hookline.agents import Answer, RuleResult
+from hookline.config import EffectiveConfig
 from hookline.config.model import FILE_NAME
 from hookline.context import HookContext
+from hookline.model.answer import Answer, RuleResult
+from hookline.model.event import EventKind
 from hookline.storage import JournalError
 
-_NOTICED = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop")
-"""Events whose messages both agents show in the main conversation."""
+_BETWEEN_CALLS = (EventKind.SESSION_START, EventKind.PROMPT, EventKind.STOP)
+"""Events whose messages stand in the main conversation, where the user will see them."""
 
 
 def about_config(context: HookContext) -> Iterator[RuleResult]:
     event, config = context.event, context.config
-    if event.name in _NOTICED or event.before_call:
-        yield from (context.fault("hookline", fault) for fault in config.faults)
-    if config.stale and config.repo and event.name in _NOTICED and context.first_time("stale"):
-        if not config.trusted:
-            problem = f"this repository's {FILE_NAME} is not trusted, so its rules are off"
-        elif os.path.exists(f"{config.repo.root}/{FILE_NAME}"):
-            problem = f"{FILE_NAME}, or a file that it calls, has changed. The last trusted copy stays in force"
-        else:
-            problem = f"this worktree has no {FILE_NAME}. The last trusted copy stays in force"
-        mend = "hookline trust" if config.clone else "hookline init"
-        yield RuleResult("hookline", Answer(message=f"hookline: {problem}. To review and trust it, run `{mend}`."))
+    if not (event.kind in _BETWEEN_CALLS or event.before_call):
+        return
+    for fault in config.faults:
+        yield context.fault("hookline", fault)
+    if config.stale and config.repo and context.first_time("stale"):
+        problem = _why_stale(config, config.repo.root)
+        command = "hookline trust" if config.clone else "hookline init"
+        yield RuleResult("hookline", Answer(message=f"hookline: {problem}. To review and trust it, run `{command}`."))
 
 
-def deliverable(context: HookContext, answer: Answer, mishaps: list[str]) -> str:
-    """The whole message for the person now. What this event cannot show waits for one that can."""
-    event, journal = context.event, context.journal
-    messages = [answer.message, *(f"hookline: {mishap}" for mishap in mishaps)]
+def _why_stale(config: EffectiveConfig, root: str) -> str:
+    if not config.trusted:
+        return f"this repository's {FILE_NAME} is not trusted, so its rules are off"
+    if os.path.exists(f"{root}/{FILE_NAME}"):
+        return f"{FILE_NAME}, or a file that it calls, has changed. The last trusted copy stays active"
+    return f"this worktree has no {FILE_NAME}. The last trusted copy stays active"
+
+
+def message_now(context: HookContext, answer: Answer, problems: list[str]) -> str:
+    """The whole message for the user now. What this event cannot show waits for one that can."""
+    messages = [answer.message, *(f"hookline: {problem}" for problem in problems)]
     with suppress(JournalError):
-        if not event.spec.tells:
+        if not context.event.spec.shows_message:
             for message in filter(None, messages):
                 context.tell_later(message)
-        elif event.name in _NOTICED and not event.before_call:
-            repo = context.config.repo
-            sql = "SELECT scope, key, value FROM state WHERE scope = ? AND key BETWEEN 'later:' AND 'later;'"
-            for scope in (event.session, *([repo.clone] if repo and event.name == "SessionStart" else ())):
-                messages += [json.loads(value) for *key, value in journal.query(sql, scope) if journal.drop(*key)]
+        elif context.event.kind in _BETWEEN_CALLS:
+            messages += _take_waiting(context)
     return "\n\n".join(dict.fromkeys(filter(None, messages)))
+
+
+def _take_waiting(context: HookContext) -> Iterator[str]:
+    queues = [context.session.messages]
+    if context.event.kind is EventKind.SESSION_START and context.config.repo:
+        queues.append(context.state.clone(context.config.repo.clone).messages)
+    for queue in queues:
+        for name, message in queue.items():
+            if queue[name].delete():
+                yield message

@@ -13,11 +13,12 @@ from hookline.context import HookContext
 from hookline.env import cache, facts, layout
 from hookline.env.model import Environment, LeftToShell, overrides
 from hookline.model.answer import Answer, RuleResult
+from hookline.model.event import EventKind
 from hookline.storage import JournalError
 from hookline.system import programs
 
 RULE = "env"
-_WATCHING = ("SessionStart", "CwdChanged", "FileChanged")
+_WATCHING = (EventKind.SESSION_START, EventKind.DIRECTORY_CHANGED, EventKind.FILE_CHANGED)
 _MAX_DIRECTORIES = 8
 """Of one command line."""
 _MAX_VISITS = 512
@@ -40,20 +41,20 @@ def answer(context: HookContext) -> list[RuleResult]:
     event = context.event
     problems: list[str] = []
     watch = None
-    if event.name == "SessionStart":
+    if event.kind is EventKind.SESSION_START:
         from hookline.env.session import add_loader
 
         problems += add_loader(context)
-        if context.config.repo and event.raw.get("source") != "compact":
+        if context.config.repo and not event.after_compaction:
             cache.tidy(context.places, context.config.repo.root)
-    if event.name in _WATCHING and "watchPaths" in event.spec.outputs:
+    if event.kind in _WATCHING and event.spec.takes_watch_paths:
         from hookline.env.watch import watch_paths
 
         watch = watch_paths(context.config, os.path.realpath(event.cwd))
-    if event.name == "SessionStart" or (event.before_call and event.command is not None):
+    if event.kind is EventKind.SESSION_START or (event.before_call and event.command is not None):
         for directory in _directories(context):
             problems += _visit(context, directory)
-    elif event.name in _WATCHING and context.config.env_enabled:
+    elif event.kind in _WATCHING and context.config.env_enabled:
         # The model hears nothing on these events, so the report waits for the next command.
         _warm(context, layout.anchor_of(os.path.realpath(event.cwd)))
     news = "\n".join(f"hookline: {problem}" for problem in problems if context.first_time(f"{RULE}:{problem}"))
@@ -112,10 +113,8 @@ def _warm(context: HookContext, anchor: str) -> Environment | None:
 
 def _session_began(context: HookContext) -> float:
     """Or when it first needed an environment. Without a journal, every file counts as newer."""
-    journal, session, key = context.journal, context.event.session, f"{RULE}:began"
     try:
-        journal.claim(session, key, context.time)
-        return float(journal.get(session, key))
+        return context.session.needed_env_since.set_if_empty(context.time) or context.time
     except JournalError:
         return 1
 

@@ -14,8 +14,8 @@ _APPEND = """grep -qsxF -e "$2" "$1" || printf '\\n%s\\n' "$2" >> "$1" """
 
 def add_loader(context: HookContext) -> list[str]:
     """Returns what went wrong. The line goes in even where nothing is trusted yet, as the file is read only once."""
-    path = context.variables.get("CLAUDE_ENV_FILE")
-    if not path or context.event.agent.name != "claude":
+    path = context.event.env_file
+    if not path:
         return []
     loader = quote(loader_path(context.places))
     line = f"if [ -r {loader} ]; then . {loader}; fi"

@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from hookline.agents import Answer, RuleResult
 from hookline.config import FAMILIES, GuardPolicy
 from hookline.context import HookContext
 from hookline.effects.expand import TooManyFiles
@@ -13,6 +12,7 @@ from hookline.effects.writes import writes
 from hookline.guard.context import GuardContext
 from hookline.guard.dispatch import ELSEWHERE, checks_for, known_as
 from hookline.guard.model import GuardFinding, Risk, SessionWork, ask
+from hookline.model.answer import Answer, RuleResult
 from hookline.shell import ShellCommand, covers, is_known, matches, unwrapped, without_bodies
 from hookline.system import programs
 

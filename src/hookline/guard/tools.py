@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Iterator
 
-from hookline.agents import HookEvent
 from hookline.guard.context import GuardContext
 from hookline.guard.model import Risk
+from hookline.model.event import HookEvent
 from hookline.shell import ShellCommand
 from hookline.system.files import is_within
 
@@ -29,7 +29,7 @@ def check(event: HookEvent, scene: GuardContext) -> Iterator[tuple[str, Risk]]:
         for path in edits:
             yield from check_path(path, "change", scene)
             if path.endswith("/.git/config"):
-                yield from check_git_config(str(event.tool_input), scene)
+                yield from check_git_config(str(event.call.arguments if event.call else {}), scene)
     if reads or event.tool == "Grep":
         from hookline.guard.families import secrets
 
@@ -41,7 +41,7 @@ def check(event: HookEvent, scene: GuardContext) -> Iterator[tuple[str, Risk]]:
 
 
 def _named_paths(event: HookEvent) -> tuple[str, ...]:
-    values = (event.tool_input.get(key) for key in _PATH_KEYS)
+    values = ((event.call.arguments if event.call else {}).get(key) for key in _PATH_KEYS)
     words = (word for value in values for word in (value if isinstance(value, list) else [value]))
     return tuple(
         os.path.normpath(os.path.join(event.cwd, _of_uri(word))) for word in words if isinstance(word, str) and word
@@ -64,7 +64,7 @@ def _at_home(path: str, event: HookEvent, scene: GuardContext) -> str:
 
 def _as_ripgrep(event: HookEvent, folder: str) -> ShellCommand:
     """Claude Code's Grep is ripgrep, and prints lines only in its `content` mode."""
-    given = event.tool_input
+    given = event.call.arguments if event.call else {}
     argv = ["rg", "--hidden", "-e", str(given.get("pattern", "")), folder]
     argv += [] if given.get("output_mode") == "content" else ["-l"]
     argv += ["-i"] if given.get("-i") else []

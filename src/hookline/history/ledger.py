@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from hookline.storage import Journal, Row
+from hookline.storage import Journal, Row, State
 
 UNSURE, INFERRED, WITNESSED = 0, 1, 2
 RESTORED = "a git command that put it back"
@@ -14,7 +14,7 @@ NEVER = 1e18
 """The true start of a call that was interrupted, refused or held at a permission prompt."""
 
 LONG_SECONDS = 2
-"""A file that changes during a longer call, which did not name it, may as well be a person's work."""
+"""A file that changes during a longer call, which did not name it, may as well be the user's work."""
 _OPEN_SECONDS = 600
 _LIVE_SECONDS = 4 * 3600
 
@@ -102,8 +102,8 @@ def first_call(journal: Journal, session: str) -> float:
 
 
 def turn_start(journal: Journal, session: str) -> float:
-    """When the person last typed a prompt."""
-    return float(journal.get(session, "turn") or 0)
+    """When the user last typed a prompt."""
+    return State(journal).session(session).turn_began.get() or 0.0
 
 
 def sessions_since(journal: Journal, root: str, since: float) -> list[str]:
@@ -114,6 +114,5 @@ def sessions_since(journal: Journal, root: str, since: float) -> list[str]:
 
 def live_sessions(journal: Journal, root: str) -> list[str]:
     """Those that have worked in the worktree in the last hours, and have not ended."""
-    return [
-        name for name in sessions_since(journal, root, time.time() - _LIVE_SECONDS) if not journal.get(name, "ended")
-    ]
+    recent = sessions_since(journal, root, time.time() - _LIVE_SECONDS)
+    return [name for name in recent if not State(journal).session(name).ended.get()]

@@ -7,59 +7,67 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from hookline import shell
-from hookline.agents import RuleResult
 from hookline.context import HookContext
 from hookline.git import GitError, find_repo
 from hookline.history import intent, ledger
 from hookline.history.attribution import Attribution, take_baseline
 from hookline.history.disk import ABSENT, FOLDER, UNKNOWN, file_clock, fingerprint, written_at
 from hookline.history.ledger import NEVER, RESTORED, WITNESSED, Call, Touch
+from hookline.model.answer import RuleResult
+from hookline.model.event import EventKind
+from hookline.model.tools import EditCall, OtherCall, ShellCall
 from hookline.storage import JournalError, Row
 
 _SLACK = 0.3
 """Seconds between the end of a tool and its hook's arrival."""
-_TURN_ENDS = ("UserPromptSubmit", "Stop", "StopFailure", "Interrupt", "SessionEnd")
+_TURN_ENDS = (EventKind.PROMPT, EventKind.STOP, EventKind.STOP_ON_ERROR, EventKind.INTERRUPT, EventKind.SESSION_END)
 
 
 def observe(context: HookContext) -> Iterable[RuleResult]:
     """It answers nothing. Without a journal or git there is no evidence, and the engine reports the journal."""
-    event, journal, repo = context.event, context.journal, context.config.repo
+    event, journal = context.event, context.journal
     with suppress(JournalError, GitError):
         if event.before_call:
             _settle_before_git(context)
         elif event.after_call:
             _call_ends(context)
-        elif event.name == "PermissionRequest":
+        elif event.kind is EventKind.PERMISSION_REQUEST:
             journal.query("UPDATE calls SET began = ? WHERE session = ? AND ended IS NULL", NEVER, event.session)
-        elif event.name == "PostToolBatch":
-            for call in event.batch():
-                _give_up(context, "AND kind != 'background' AND call = ?", call.call)
-        elif event.name == "SessionStart":
-            journal.drop(event.session, "ended")
-            if repo:
-                take_baseline(journal, event.session, repo)
-        elif event.name in _TURN_ENDS:
-            if event.prompt is not None:
-                journal.put(event.session, "turn", file_clock(context.places.state))
-            if event.name == "SessionEnd":
-                journal.put(event.session, "ended", True)
-            if event.name == "StopFailure":
-                journal.claim(event.session, "owed", ledger.turn_start(journal, event.session))
-            _give_up(context, "" if event.name == "SessionEnd" else "AND kind != 'background'")
+        elif event.kind is EventKind.SESSION_START:
+            context.session.ended.delete()
+            if context.config.repo:
+                take_baseline(journal, event.session, context.config.repo)
+        elif event.kind in _TURN_ENDS:
+            _turn_ends(context)
+        for call in event.finished_calls:
+            _give_up(context, "AND kind != 'background' AND call = ?", call.id)
     return ()
+
+
+def _turn_ends(context: HookContext) -> None:
+    event, session = context.event, context.session
+    if event.prompt is not None:
+        session.turn_began.set(file_clock(context.places.state))
+    if event.kind is EventKind.STOP_ON_ERROR:
+        session.unchecked_since.set_if_empty(session.turn_began.get() or 0.0)
+    if event.kind is EventKind.SESSION_END:
+        session.ended.set(True)
+        _give_up(context, "")
+    else:
+        _give_up(context, "AND kind != 'background'")
 
 
 def call_begins(context: HookContext) -> Iterator[Row]:
     """The rows for a call that is about to be let through."""
     if any(planned := _intent(context)):
-        yield from (call.row for call in _calls(context, context.event.call, planned))
+        yield from (call.row for call in _calls(context, context.event.call_id, planned))
 
 
 def edited(context: HookContext) -> list[str]:
     """After a call: the files that an edit tool or a patch edited, or that a shell command plainly wrote."""
     event = context.event
     if event.command is None:
-        return [os.path.realpath(path) for path in event.edits] if event.name == "PostToolUse" else []
+        return [] if event.failed else [os.path.realpath(path) for path in event.edits]
     named = {path: before for call in _calls_of_event(context) for path, before in call.before.items()}
     return [path for path, before in named.items() if (now := fingerprint(path)) != FOLDER and _differs(before, now)]
 
@@ -85,18 +93,16 @@ def own_work(context: HookContext, name: str, command: str, directory: str, path
 
 
 def _intent(context: HookContext) -> intent.Intent:
-    event = context.event
-    if event.command is not None:
-        planned = intent.of_commands(
-            context.analysis.commands, event.cwd, bool(event.tool_input.get("run_in_background"))
-        )
+    call, cwd = context.event.call, context.event.cwd
+    if isinstance(call, ShellCall):
+        planned = intent.of_commands(context.analysis.commands, cwd, call.background)
         if context.analysis.problem:
-            planned.kinds[event.cwd] = intent.stronger(planned.kinds.get(event.cwd, "named"), "script")
+            planned.kinds[cwd] = intent.stronger(planned.kinds.get(cwd, "named"), "script")
         return planned
-    if event.tool.startswith("mcp__"):
-        return intent.Intent({event.cwd: "thin"}, {})
-    patch = event.tool_input.get("command")
-    return intent.of_edit(event.edits, moves=isinstance(patch, str) and "*** Move to: " in patch)
+    if isinstance(call, EditCall):
+        return intent.of_edit(context.event.edits, moves=any(edit.moved_from for edit in call.edits))
+    may_write = isinstance(call, OtherCall) and call.mcp_tool
+    return intent.Intent({cwd: "thin"} if may_write else {}, {})
 
 
 def _calls(context: HookContext, call: str, planned: intent.Intent) -> list[Call]:
@@ -106,7 +112,7 @@ def _calls(context: HookContext, call: str, planned: intent.Intent) -> list[Call
         root = context.root_of(directory) or ""
         kinds[root] = intent.stronger(kinds.get(root, kind), kind)
     event, now = context.event, file_clock(context.places.state)
-    blank = Call(event.session, call, "", event.agent.name, "", now, now, None, "")
+    blank = Call(event.session, call, "", event.agent, "", now, now, None, "")
     return _by_root(context, blank, kinds, planned.named)
 
 
@@ -121,27 +127,21 @@ def _by_root(context: HookContext, blank: Call, kinds: Mapping[str, str], held: 
 
 
 def _calls_of_event(context: HookContext) -> list[Call]:
-    return ledger.calls(context.journal, "session = ? AND call = ?", context.event.session, context.event.call)
+    return ledger.calls(context.journal, "session = ? AND call = ?", context.event.session, context.event.call_id)
 
 
 def _call_ends(context: HookContext) -> None:
     event, now = context.event, context.time
-    milliseconds = event.raw.get("duration_ms")
-    began = now - milliseconds / 1000 - _SLACK if isinstance(milliseconds, int | float) else None
+    began = None if event.duration is None else now - event.duration - _SLACK
     calls = _calls_of_event(context)
     if any(call.ended and call.began != NEVER for call in calls):
         return  # A replay.
-    if not calls and any(planned := _intent(context)):
-        # Its beginning went unseen, as when hookline was installed or resumed in between.
-        start = began or now - ledger.LONG_SECONDS
-        fresh = [path for path in planned.named if event.edits or (written_at(path, start) or now) >= start]
-        calls = _calls(context, event.call, planned._replace(named=dict.fromkeys(fresh, UNKNOWN)))
-        calls = [call._replace(time=start, began=began or NEVER) for call in calls]
+    calls = calls or _calls_with_unseen_start(context, began)
     if any(call.kind in ("git", "thin") for call in calls):
         # The line may have made a worktree, and written in it.
         held = {path: before for call in calls for path, before in call.before.items()}
         calls = _by_root(context, calls[0], {call.root: call.kind for call in calls}, held)
-    if event.name == "PostToolUseFailure" and event.command is None:
+    if event.failed and event.command is None:
         calls = [call._replace(named="{}") for call in calls]
     calls = [
         call._replace(began=max(call.time, began or call.began), ended=None if call.kind == "background" else now)
@@ -150,6 +150,18 @@ def _call_ends(context: HookContext) -> None:
     if calls:
         file_clock(context.places.state)
         _finish(context, calls, "a shell command that names it" if event.command is not None else event.tool)
+
+
+def _calls_with_unseen_start(context: HookContext, began: float | None) -> list[Call]:
+    """For a call whose first event never came, as when hookline was installed or resumed while it ran."""
+    event, now = context.event, context.time
+    planned = _intent(context)
+    if not any(planned):
+        return []
+    start = began or now - ledger.LONG_SECONDS
+    fresh = [path for path in planned.named if event.edits or (written_at(path, start) or now) >= start]
+    calls = _calls(context, event.call_id, planned._replace(named=dict.fromkeys(fresh, UNKNOWN)))
+    return [call._replace(time=start, began=began or NEVER) for call in calls]
 
 
 def _finish(context: HookContext, calls: list[Call], evidence: str) -> None:
@@ -197,6 +209,6 @@ def _settle_before_git(context: HookContext) -> None:
     if not (repo and event.command and any("stop" in rule.on for rule in context.config.rules)):
         return
     if any(intent.kind_of(command) == "git" for command in context.analysis.commands):
-        since = ledger.turn_start(context.journal, event.session)
+        since = context.session.turn_began.get() or 0.0
         if ledger.calls(context.journal, "session = ? AND kind = 'script' AND time >= ? LIMIT 1", event.session, since):
             Attribution(context.journal, repo, [event.session])

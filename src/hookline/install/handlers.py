@@ -31,5 +31,5 @@ def is_own(command: object) -> bool:
 
 
 def needed_events(agent: Agent, rules: Iterable[Rule]) -> list[str]:
-    asked = {event for rule in rules if rule.enabled for trigger in rule.on for event in TRIGGERS[trigger].events}
+    asked = {spec.name for rule in rules if rule.enabled for on in rule.on for spec in TRIGGERS[on].events_of(agent)}
     return [name for name, spec in agent.events.items() if spec.wired != "on demand" or name in asked]

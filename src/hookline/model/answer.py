@@ -18,7 +18,7 @@ class Answer:
     context: str = ""
     """For the model."""
     message: str = ""
-    """For the person."""
+    """For the user."""
     watch: tuple[str, ...] | None = None
     """Absolute paths whose changes the agent should report from now on."""
     terminal: str = ""
@@ -37,7 +37,7 @@ class RuleResult(NamedTuple):
     rule: str
     answer: Answer
     mark: str = ""
-    """"error" (it could not run), "report" (it failed, and held nobody) or "" to go by the answer."""
+    """One of "error" (it could not run), "report" (it failed, but did not block), and "" to go by the answer."""
     ms: float = 0.0
 
     @property
@@ -47,6 +47,10 @@ class RuleResult(NamedTuple):
         if answer.decision != "pass":
             return answer.decision
         return self.mark or ("say" if answer.context else "tell" if answer.message else "pass")
+
+
+def any_blocks(results: Iterable[RuleResult]) -> bool:
+    return any(result.answer.decision == "block" for result in results)
 
 
 def merge(answers: Iterable[Answer]) -> Answer:

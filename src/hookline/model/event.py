@@ -50,6 +50,8 @@ class EventSpec:
     """Whether the answer can name the files whose changes the agent should report."""
     block_resumes: bool = False
     """Whether a block sends the agent back to work. Such blocks need a limit."""
+    takes_over: bool = False
+    """Whether a hook here must do the agent's own work in its place. No rule may use such an event."""
     has_tool: bool = False
     has_path: bool = False
     max_timeout: int | None = None
@@ -68,6 +70,8 @@ class HookEvent:
     subagent: str = ""
     project_dir: str = ""
     """Where the session began, if the agent says so."""
+    env_file: str = ""
+    """A file whose text the agent's shell runs before every command, if hooks may add to one."""
     raw: Mapping[str, Any] = field(default_factory=dict)
     """The payload. It is passed on to the user's rules. hookline itself reads it only in the agent's adapter."""
     details: Mapping[str, Any] = field(default_factory=dict)
@@ -120,6 +124,10 @@ class HookEvent:
     @property
     def tool(self) -> str:
         return self.call.name if self.call else ""
+
+    @property
+    def call_id(self) -> str:
+        return self.call.id if self.call else ""
 
     @property
     def command(self) -> str | None:

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 import click
 from rich.cells import cell_len
 
-from hookline.agents.event import BEFORE_CALL
+from hookline.agents import AGENTS
+from hookline.agents.base import spec_of
+from hookline.model.event import EventKind
 from hookline.reports.table import GAP, cut, one_line, pad, print_table, terminal_width
 from hookline.reports.words import clock, short_path, short_session
 from hookline.storage import Journal, queries
@@ -96,7 +98,8 @@ def follow(journal: Journal, wanted: Filter, after: int) -> Iterator[list[Entry]
         last, now = queries.last_id(journal), time.monotonic()
         # A journal that was set aside starts its ids again.
         for entry in queries.between(journal, wanted, after if after <= last else 0, last):
-            is_running = entry["events"][-1] in BEFORE_CALL and entry["outcome"] != "block"
+            latest = spec_of(AGENTS[entry["agent"]], entry["events"][-1])
+            is_running = latest.kind is EventKind.BEFORE_TOOL and entry["outcome"] != "block"
             held[entry["id"]] = (now + _PATIENCE * is_running, entry)
         after = last
         if due := [key for key, (deadline, _) in held.items() if deadline <= now]:

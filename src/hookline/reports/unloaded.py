@@ -8,10 +8,11 @@ from functools import cached_property
 from typing import Any
 
 from hookline import git
+from hookline.agents.codex.instructions import CODEX_NAMES, codex_chain
+from hookline.agents.instruction_files import read
 from hookline.patterns import matcher
 from hookline.reports.frontmatter import expanded, rule_paths
 from hookline.storage import Journal
-from hookline.storage.instructions import CODEX_NAMES, codex_chain, read
 from hookline.storage.queries import select
 from hookline.system.places import agent_folder
 

@@ -7,7 +7,7 @@ hook's exit status with its output.
 
 import os
 
-from hookline.agents import Output
+from hookline.agents.base import Output
 from hookline.engine import Request
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from hookline.agents import RuleResult
 from hookline.config import TRIGGERS, EffectiveConfig, Rule
 from hookline.context import HookContext
+from hookline.model.answer import RuleResult
 from hookline.patterns import matcher
 from hookline.shell import matches
 from hookline.system import files
@@ -62,7 +62,8 @@ def root_of(context: HookContext) -> str:
 def narrows_to(rule: Rule, context: HookContext) -> bool:
     """Whether the rule's `tools` and `command` let this call through."""
     event = context.event
-    if rule.tools and not any(fnmatchcase(name, pattern) for pattern in rule.tools for name in event.tool_names):
+    names = (event.call.name, *event.call.aliases) if event.call else ("",)
+    if rule.tools and not any(fnmatchcase(name, pattern) for pattern in rule.tools for name in names):
         return False
     if not rule.command:
         return True

@@ -7,7 +7,7 @@ import json
 import os
 from typing import Any
 
-from hookline.agents import AGENTS
+from hookline.agents.hookjson.agents import JSON_AGENTS
 from hookline.errors import HooklineError, nearest
 
 Payload = dict[str, Any]
@@ -22,9 +22,11 @@ _USUAL = ("", ".Bash", ".startup", ".other", ".session_start", ".change", ".perm
 def event(agent: str, name: str, *, cwd: str, session: str = SESSION, **fields: Any) -> Payload:
     """Any event by its name, such as "SessionEnd", or one capture of it, such as "PreToolUse.Grep"."""
     kind = name.partition(".")[0]
-    spec = AGENTS[agent].events.get(kind)
+    spec = JSON_AGENTS[agent].events.get(kind)
     if spec is None:
-        raise HooklineError(f'{AGENTS[agent].title} has no event "{kind}". {nearest(kind, list(AGENTS[agent].events))}')
+        raise HooklineError(
+            f'{JSON_AGENTS[agent].title} has no event "{kind}". {nearest(kind, list(JSON_AGENTS[agent].events))}'
+        )
     known = [capture for capture in captures(agent) if capture.partition(".")[0] == kind]
     if name != kind and name not in known:
         raise HooklineError(f'There is no captured payload "{name}". {nearest(name, known)}')

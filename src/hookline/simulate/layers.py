@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from hookline.agents import AGENTS
+from hookline.agents.hookjson.agents import JSON_AGENTS
 from hookline.git import Repo, find_repo
 from hookline.simulate.settings import Handler, Source, load
 from hookline.system import files
@@ -75,12 +75,12 @@ def merged(found: list[Source], key: str) -> dict[str, Any]:
 
 
 def plugin_sources(agent: str, root: str) -> list[Source]:
-    manifest = load(AGENTS[agent], "plugin", f"{root}/.{agent}-plugin/plugin.json", root)
-    manifest = manifest or load(AGENTS[agent], "plugin", f"{root}/.claude-plugin/plugin.json", root)
+    manifest = load(JSON_AGENTS[agent], "plugin", f"{root}/.{agent}-plugin/plugin.json", root)
+    manifest = manifest or load(JSON_AGENTS[agent], "plugin", f"{root}/.claude-plugin/plugin.json", root)
     named = manifest.get("hooks") if manifest else None
     paths = ["hooks/hooks.json", *(named if isinstance(named, list) else [named])]
     unique = dict.fromkeys(os.path.normpath(os.path.join(root, path)) for path in paths if isinstance(path, str))
-    return [each for each in (manifest, *(load(AGENTS[agent], "plugin", path, root) for path in unique)) if each]
+    return [each for each in (manifest, *(load(JSON_AGENTS[agent], "plugin", path, root) for path in unique)) if each]
 
 
 def _load_all(agent: str, places: list[tuple[str, str]]) -> list[Source]:
@@ -88,7 +88,7 @@ def _load_all(agent: str, places: list[tuple[str, str]]) -> list[Source]:
     unique: dict[str, tuple[str, str]] = {}
     for layer, path in places:
         unique.setdefault(os.path.realpath(path), (layer, path))
-    return [each for place in unique.values() if (each := load(AGENTS[agent], *place))]
+    return [each for place in unique.values() if (each := load(JSON_AGENTS[agent], *place))]
 
 
 def _claude(site: Site) -> list[Source]:
@@ -114,7 +114,7 @@ def _claude(site: Site) -> list[Source]:
 
 
 def _claude_plugins(site: Site, found: list[Source]) -> Iterator[str]:
-    index = load(AGENTS["claude"], "plugin", f"{site.folder('claude')}/plugins/installed_plugins.json")
+    index = load(JSON_AGENTS["claude"], "plugin", f"{site.folder('claude')}/plugins/installed_plugins.json")
     for name, enabled in merged(found, "enabledPlugins").items():
         installs: Any = index.get("plugins", name) if index and enabled else None
         for install in installs if isinstance(installs, list) else [installs]:
@@ -165,7 +165,13 @@ def trust_key(handler: Handler) -> str:
 
 def trust_hash(handler: Handler) -> str:
     """Codex does not document this, so a mismatch is only ever a warning."""
-    covered = ("type", "command", "statusMessage", "onFailure", *["additionalContextLimit"] * handler.spec.context)
+    covered = (
+        "type",
+        "command",
+        "statusMessage",
+        "onFailure",
+        *["additionalContextLimit"] * handler.spec.takes_context,
+    )
     fields = {key: handler.fields[key] for key in covered if key in handler.fields}
     fields |= {"timeout": int(handler.timeout), "async": handler.background}
     identity: dict[str, Any] = {"event_name": _snake_case(handler.event), "hooks": [fields]}

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from hookline.agents import Agent
+from hookline.agents.hookjson.protocol import JsonAgent
 from hookline.simulate.settings import Handler
 
 RULE = r"(?s)([\w*-]+)(?:\((.*)\))?"
@@ -19,7 +19,7 @@ TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionReq
 _FOREIGN = {"claude": r"\(\?[a-zA-Z]+\)|\(\?P|\(\?[>#]|[*+?]\+", "codex": r"\(\?<?[=!]|\\[1-9]"}
 
 
-def plain_names(agent: Agent, event: str, matcher: str) -> list[str] | None:
+def plain_names(agent: JsonAgent, event: str, matcher: str) -> list[str] | None:
     """The names that a matcher lists, or None if the agent takes it for a regex."""
     if agent.name == "codex" or event in ("FileChanged", "StopFailure"):
         return matcher.split("|") if re.fullmatch(r"[A-Za-z0-9_|]*", matcher) else None
@@ -28,7 +28,7 @@ def plain_names(agent: Agent, event: str, matcher: str) -> list[str] | None:
     return None
 
 
-def regex(agent: Agent, matcher: str) -> re.Pattern[str] | None:
+def regex(agent: JsonAgent, matcher: str) -> re.Pattern[str] | None:
     """None if the agent cannot compile it."""
     if re.search(_FOREIGN[agent.name], re.sub(r"\\[^1-9]", "x", matcher)):
         return None
@@ -39,7 +39,7 @@ def regex(agent: Agent, matcher: str) -> re.Pattern[str] | None:
         return None
 
 
-def matches(agent: Agent, event: str, matcher: str, value: str) -> bool:
+def matches(agent: JsonAgent, event: str, matcher: str, value: str) -> bool:
     field = agent.spec(event).matcher
     if matcher in ("", "*") or not field:
         return True

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from hookline.agents import Decision
+from hookline.model.answer import Decision
 
 
 class Reply(NamedTuple):

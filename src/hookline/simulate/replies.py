@@ -5,7 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from hookline.agents import AGENTS, Agent, Decision, EventSpec
+from hookline.agents.hookjson.agents import JSON_AGENTS
+from hookline.agents.hookjson.events import JsonEventSpec
+from hookline.agents.hookjson.protocol import JsonAgent
+from hookline.model.answer import Decision
 from hookline.simulate import schema
 from hookline.simulate.outcomes import Outcome, Problem, Reply, joined
 
@@ -27,7 +30,7 @@ def outcome(agent: str, event: str, *replies: Reply | tuple[int, str, str]) -> O
 
 
 def read_reply(agent: str, event: str, reply: Reply) -> Outcome:
-    host = AGENTS[agent]
+    host = JSON_AGENTS[agent]
     spec = host.spec(event)
     if reply.timed_out:
         late = Problem("hook-timeout", "It timed out, so its output is dropped.")
@@ -43,7 +46,7 @@ def merge(agent: str, event: str, outcomes: Sequence[Outcome]) -> Outcome:
     """The outcomes are in the order in which the hooks finish for Claude Code, and are configured for Codex."""
     if len(outcomes) == 1:
         return outcomes[0]
-    effect = AGENTS[agent].spec(event).effect
+    effect = JSON_AGENTS[agent].spec(event).effect
     halts = any(each.halts for each in outcomes)
     decision = next((strictest for strictest in _STRICT if any(o.decision == strictest for o in outcomes)), _PASS)
     reasons = [each.reason for each in outcomes if each.decision == decision and each.reason]
@@ -66,7 +69,7 @@ def merge(agent: str, event: str, outcomes: Sequence[Outcome]) -> Outcome:
     )
 
 
-def _read_as_claude(agent: Agent, spec: EventSpec, reply: Reply) -> Outcome:
+def _read_as_claude(agent: JsonAgent, spec: JsonEventSpec, reply: Reply) -> Outcome:
     text = reply.stdout.strip().removeprefix("\ufeff")
     if spec.name == "WorktreeCreate":
         none = Problem("worktree-hook", "It must create the worktree and print its path, or no worktree is made.")
@@ -81,7 +84,7 @@ def _read_as_claude(agent: Agent, spec: EventSpec, reply: Reply) -> Outcome:
     return _plain(agent, spec, reply)
 
 
-def _read_as_codex(agent: Agent, spec: EventSpec, reply: Reply) -> Outcome:
+def _read_as_codex(agent: JsonAgent, spec: JsonEventSpec, reply: Reply) -> Outcome:
     text = reply.stdout.strip()
     if reply.status == 2 and spec.effect and spec.refusal != "halt":
         if reply.stderr.strip():
@@ -96,7 +99,7 @@ def _read_as_codex(agent: Agent, spec: EventSpec, reply: Reply) -> Outcome:
     return _plain(agent, spec, reply)
 
 
-def _parse(agent: Agent, spec: EventSpec, text: str) -> tuple[Json | None, Problem | None]:
+def _parse(agent: JsonAgent, spec: JsonEventSpec, text: str) -> tuple[Json | None, Problem | None]:
     try:
         output = json.loads(text)
     except (ValueError, RecursionError):
@@ -107,7 +110,7 @@ def _parse(agent: Agent, spec: EventSpec, text: str) -> tuple[Json | None, Probl
     return output, None
 
 
-def _apply(agent: Agent, spec: EventSpec, output: Json) -> Outcome:
+def _apply(agent: JsonAgent, spec: JsonEventSpec, output: Json) -> Outcome:
     """The effect of JSON that the agent accepts."""
     own = _object(output, "hookSpecificOutput")
     own = {key: value for key, value in own.items() if key in spec.outputs.split()}
@@ -119,18 +122,18 @@ def _apply(agent: Agent, spec: EventSpec, output: Json) -> Outcome:
     elif stopped and spec.effect in ("prompt", "replace", "action") and (halts or agent.name == "codex"):
         decision, reason = "block", reason or output.get("stopReason") or ""
     base = _decided(spec, decision, reason)
-    kept, cut = _capped(agent, context if spec.context and (spec.effect, decision) != ("prompt", "block") else "")
+    kept, cut = _capped(agent, context if spec.takes_context and (spec.effect, decision) != ("prompt", "block") else "")
     granted = _object(own, "decision").get("behavior") == "allow"
     allowed = own.get("permissionDecision") == "allow" or output.get("decision") == "approve"
     return base._replace(
         model=joined(base.model, kept),
         person=joined(
             base.person,
-            (output.get("systemMessage") or "") * spec.tells,
+            (output.get("systemMessage") or "") * spec.shows_message,
             (output.get("stopReason") or "") * (halts and decision == "pass"),
         ),
         problems=(*_dropped(agent, spec, output, decision), *cut),
-        approves=decision == "pass" and (granted or (allowed and spec.asks)),
+        approves=decision == "pass" and (granted or (allowed and spec.can_ask)),
         halts=halts or base.halts,
         rewrite=own.get("updatedInput") if decision != "block" else None,
     )
@@ -142,7 +145,7 @@ def _object(fields: Json, key: str) -> Json:
     return value if isinstance(value, dict) else {}
 
 
-def _decision(spec: EventSpec, top: Json, own: Json) -> tuple[Decision, str]:
+def _decision(spec: JsonEventSpec, top: Json, own: Json) -> tuple[Decision, str]:
     if permission := own.get("permissionDecision"):
         return _PERMISSIONS.get(permission, "pass"), own.get("permissionDecisionReason") or top.get("reason") or ""
     if spec.refusal == "behavior":
@@ -155,7 +158,7 @@ def _decision(spec: EventSpec, top: Json, own: Json) -> tuple[Decision, str]:
     return "pass", ""
 
 
-def _dropped(agent: Agent, spec: EventSpec, output: Json, decision: Decision) -> Iterator[Problem]:
+def _dropped(agent: JsonAgent, spec: JsonEventSpec, output: Json, decision: Decision) -> Iterator[Problem]:
     """The parts of accepted JSON that do nothing."""
     for key, message in schema.strays(agent, spec, output):
         if re.search(_MEANT_TO_ACT, key) and not (decision != "pass" and "ontext" not in key):
@@ -169,19 +172,19 @@ def _dropped(agent: Agent, spec: EventSpec, output: Json, decision: Decision) ->
         yield _no_block(spec, 'a top-level "decision"')
     if output.get("continue") is False and spec.name == "PreToolUse" and decision == "pass":
         yield Problem("cannot-block", '"continue": false ends the turn only after the tool has run.')
-    if own.get("additionalContext") and "additionalContext" in spec.outputs and not (spec.context or spec.effect):
+    if own.get("additionalContext") and "additionalContext" in spec.outputs and not (spec.takes_context or spec.effect):
         yield Problem("output-ignored", f"On {spec.name}, additionalContext never reaches the model.")
     if output.get("decision") == "block" == decision and spec.effect == "continue" and not output.get("reason"):
         yield Problem("block-without-reason", 'With no "reason", the model goes on and is not told why.')
 
 
-def _exit_2(agent: Agent, spec: EventSpec, reply: Reply, output: Json) -> Outcome:
+def _exit_2(agent: JsonAgent, spec: JsonEventSpec, reply: Reply, output: Json) -> Outcome:
     base = _apply(agent, spec, output)
     if base.decision == "block":
         return base
     if not spec.effect or spec.refusal == "behavior":
         return base._replace(
-            person=joined(base.person, reply.stderr * spec.tells), problems=(_no_block(spec),), failed=True
+            person=joined(base.person, reply.stderr * spec.shows_message), problems=(_no_block(spec),), failed=True
         )
     blocked = _decided(spec, "block", reply.stderr)
     silent = Problem("block-without-reason", "It blocks with nothing on stderr, so nobody is told why.")
@@ -192,7 +195,7 @@ def _exit_2(agent: Agent, spec: EventSpec, reply: Reply, output: Json) -> Outcom
     )
 
 
-def _plain(agent: Agent, spec: EventSpec, reply: Reply) -> Outcome:
+def _plain(agent: JsonAgent, spec: JsonEventSpec, reply: Reply) -> Outcome:
     kept, problems = _capped(agent, reply.stdout.strip() * spec.plain)
     if re.search(_MEANT_AS_JSON, reply.stdout):
         spoilt = "Its JSON is cut short or has other text around it, so the agent takes it all for plain text."
@@ -200,21 +203,21 @@ def _plain(agent: Agent, spec: EventSpec, reply: Reply) -> Outcome:
     return Outcome(model=kept, problems=problems)
 
 
-def _decided(spec: EventSpec, decision: Decision, reason: str) -> Outcome:
+def _decided(spec: JsonEventSpec, decision: Decision, reason: str) -> Outcome:
     reason = "" if decision == "pass" else reason.strip()
     to_model = decision == "block" and spec.effect in _REASON_GOES_TO_MODEL
     halts = decision == "block" and spec.effect == "turn"
     return Outcome(decision, reason, reason * to_model, reason * (spec.name != "ConfigChange"), halts=halts)
 
 
-def _failure(agent: Agent, spec: EventSpec, reply: Reply, problem: Problem) -> Outcome:
+def _failure(agent: JsonAgent, spec: JsonEventSpec, reply: Reply, problem: Problem) -> Outcome:
     notice = f"{spec.name} hook failed"
     if agent.name == "claude":
         notice = ": ".join(filter(None, (notice, reply.stderr.strip().partition("\n")[0])))
     exempt = agent.name == "claude" and (spec.effect == "continue" or spec.name == "TaskCompleted")
     if reply.fail_closed and spec.effect and not exempt:
         return _decided(spec, "block", notice)._replace(problems=(problem,), failed=True)
-    return Outcome(person=notice * spec.tells, problems=(problem,), failed=True)
+    return Outcome(person=notice * spec.shows_message, problems=(problem,), failed=True)
 
 
 def _crash(reply: Reply) -> Problem:
@@ -223,11 +226,11 @@ def _crash(reply: Reply) -> Problem:
     return Problem("hook-fails", f"It exits with status {reply.status}{said}. That is a failure, and not a block.")
 
 
-def _no_block(spec: EventSpec, means: str = "exit status 2") -> Problem:
+def _no_block(spec: JsonEventSpec, means: str = "exit status 2") -> Problem:
     return Problem("cannot-block", f"On {spec.name}, {means} blocks nothing.")
 
 
-def _capped(agent: Agent, context: str) -> tuple[str, tuple[Problem, ...]]:
+def _capped(agent: JsonAgent, context: str) -> tuple[str, tuple[Problem, ...]]:
     limit, encoding = agent.text_cap
     if len(context.encode(encoding, "replace")) <= limit:
         return context, ()

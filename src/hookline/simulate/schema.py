@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from hookline.agents import Agent, EventSpec
+from hookline.agents.hookjson.events import JsonEventSpec
+from hookline.agents.hookjson.protocol import JsonAgent
 from hookline.errors import nearest
 
 Shape = type | tuple[str, ...]
@@ -37,7 +38,7 @@ _OWN: dict[str, Shape] = {
 _TYPE_NAMES = {bool: "true or false", str: "a string", dict: "an object", list: "a list"}
 
 
-def top_level(agent: Agent, spec: EventSpec) -> dict[str, Shape]:
+def top_level(agent: JsonAgent, spec: JsonEventSpec) -> dict[str, Shape]:
     """The keys that the agent reads at the top level."""
     if agent.name == "claude":
         return _TOP | {"terminalSequence": str}
@@ -46,7 +47,7 @@ def top_level(agent: Agent, spec: EventSpec) -> dict[str, Shape]:
     return {key: shape for key, shape in _TOP.items() if key not in (*unread, *unread_too)}
 
 
-def rejections(agent: Agent, spec: EventSpec, output: Mapping[str, Any]) -> Iterator[str]:
+def rejections(agent: JsonAgent, spec: JsonEventSpec, output: Mapping[str, Any]) -> Iterator[str]:
     """Each reason for which the agent throws the whole output away."""
     strict = agent.name == "codex"
     yield from _misfits(output, top_level(agent, spec), strict)
@@ -69,7 +70,7 @@ def rejections(agent: Agent, spec: EventSpec, output: Mapping[str, Any]) -> Iter
         yield from (message for _, message in strays(agent, spec, output))
 
 
-def strays(agent: Agent, spec: EventSpec, output: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+def strays(agent: JsonAgent, spec: JsonEventSpec, output: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """Each key that the agent does not read where it stands, with what to say of it."""
     top, outputs = top_level(agent, spec), spec.outputs.split()
     for key in output:
@@ -104,7 +105,7 @@ def _misfits(fields: Mapping[str, Any], shapes: Mapping[str, Shape], null_is_uns
             yield f'"{key}" is {json.dumps(value, ensure_ascii=False)[:40]}, and must be {wanted}'
 
 
-def _unsupported_by_codex(spec: EventSpec, top: Mapping[str, Any], own: Mapping[str, Any]) -> Iterator[str]:
+def _unsupported_by_codex(spec: JsonEventSpec, top: Mapping[str, Any], own: Mapping[str, Any]) -> Iterator[str]:
     """What fits Codex's schema, and fails all the same."""
     permission, rewrite = own.get("permissionDecision"), own.get("updatedInput")
     request = own["decision"] if isinstance(own.get("decision"), dict) else {}

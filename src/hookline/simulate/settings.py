@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from hookline.agents import Agent, EventSpec
+from hookline.agents.hookjson.events import JsonEventSpec
+from hookline.agents.hookjson.protocol import JsonAgent
 from hookline.simulate.located import Pointer, Span, json_spans, toml_spans
 from hookline.system import files
 
@@ -59,7 +60,7 @@ class Defect(NamedTuple):
 
 @dataclass(eq=False)
 class Source:
-    agent: Agent
+    agent: JsonAgent
     layer: str
     """managed, user, project, local or plugin."""
     path: str
@@ -98,11 +99,11 @@ class Handler:
     """Codex only: "new" or "changed" where the person has yet to trust it."""
 
     @property
-    def agent(self) -> Agent:
+    def agent(self) -> JsonAgent:
         return self.source.agent
 
     @property
-    def spec(self) -> EventSpec:
+    def spec(self) -> JsonEventSpec:
         return self.agent.spec(self.event)
 
     @property
@@ -161,7 +162,7 @@ class Handler:
         return self.source.line((*self.pointer, "command"))
 
 
-def load(agent: Agent, layer: str, path: str, plugin_root: str = "") -> Source | None:
+def load(agent: JsonAgent, layer: str, path: str, plugin_root: str = "") -> Source | None:
     """None if there is no such file."""
     source = Source(agent, layer, path, plugin_root)
     try:
@@ -253,7 +254,7 @@ def _groups(source: Source, event: str, groups: object) -> Iterator[tuple[Pointe
             source.handlers.append(handler)
 
 
-def _handler_faults(agent: Agent, fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def _handler_faults(agent: JsonAgent, fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
     kinds = [kind for kind in _REQUIRED if agent.name == "claude" or kind != "http"]
     if (kind := fields.get("type")) not in kinds:
         said = f"has no handler of type {json.dumps(kind, default=str)}" if kind else 'needs a "type" in each handler'

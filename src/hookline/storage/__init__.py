@@ -1,5 +1,6 @@
-"""The record of what happened, and the state that must outlive a process. One SQLite file, outside any repository."""
+"""The journal (a log of what happened) and the state (what decides verdicts). One SQLite file, outside any project."""
 
 from hookline.storage.database import Journal, JournalError, Row
+from hookline.storage.state import State
 
-__all__ = ["Journal", "JournalError", "Row"]
+__all__ = ["Journal", "JournalError", "Row", "State"]

@@ -55,6 +55,11 @@ class Journal:
         values = [_storable(value) for value in parameters]
         return self._use(lambda connection: connection.execute(sql, values).fetchall())
 
+    def change(self, sql: str, *parameters: Any) -> int:
+        """Like `query`, but returns how many rows the statement changed."""
+        values = [_storable(value) for value in parameters]
+        return self._use(lambda connection: connection.execute(sql, values).rowcount)
+
     def get(self, scope: str, key: str) -> Any:
         """What `put` stored, or None."""
         found = self.query("SELECT value FROM state WHERE scope = ? AND key = ?", scope, key)
@@ -80,7 +85,7 @@ class Journal:
         return self._use(delete)
 
     def news(self) -> list[str]:
-        """What the person should hear about the journal's health. Each item is given out once."""
+        """What the user should hear about the journal's health. Each item is given out once."""
         news, self._news = self._news, []
         return list(dict.fromkeys(news))
 

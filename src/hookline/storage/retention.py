@@ -1,11 +1,11 @@
-"""Forgetting what is older than the retention period."""
+"""Deleting the part of the log that is older than the retention period. The state is never deleted."""
 
-import json
 import os
 import time
 from collections.abc import Iterator, Sequence
 
 from hookline.storage.database import Journal
+from hookline.storage.state import State
 from hookline.system import files
 
 EXPORTS = "export"
@@ -26,7 +26,8 @@ def prune(journal: Journal, days: int, seconds: float = _DAY) -> None:
     now = time.time()
     if days <= 0 or not os.path.exists(journal.path):
         return
-    last = journal.get("upkeep", "pruned")
+    last_pruning = State(journal).last_pruning
+    last = last_pruning.get()
     if last and last["days"] == days and 0 <= now - last["time"] < _DAY:
         return
     cutoff = now - days * _DAY
@@ -35,36 +36,35 @@ def prune(journal: Journal, days: int, seconds: float = _DAY) -> None:
     own = Journal(journal.path)
     try:
         own.query("PRAGMA secure_delete = ON")
-        spared = _spared(own, now)
-        # In the order of their making, so that events go before their firings.
-        for (table,) in own.query("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rowid"):
-            for _ in _prune_table(own, table, cutoff, *spared.get(table, ("0", ()))):
+        for table, (condition, values) in _what_stays(own, now, cutoff).items():
+            for _ in _prune_table(own, table, cutoff, condition, values):
                 if time.time() > now + seconds:
                     return
                 time.sleep(_REST)
     finally:
         own.close()
-    journal.put("upkeep", "pruned", {"time": now, "days": days})
+    last_pruning.set({"time": now, "days": days})
 
 
-def _spared(journal: Journal, now: float) -> dict[str, tuple[str, Sequence[object]]]:
-    """For each table, the condition and its values on which an old row stays: an export has yet to send it."""
-    places = (json.loads(value) for (value,) in journal.query("SELECT value FROM state WHERE scope = ?", EXPORTS))
-    waiting = [(each["after"], each["clone"], each["since"]) for each in places if now - each["tried"] < _GIVEN_UP]
-    unsent = " OR ".join(["(id > ? AND clone = coalesce(?, clone) AND time >= ?)"] * len(waiting))
+def _what_stays(journal: Journal, now: float, cutoff: float) -> dict[str, tuple[str, Sequence[object]]]:
+    """The tables of the log, in the order in which to prune them. Each has the condition on which an old row stays."""
+    exports = [place for _, place in State(journal).exports.items() if now - place["tried"] < _GIVEN_UP]
+    unsent = " OR ".join(["(id > ? AND clone = coalesce(?, clone) AND time >= ?)"] * len(exports))
+    places = [value for place in exports for value in (place["after"], place["clone"], place["since"])]
+    # The gates read what a session has changed, so those rows stay for as long as the session goes on.
+    session_goes_on = "session IN (SELECT session FROM events WHERE time >= ?)"
     return {
-        "events": (unsent or "0", [value for each in waiting for value in each]),
+        "events": (unsent or "0", places),
         "firings": ("EXISTS (SELECT 1 FROM events WHERE events.uid = firings.uid)", ()),
-        "state": ("scope = ?", [EXPORTS]),
+        "calls": (session_goes_on, [cutoff]),
+        "touches": (session_goes_on, [cutoff]),
     }
 
 
 def _prune_table(journal: Journal, table: str, cutoff: float, spared: str, facts: Sequence[object]) -> Iterator[None]:
     """Yields after each batch."""
     columns = journal.query("SELECT name, pk FROM pragma_table_info(?) ORDER BY pk", table)
-    if all(name != "time" for name, _ in columns):
-        return
-    key = [f'"{name}"' for name, place in columns if place] or ["rowid"]
+    key = [f'"{name}"' for name, place in columns if place]
     names, slots = ", ".join(key), ", ".join("?" * len(key))
     after: tuple[object, ...] = ()
     # Searching takes no lock. Each deletion does, so it names its rows and is over in milliseconds.

@@ -80,5 +80,7 @@ MIGRATIONS = (
     CREATE INDEX touches_by_clone ON touches (clone, time);
     """,
 )
+LOAD_EVENT = "InstructionsLoaded"
+"""The journal's own name for the loading of an instruction file, under every agent."""
 APPEND_ONLY = ("events", "firings")
 """In these tables the first row with a key stays. In the others, the last does."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 LAUNCHER = ".local/share/hookline/hook"
-"""Under the home directory, and the same on every machine: Codex trusts a hook by the hash of its command."""
+"""Under the home directory, and the same on every machine: an agent may trust a hook by the hash of its command."""
 
 LOCAL_SETTINGS = ".claude/settings.local.json"
 """Where a clone is wired to Claude Code."""
@@ -31,6 +31,10 @@ class Places(NamedTuple):
         return f"{self.state}/journal.sqlite3"
 
     @property
+    def crash_log(self) -> str:
+        return f"{self.state}/crash.log"
+
+    @property
     def resident(self) -> str:
         """The resident's port, secrets and process id."""
         return f"{self.state}/resident"
@@ -42,7 +46,7 @@ def agent_folder(agent: str, env: Mapping[str, str], home: str = "") -> str:
 
 
 def usual_places() -> Places:
-    """For commands that a person runs. Hooks get these from the launcher, whatever their environment says."""
+    """For commands that a user runs. Hooks get these from the launcher, whatever their environment says."""
     import platformdirs
 
     return Places(

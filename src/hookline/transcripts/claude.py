@@ -7,7 +7,7 @@ hook halted the agent, and `level` is always "suggestion": neither says whether 
 import json
 from collections.abc import Iterator
 
-from hookline.agents import AGENTS
+from hookline.agents.claude.tools import EDITORS
 from hookline.transcripts.model import Answer, Edit, Happening, Kind, Place, Record, Stop
 
 TYPES = frozenset(
@@ -51,7 +51,7 @@ class Reader:
             yield from self.finish()
             for call in (block for block in _blocks(record) if block["type"] == "tool_use"):
                 yield "call"
-                if path := call["input"].get(AGENTS["claude"].edit_tools.get(call["name"])):
+                if path := call["input"].get(EDITORS.get(call["name"])):
                     yield Edit(str(path))
         elif record["type"] == "user":
             for block in _blocks(record):

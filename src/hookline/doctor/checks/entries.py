@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from hookline.agents import AGENTS
+from hookline.agents.hookjson.agents import JSON_AGENTS
 from hookline.doctor.findings import Edit, Finding, finding
 from hookline.simulate import matching
 from hookline.simulate.located import Pointer
@@ -78,7 +78,7 @@ def _names(handler: Handler, names: list[str]) -> Iterator[Finding]:
     strangers = [name for name in names if known and name not in known and not re.fullmatch("mcp__.+__.+", name)]
     by_folded = {name.casefold(): name for name in known}
     recased = re.sub(r"\w+", lambda found: by_folded.get(found[0].casefold(), found[0]), handler.matcher)
-    real_elsewhere = f"{_FORMER_TOOLS} {AGENTS['claude'].tools} {AGENTS['codex'].tools}".split()
+    real_elsewhere = f"{_FORMER_TOOLS} {JSON_AGENTS['claude'].tools} {JSON_AGENTS['codex'].tools}".split()
     for name in strangers:
         close = get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.75) if name not in real_elsewhere else []
         hint = f' Did you mean "{by_folded[close[0]]}"?' if close else ""

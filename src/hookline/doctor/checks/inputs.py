@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import pairwise
 
-from hookline.agents import AGENTS
+from hookline.agents.hookjson.agents import JSON_AGENTS
 from hookline.doctor.analysis import values
 from hookline.doctor.analysis.steps import Compare, Exit, Field, Input, Leave, Open, Variable, exclusive
 from hookline.doctor.findings import Finding
@@ -144,7 +144,9 @@ def fields(hook: Hook) -> Iterator[Finding]:
     of_a_tool = {
         f"tool_input.{key}" for table in _TOOL_INPUTS.values() for keys in table.values() for key in keys.split()
     }
-    of_an_event = {name for agent in AGENTS.values() for spec in agent.events.values() for name in spec.fields.split()}
+    of_an_event = {
+        name for agent in JSON_AGENTS.values() for spec in agent.events.values() for name in spec.fields.split()
+    }
     for step in (step for step in leaves if step not in good):
         top = step.path.partition(".")[0]
         meant = _MEANT.get(step.path) or _MEANT.get(top) or re.sub("(?<=[a-z])([A-Z])", r"_\1", step.path).lower()

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from hookline.agents import AGENTS
+from hookline.agents.hookjson.agents import JSON_AGENTS
 from hookline.doctor.findings import Edit, Finding, finding
 from hookline.errors import nearest
 from hookline.simulate import layers
@@ -71,7 +71,7 @@ def _events(source: Source) -> Iterator[Finding]:
         folded = event.replace("_", "").replace("-", "").casefold()
         same = next((name for name in known if name.casefold() == folded), None)
         guess = nearest(_MEANT.get(folded) or str(event), list(known))
-        theirs = [agent.title for agent in AGENTS.values() if event in agent.events]
+        theirs = [agent.title for agent in JSON_AGENTS.values() if event in agent.events]
         hint = f"It is {theirs[0]}'s." if theirs else guess if guess.startswith("Did") else ""
         span, edit = source.spans.get(("hooks", event)), None
         if same and same not in hooks and span and source.text.startswith(f'"{event}"', span.key):
@@ -112,7 +112,7 @@ def _not_read(agent: str, site: layers.Site, sources: list[Source]) -> Iterator[
     read = {os.path.realpath(source.path) for source in sources}
     paths = [*(f"{site.directory}/{name}" for name in in_project), *(f"{site.home}/{name}" for name in at_home)]
     for path in dict.fromkeys(paths):
-        stray = load(AGENTS[agent], "project", path) if os.path.realpath(path) not in read else None
+        stray = load(JSON_AGENTS[agent], "project", path) if os.path.realpath(path) not in read else None
         if stray and (_holds_hooks(stray, stray.data) or _holds_hooks(stray, stray.get("projects", site.directory))):
             yield finding("misplaced-hooks", path, stray.line(("hooks",)), f"{stray.agent.title} reads no hooks here.")
 
@@ -124,7 +124,7 @@ def _not_loaded(agent: str, site: layers.Site, sources: list[Source]) -> Iterato
     below = (path for depth in ("*", "*/*") for path in glob.glob(f"{glob.escape(site.directory)}/{depth}/{name}"))
     ours = [path for path in below if not re.search("example|template|fixture|node_modules|vendor", site.shown(path))]
     for path in dict.fromkeys((f"{site.root}/{name}", f"{site.repo.clone}/{name}", *ours)):
-        absent = load(AGENTS[agent], "project", path)
+        absent = load(JSON_AGENTS[agent], "project", path)
         if absent and absent.handlers and all(source.path != absent.path for source in sources):
             message = f"{absent.agent.title} does not load these hooks when it starts in {site.directory}."
             yield finding("not-loaded", absent.path, absent.line(("hooks",)), message)

@@ -264,7 +264,7 @@ def rewrites(hook: Hook) -> Iterator[Finding]:
 
 
 def long_context(hook: Hook) -> Iterator[Finding]:
-    if not hook.spec.context or hook.handler.fields.get("additionalContextLimit") is not None:
+    if not hook.spec.takes_context or hook.handler.fields.get("additionalContextLimit") is not None:
         return
     for ending, outcome in hook.replies:
         said = [say for say in ending.says if say.to == OUT and not values.comes_from(say.text, "cut")]

@@ -1,12 +1,18 @@
 """Carrying out a rule, and saying what came of it to the right audience."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
-from hookline.agents import Answer, RuleResult
+from hookline.config import Rule
 from hookline.context import HookContext
-from hookline.errors import describe
-from hookline.rules.matching import RuleMatch
+from hookline.model.answer import Answer, RuleResult
+from hookline.rules.matching import RuleMatch, Step
+
+
+def steps(context: HookContext, matches: Iterable[RuleMatch]) -> list[Step]:
+    return [(match.rule, partial(fire, context, match)) for match in matches]
 
 
 def fire(context: HookContext, match: RuleMatch) -> RuleResult | None:
@@ -25,7 +31,7 @@ def fire(context: HookContext, match: RuleMatch) -> RuleResult | None:
 
             result = call(context, match)
     except Exception as error:
-        result = fault(context, match, describe(error))
+        result = fault(context, rule, context.describe(error))
     return result and result._replace(ms=(time.perf_counter() - began) * 1000)
 
 
@@ -33,18 +39,18 @@ def failed(match: RuleMatch, reason: str) -> RuleResult:
     rule, trigger = match.rule, match.trigger
     if trigger == "worktree":
         return RuleResult(rule.name, Answer(context="" if rule.mode else reason, message=reason), "report")
-    if not rule.holds(trigger):
+    if not rule.blocks(trigger):
         return RuleResult(rule.name, Answer(message=reason), "report")
     if trigger == "edit":
-        # The edit is done, so there is nothing to block, and under Codex a block would hide the tool's own output.
+        # The edit is done, so there is nothing to block, and some agents would then hide the tool's own output.
         return RuleResult(rule.name, Answer(context=reason), "say")
     return RuleResult(rule.name, Answer("block", reason))
 
 
-def fault(context: HookContext, match: RuleMatch, cause: str) -> RuleResult:
-    """The rule could not run. One that only reports holds nobody for that, either."""
-    result = context.fault(match.rule.name, f'rule "{match.rule.name}" could not run: {cause}')
-    if match.rule.mode == "report" and result.answer.reason:
+def fault(context: HookContext, rule: Rule, cause: str) -> RuleResult:
+    """The rule could not run. A rule that only reports does not block for that, either."""
+    result = context.fault(rule.name, f'rule "{rule.name}" could not run: {cause}')
+    if rule.mode == "report" and result.answer.reason:
         return result._replace(answer=replace(result.answer, decision="pass", reason="", message=result.answer.reason))
     return result
 

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from hookline import env, history
-from hookline.agents import Answer, RuleResult
 from hookline.context import HookContext
+from hookline.model.answer import Answer, RuleResult
+from hookline.model.event import EventKind
 from hookline.redact import redact
 from hookline.rules.actions.perform import failed, seconds_for
 from hookline.rules.matching import RuleMatch
@@ -19,7 +20,7 @@ from hookline.text import fit, without_colour
 _BATCH_BYTES = 40_000
 """Of file names for one command: Linux takes 128 KB for one variable, and macOS 256 KB for everything."""
 _HEAD_BYTES, _TAIL_BYTES = 1200, 3300
-_WITH_OUTPUT = ("start", "prompt", "SessionStart", "UserPromptSubmit", "SubagentStart")
+_OUTPUT_IS_CONTEXT = (EventKind.SESSION_START, EventKind.PROMPT, EventKind.SUBAGENT_START)
 _NOTIFICATION = r"\x1b\](?:[012]|9|99|777);[^\x00-\x1f]*(?:\x07|\x1b\\)|\x07"
 _STATUSES = {126: " (a program is not executable)", 127: " (a program was not found)"}
 
@@ -30,7 +31,7 @@ def run(context: HookContext, match: RuleMatch) -> RuleResult | None:
         return None
     fields = _fields(context, match)
     variables = {**env.for_directory(context, match.directory), **match.env, **_variables(fields)}
-    stdin = json.dumps(context.event.raw | fields).encode() + b"\n"
+    stdin = json.dumps({**context.event.raw, **fields}).encode() + b"\n"
     shell = [context.variables.get("BASH", "bash"), "--norc", "-c", with_files(rule.run), f"rule {rule.name}"]
     outputs, problem, seconds = [], "", seconds_for(context, match)
     own_files = match.own_paths if uses_files else ()
@@ -55,7 +56,7 @@ def run(context: HookContext, match: RuleMatch) -> RuleResult | None:
             problem += '. A new worktree lacks installed dependencies, unless a rule with on = "worktree" installs them'
         command = fit(rule.run.strip(), 300, notice="...")
         return failed(match, f"{match.title} failed: `{command}` {problem}.\n{_excerpt(context, output)}".strip())
-    if match.trigger in _WITH_OUTPUT:
+    if context.event.kind in _OUTPUT_IS_CONTEXT:
         return RuleResult(rule.name, Answer(context=without_colour(output).strip()))
     # A hook has no terminal of its own, so the agent passes a notification on.
     terminal = "".join(re.findall(_NOTIFICATION, output)) if match.trigger == "waiting" else ""
@@ -89,7 +90,7 @@ def with_files(command: str) -> str:
 def _fields(context: HookContext, match: RuleMatch) -> dict[str, str | Sequence[str]]:
     event = context.event
     return {
-        "agent": event.agent.name,
+        "agent": event.agent,
         "event_name": event.name,
         "trigger_name": match.trigger,
         "rule": match.rule.name,

@@ -4,11 +4,11 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from hookline.agents import Answer, RuleResult
 from hookline.config.store import digest
 from hookline.context import HookContext
 from hookline.git import commits
 from hookline.git.trial import TrialRepo
+from hookline.model.answer import Answer, RuleResult
 from hookline.patterns import matcher
 from hookline.rules.actions import perform
 from hookline.rules.matching import RuleMatch, listed
@@ -55,8 +55,8 @@ def check(context: HookContext, match: RuleMatch, gated: GatedChanges) -> RuleRe
     if memory.has_passed():
         return None
     if differing := covered & gated.uncommitted:
-        mend = f"Commit or set aside those edits, or {match.trigger} where this branch is checked out."
-        return refusal(differing, f"differs on disk from what would be {what}, so it cannot be checked. {mend}")
+        advice = f"Commit or set aside those edits, or {match.trigger} where this branch is checked out."
+        return refusal(differing, f"differs on disk from what would be {what}, so it cannot be checked. {advice}")
     result = perform.fire(context, match)
     if result and result.outcome == "pass" and (rewritten := covered & _left_unstaged(match, gated)):
         return refusal(rewritten, f"was changed by the rule, and would be {what} as it was. Stage it, and commit.")
@@ -85,24 +85,26 @@ class _Memory:
     """What a `run` rule has said of a commit. Without a journal, it is simply asked again."""
 
     def __init__(self, context: HookContext, match: RuleMatch, gated: GatedChanges) -> None:
-        self._journal, self._clone, self._request = context.journal, gated.trial.repo.clone, gated.request
+        self._state = context.state.clone(gated.trial.repo.clone)
+        self._request = gated.request
         self._files = {os.path.relpath(path, match.root) for path in match.paths}
         self._keys = _keys(match, gated.trial) if match.rule.run else []
 
     def has_passed(self) -> bool:
         """A pull request takes in the branch's earlier pushes too, so a pass of its last push is enough."""
         with suppress(JournalError):
-            enough = self._request and not any(self._journal.get(self._clone, f"failed:{key}") for key in self._keys)
-            passes = (self._journal.get(self._clone, f"passed:{key}") for key in self._keys)
+            enough = self._request and not any(self._state.commit_failures[key].get() for key in self._keys)
+            passes = (self._state.commit_passes[key].get() for key in self._keys)
             return any(files is not None and (enough or self._files <= set(files)) for files in passes)
         return False
 
     def note(self, passed: bool) -> None:
         with suppress(JournalError):
             for key in self._keys[:1]:
-                self._journal.put(
-                    self._clone, *((f"passed:{key}", sorted(self._files)) if passed else (f"failed:{key}", True))
-                )
+                if passed:
+                    self._state.commit_passes[key].set(sorted(self._files))
+                else:
+                    self._state.commit_failures[key].set(True)
 
 
 def _keys(match: RuleMatch, trial: TrialRepo) -> list[str]:

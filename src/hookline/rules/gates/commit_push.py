@@ -6,11 +6,11 @@ from contextlib import ExitStack
 from functools import partial
 
 from hookline import shell
-from hookline.agents import Answer, Decision, RuleResult
 from hookline.config import Rule
 from hookline.context import HookContext
 from hookline.git import Repo, commits
 from hookline.git.trial import TrialRepo
+from hookline.model.answer import Answer, Decision, RuleResult
 from hookline.rules.gates import outgoing
 from hookline.rules.gates.check import GatedChanges, check
 from hookline.rules.gates.gitlines import PUSH_OPTIONS, expansion, request_options, tree_of, trigger_of

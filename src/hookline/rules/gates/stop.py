@@ -1,17 +1,17 @@
 """Gates on finishing: they look only at this session's changes, and each has a budget."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
 from hookline import git, history
-from hookline.agents import Answer, HookEvent, RuleResult
 from hookline.config import Rule
 from hookline.config.store import digest
 from hookline.context import HookContext
 from hookline.history import Attribution, FileChange
 from hookline.history.disk import fingerprint
+from hookline.model.answer import Answer, RuleResult
 from hookline.patterns import matcher
 from hookline.rules.actions import perform
 from hookline.rules.gates.budget import within_budget
@@ -20,73 +20,65 @@ from hookline.rules.matching import RuleMatch, Step, for_files, listed, root_of,
 _MOST_RECORDS = 2000
 
 
-def awaits_subagents(event: HookEvent) -> bool:
-    """The agent will be woken when they end. A dev server in the background is no reason to wait."""
-    tasks = event.raw.get("background_tasks") if event.name == "Stop" else None
-    running = [
-        task
-        for task in tasks or ()
-        if isinstance(task, dict) and task.get("status", "running") in ("running", "pending")
-    ]
-    return any(task.get("type") in ("subagent", "workflow", "teammate") for task in running)
+def steps(context: HookContext) -> Iterable[Step]:
+    session = context.session
+    since = session.turn_began.get() or 0.0
+    if context.event.subagents_running:
+        # The agent will be woken again. The next stop must look this far back, even if the user types a prompt first.
+        session.unchecked_since.set_if_empty(since)
+        return []
+    if (earlier := session.unchecked_since.get()) is not None:
+        since = min(since, earlier)
+        session.turn_began.set(since)  # So that the stop after a block looks as far back.
+        session.unchecked_since.delete()
+    return _StopGate(context, since).steps()
 
 
-def steps(context: HookContext, by_event_name: list[Step]) -> list[Step]:
-    """The `stop` rules, and those on the agent's own event, each held to its budget."""
-    event, journal = context.event, context.journal
-    found = [(rule, partial(within_budget, context, rule, "", step)) for rule, step in by_event_name]
-    if event.name != "Stop":
-        return list(found)
-    # A turn whose stop was put off, or that ended on an error, stays owed, even if the person types a prompt meanwhile.
-    since = history.turn_start(journal, event.session)
-    owed = journal.get(event.session, "owed")
-    if awaits_subagents(event):
-        journal.claim(event.session, "owed", since)
-        return list(found)
-    if owed is not None:
-        since = min(since, owed)
-        journal.put(event.session, "turn", since)  # So that the stop after a block looks as far back.
-        journal.drop(event.session, "owed")
-    gate = _Gate(context, since)
-    return [*found, *gate.steps()]
-
-
-class _Gate:
+class _StopGate:
     def __init__(self, context: HookContext, since: float) -> None:
         self._context, self._since = context, since
         self._journal, self._session = context.journal, context.event.session
-        self._surveys: dict[str, tuple[Attribution, list[str]]] = {}
+        self._attributions: dict[str, tuple[Attribution, list[str]]] = {}
+        """By worktree: who changed what, and the other sessions that work there."""
         self._changes: dict[str, FileChange] = {}
+        self._checked: set[str] = set()
 
     def steps(self) -> Iterator[Step]:
-        context, by_root = self._context, {}
+        context = self._context
+        own_rules = rules_on(context.config, "stop")
+        by_root = {}
         for place in history.roots_since(self._journal, self._session, self._since):
             config = context.config_at(place) if place else context.config
             rules = rules_on(config, "stop")
             if place and not os.path.isdir(place):
-                yield from ((rule, partial(self._gone, rule, place)) for rule in rules_on(context.config, "stop")[:1])
+                yield from ((rule, partial(self._gone, rule, place)) for rule in own_rules[:1])
             elif rules and (place or not config.repo):
                 by_root[config.repo.root if config.repo else root_of(context)] = rules
-                live = [name for name in history.live_sessions(self._journal, place) if name != self._session]
-                survey = Attribution(self._journal, git.find_repo(place) if place else None, [self._session, *live])
-                self._surveys[place] = survey, live
-                self._changes |= {change.path: change for change in survey.changes(self._session) if change.touches}
-        called = set()
+                self._look_at(place)
         for root, rules in by_root.items():
-            own = [change for change in self._changes.values() if self._root_for(change.path) == root]
-            mine = [change.path for change in own if change.owner == "mine" and self._still_stands(change)]
-            unsure = [change.path for change in own if change.owner == "unsure" and change.changed_since(self._since)]
-            for rule in rules:
-                for match in for_files(rule, "stop", root, mine):
-                    if any(self._changes[path].changed_since(self._since) for path in match.paths):
-                        called.add(rule.key)
-                        yield rule, partial(self._check, match)
-                if candidates := [path for match in for_files(rule, "stop", root, unsure) for path in match.paths]:
-                    yield rule, partial(self._mention, rule, root, candidates)
+            yield from self._steps_in(root, rules)
         # A function that is narrowed by nothing decides for itself whether the turn needs a look.
-        for rule in rules_on(context.config, "stop"):
-            if rule.call and not (rule.paths or rule.dir or rule.key in called):
+        for rule in own_rules:
+            if rule.call and not (rule.paths or rule.dir or rule.key in self._checked):
                 yield rule, partial(self._check, RuleMatch(rule, "stop", root_of(context), root_of(context)))
+
+    def _look_at(self, place: str) -> None:
+        others = [name for name in history.live_sessions(self._journal, place) if name != self._session]
+        attribution = Attribution(self._journal, git.find_repo(place) if place else None, [self._session, *others])
+        self._attributions[place] = attribution, others
+        self._changes |= {change.path: change for change in attribution.changes(self._session) if change.touches}
+
+    def _steps_in(self, root: str, rules: list[Rule]) -> Iterator[Step]:
+        here = [change for change in self._changes.values() if self._root_for(change.path) == root]
+        mine = [change.path for change in here if change.owner == "mine" and self._still_stands(change)]
+        unsure = [change.path for change in here if change.owner == "unsure" and change.changed_since(self._since)]
+        for rule in rules:
+            for match in for_files(rule, "stop", root, mine):
+                if any(self._changes[path].changed_since(self._since) for path in match.paths):
+                    self._checked.add(rule.key)
+                    yield rule, partial(self._check, match)
+            if candidates := [path for match in for_files(rule, "stop", root, unsure) for path in match.paths]:
+                yield rule, partial(self._mention, rule, root, candidates)
 
     def _gone(self, rule: Rule, root: str) -> RuleResult | None:
         if not self._context.first_time(f"gone:{root}"):
@@ -103,16 +95,17 @@ class _Gate:
         return repo.root if repo else root_of(self._context)
 
     def _check(self, match: RuleMatch) -> RuleResult | None:
-        rule, key = match.rule, f"passed:{match.rule.key}:{match.directory}"
-        if rule.run and self._journal.get(self._session, key) == _state(match.paths, rule):
+        rule = match.rule
+        last_pass = self._context.session.stop_passes[f"{rule.key}:{match.directory}"]
+        if rule.run and last_pass.get() == _state(match.paths, rule):
             return None
         result = self._require(match) if rule.require_change else perform.fire(self._context, match)
         if result and rule.run and result.outcome == "pass":
-            self._journal.put(self._session, key, _state(match.paths, rule))
+            last_pass.set(_state(match.paths, rule))
         if result and rule.run and result.outcome == "block" and (theirs := self._others(match)):
             note = (
                 f"\n\nAnother session is changing {listed(theirs, match.directory)}. Those files are not yours to "
-                "mend: leave them alone, and if the failure comes from them, say so and finish."
+                "fix: leave them alone, and if the failure comes from them, say so and finish."
             )
             result = result._replace(answer=Answer("block", result.answer.reason + note))
             rule = rule._replace(max_blocks=min(rule.max_blocks, 1))
@@ -135,22 +128,24 @@ class _Gate:
             return RuleResult(match.rule.name, Answer())
         work = [path for path in match.paths if self._changes[path].changed_since(self._since)]
         reason = f"{match.title}: this session changed {listed(work, directory)}, and not {' or '.join(patterns)}."
-        if match.rule.holds("stop"):
+        if match.rule.blocks("stop"):
             reason += " Record those changes there. Record only those: never work that you did not do yourself."
         return perform.failed(match, reason)
 
     def _others(self, match: RuleMatch) -> list[str]:
-        paths = {path for survey, live in self._surveys.values() for path in survey.uncommitted_by(live)}
+        paths = {
+            path for attribution, others in self._attributions.values() for path in attribution.uncommitted_by(others)
+        }
         return sorted(path for path in paths - set(match.paths) if match.covers(path))
 
     def _mention(self, rule: Rule, root: str, paths: list[str]) -> RuleResult | None:
-        """Unsure never holds the agent. The person hears of each such change once."""
+        """A change that may not be the session's own never blocks it. The user is told of each such change once."""
         new = [path for path in paths if self._context.first_time(f"unsure:{path}:{self._changes[path].content}")]
         if not new:
             return None
         message = (
             f"hookline: {listed(new, root)} may be this session's work ({self._changes[new[0]].evidence}). "
-            f'That is not sure, so rule "{rule.name}" did not hold the agent for it.'
+            f'That is not sure, so rule "{rule.name}" did not block the agent for it.'
         )
         return RuleResult(rule.name, Answer(message=message), "report")
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from hookline.agents import Answer
+from hookline.model.answer import Answer
 
 Fetch = Callable[..., Any]
 """Asks the engine for something by name, so that nothing is computed until a rule reads it."""
@@ -73,9 +73,10 @@ class Event:
 
     def __init__(self, fields: Mapping[str, Any], fetch: Fetch) -> None:
         self._fields, self._fetch = fields, fetch
-        self.agent: Literal["claude", "codex"] = fields["agent"]
+        self.agent: str = fields["agent"]
+        """The agent's name, as in `hookline init --agent`."""
         self.name: str = fields["name"]
-        """The agent's own name for the event, such as "PreToolUse"."""
+        """The agent's own name for the event."""
         self.trigger: str = fields["trigger"]
         """Which of the rule's `on` this is."""
         self.session: str = fields["session"]

@@ -8,12 +8,12 @@ from contextlib import nullcontext
 from typing import Any
 
 from hookline import history
-from hookline.agents import Answer, RuleResult
 from hookline.config import TRIGGERS
 from hookline.context import HookContext
-from hookline.errors import HooklineError, describe
+from hookline.errors import HooklineError
 from hookline.git import find_repo
 from hookline.history import intent
+from hookline.model.answer import Answer, RuleResult
 from hookline.rules.actions import perform
 from hookline.rules.actions.python import pool
 from hookline.rules.matching import RuleMatch
@@ -29,7 +29,7 @@ def call(context: HookContext, match: RuleMatch) -> RuleResult:
     stamp = _stamp(os.path.dirname(os.path.join(rule.code_root, file))) if rule.personal else None
     seconds = perform.seconds_for(context, match)
     in_place = os.path.isdir(event.cwd) and not (rule.dir or "head" in match.facts)
-    fields = {"agent": event.agent.name, "name": event.name, "trigger": match.trigger, "session": event.session}
+    fields = {"agent": event.agent, "name": event.name, "trigger": match.trigger, "session": event.session}
     fields |= {
         "subagent": event.subagent,
         "tool": event.tool,
@@ -64,14 +64,14 @@ def call(context: HookContext, match: RuleMatch) -> RuleResult:
 
     frames, complaint = reply.get("error") or ([], _cannot_carry(match, reply["answer"]))
     if complaint:
-        return perform.fault(context, match, f"{_place(rule.code_root, file, function, frames)}: {complaint}")
+        return perform.fault(context, rule, f"{_place(rule.code_root, file, function, frames)}: {complaint}")
     answer = Answer(*reply["answer"] or ())
     if answer.decision == "pass":
         return RuleResult(rule.name, answer)
     rest = Answer(context=answer.context, message=answer.message)
     # An explicit block drops a prompt, which a failing command does only in block mode.
     explicit = (
-        match._replace(rule=rule._replace(mode=rule.mode or "block")) if TRIGGERS[match.trigger].can_hold else match
+        match._replace(rule=rule._replace(mode=rule.mode or "block")) if TRIGGERS[match.trigger].can_block else match
     )
     result = perform.failed(explicit, answer.reason)
     return RuleResult(rule.name, answer) if result.outcome == "block" else result._replace(answer=result.answer | rest)
@@ -80,8 +80,8 @@ def call(context: HookContext, match: RuleMatch) -> RuleResult:
 def _cannot_carry(match: RuleMatch, fields: list[Any] | None) -> str:
     answer, trigger = Answer(*fields or ()), TRIGGERS[match.trigger]
     refused = {
-        "block": answer.decision == "block" and not trigger.can_hold,
-        "ask": answer.decision == "ask" and not trigger.asks,
+        "block": answer.decision == "block" and not trigger.can_block,
+        "ask": answer.decision == "ask" and not trigger.can_ask,
         "say": bool(answer.context) and not trigger.allows("say"),
     }
     wrong = next((name for name, is_refused in refused.items() if is_refused), None)
@@ -110,7 +110,7 @@ def _fetched(context: HookContext, match: RuleMatch, name: str, arguments: list[
         survey = history.Attribution(journal, find_repo(match.root), [session])
         return [change.path for change in survey.changes(session) if change.owner == "mine"]
 
-    keys = "SELECT substr(key, 7) FROM state WHERE scope = ? AND key BETWEEN 'store:' AND 'store;'"
+    store = context.session.rule_store
     sources: dict[str, Callable[..., Any]] = {
         "command": lambda: event.command,
         "commands": lambda: [(command.program, command.args, command.cwd) for command in context.analysis.commands],
@@ -121,15 +121,15 @@ def _fetched(context: HookContext, match: RuleMatch, name: str, arguments: list[
         "prompt": lambda: event.prompt,
         "env": lambda: {**programs.environ(), **match.env},
         "raw": lambda: event.raw,
-        "stored": lambda key: journal.get(session, f"store:{key}"),
-        "store": lambda key, value: journal.put(session, f"store:{key}", [value]),
-        "unstore": lambda key: journal.drop(session, f"store:{key}"),
-        "stored_keys": lambda: [key for (key,) in journal.query(keys, session)],
+        "stored": lambda key: store[key].get(),
+        "store": lambda key, value: store[key].set([value]),
+        "unstore": lambda key: store[key].delete(),
+        "stored_keys": lambda: [key for key, _ in store.items()],
     }
     try:
         return {"value": sources[name](*arguments)}
     except Exception as error:
-        return {"error": describe(error)}
+        return {"error": context.describe(error)}
 
 
 def _place(code_root: str, file: str, function: str, frames: list[tuple[str, int]]) -> str:

@@ -11,8 +11,8 @@ from dataclasses import astuple
 from types import CoroutineType, ModuleType
 from typing import Any, TextIO
 
-from hookline.agents import Answer
 from hookline.errors import HooklineError
+from hookline.model.answer import Answer
 from hookline.rules.actions.python.api import Event
 from hookline.system import streams
 

@@ -1,0 +1,5 @@
+"""Claude Code."""
+
+from hookline.agents.claude.protocol import ClaudeCode
+
+AGENT = ClaudeCode()

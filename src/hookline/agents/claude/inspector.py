@@ -1,0 +1,5 @@
+"""The agent's own logs, and what it would do with a hook."""
+
+
+class ClaudeInspector:
+    pass

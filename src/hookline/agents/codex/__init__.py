@@ -1,0 +1,5 @@
+"""Codex."""
+
+from hookline.agents.codex.protocol import Codex
+
+AGENT = Codex()

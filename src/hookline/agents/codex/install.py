@@ -1,0 +1,5 @@
+"""The hooks in the agent's settings."""
+
+
+class CodexInstaller:
+    pass

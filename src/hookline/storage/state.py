@@ -1,0 +1,135 @@
+"""State: the small facts that decide verdicts, such as when the turn began or which check has passed.
+
+They share a file with the journal, but they are not part of the log, and retention never removes them. Every kind of
+fact is named here, with its type. The stored keys are part of the journal's format, so they must not change.
+"""
+
+import json
+import time
+from typing import Any, Generic, Literal, TypedDict, TypeVar
+
+from hookline.storage.database import Journal
+
+T = TypeVar("T")
+
+
+class Slot(Generic[T]):
+    """One stored JSON value. Every method raises JournalError if the file cannot be used."""
+
+    def __init__(self, journal: Journal, scope: str, key: str) -> None:
+        self._journal = journal
+        self._where = (scope, key)
+
+    def get(self) -> T | None:
+        found = self._journal.query("SELECT value FROM state WHERE scope = ? AND key = ?", *self._where)
+        return json.loads(found[0][0]) if found else None
+
+    def set(self, value: T) -> None:
+        scope, key = self._where
+        self._journal.write(("state", {"scope": scope, "key": key, "value": json.dumps(value), "time": time.time()}))
+
+    def set_if_empty(self, value: T) -> T | None:
+        """Returns what the slot then holds. Of several hooks that race, one wins."""
+        if (held := self.get()) is not None:
+            return held
+        sql = "INSERT OR IGNORE INTO state VALUES (?, ?, ?, ?)"
+        self._journal.query(sql, *self._where, json.dumps(value), time.time())
+        return self.get()
+
+    def delete(self) -> bool:
+        """Returns whether it held a value. Of several hooks that race, one gets True."""
+        return self._journal.change("DELETE FROM state WHERE scope = ? AND key = ?", *self._where) > 0
+
+
+class Slots(Generic[T]):
+    """Values of one kind, each under a name."""
+
+    def __init__(self, journal: Journal, scope: str, prefix: str) -> None:
+        self._journal = journal
+        self._scope = scope
+        self._prefix = prefix
+
+    def __getitem__(self, name: str) -> Slot[T]:
+        return Slot(self._journal, self._scope, self._prefix + name)
+
+    def items(self) -> list[tuple[str, T]]:
+        sql = "SELECT key, value FROM state WHERE scope = ?1 AND key >= ?2 AND substr(key, 1, length(?2)) = ?2"
+        rows = self._journal.query(sql, self._scope, self._prefix)
+        return [(key.removeprefix(self._prefix), json.loads(value)) for key, value in rows]
+
+
+class Blocks(TypedDict):
+    """How often one rule has sent the agent back to work in one turn."""
+
+    turn: float
+    blocks: dict[str, str]
+    """For each hook call that blocked: a digest of the session's changes at that time."""
+
+
+class ExportPlace(TypedDict):
+    after: int
+    """The id of the last event that was sent."""
+    clone: str | None
+    since: float
+    tried: float
+
+
+class LastPruning(TypedDict):
+    time: float
+    days: int
+
+
+class SessionState:
+    def __init__(self, journal: Journal, session: str) -> None:
+        self.turn_began: Slot[float] = Slot(journal, session, "turn")
+        """When the user last typed a prompt."""
+        self.unchecked_since: Slot[float] = Slot(journal, session, "owed")
+        """The start of an earlier turn that ended without the stop rules having run."""
+        self.finished: Slot[float] = Slot(journal, session, "finished")
+        """When the user was last told that the agent has finished."""
+        self.ended: Slot[bool] = Slot(journal, session, "ended")
+        self.needed_env_since: Slot[float] = Slot(journal, session, "env:began")
+        self.baselines: Slots[dict[str, str]] = Slots(journal, session, "baseline:")
+        """By worktree: the hash of each file that had uncommitted changes when the session began."""
+        self.said_once: Slots[str] = Slots(journal, session, "once:")
+        """By notice: the hook call that gave it."""
+        self.messages: Slots[str] = Slots(journal, session, "later:")
+        """Messages for the user that wait for an event that can show them."""
+        self.asked: Slots[float] = Slots(journal, session, "asked:")
+        """By approval code: when its call was blocked."""
+        self.blocks: Slots[Blocks] = Slots(journal, session, "blocks:")
+        self.stop_passes: Slots[str] = Slots(journal, session, "passed:")
+        """By stop rule and directory: a digest of the files that passed."""
+        self.rule_store: Slots[list[Any]] = Slots(journal, session, "store:")
+        """What Python rules have stored. Each value is in a list of one, so that None can be stored too."""
+
+
+class CloneState:
+    def __init__(self, journal: Journal, clone: str) -> None:
+        self.messages: Slots[str] = Slots(journal, clone, "later:")
+        """Messages from the end of a session, which wait for the next one."""
+        self.commit_passes: Slots[list[str]] = Slots(journal, clone, "passed:")
+        """By a digest of the rule and the commit: the files that passed."""
+        self.commit_failures: Slots[bool] = Slots(journal, clone, "failed:")
+
+
+SetUp = Literal["done"] | list[Any]
+"""A set-up rule is done, or else a hook call is running it: that call's uid, and when it began."""
+
+
+class State:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self.approvals: Slots[float] = Slots(journal, "codes", "granted:")
+        """By approval code: when the user typed it."""
+        self.exports: Slots[ExportPlace] = Slots(journal, "export", "")
+        self.last_pruning: Slot[LastPruning] = Slot(journal, "upkeep", "pruned")
+
+    def session(self, session: str) -> SessionState:
+        return SessionState(self._journal, session)
+
+    def clone(self, clone: str) -> CloneState:
+        return CloneState(self._journal, clone)
+
+    def set_ups(self, worktree: str) -> Slots[SetUp]:
+        return Slots(self._journal, worktree, "worktree:")

@@ -11,6 +11,6 @@ def test_talking_about_a_deploy_is_fine(hooks: Hooks) -> None:
     assert hooks.bash("git commit -m 'Explain kubectl apply'").decision == "pass"
 
 
-def test_the_person_hears_of_the_third_try(hooks: Hooks) -> None:
-    heard = ["keeps trying" in hooks.bash("helm upgrade shop .").person for _ in range(3)]
-    assert heard == [False, False, True]
+def test_the_user_is_told_on_the_third_try(hooks: Hooks) -> None:
+    told = ["keeps trying" in hooks.bash("helm upgrade shop .").person for _ in range(3)]
+    assert told == [False, False, True]

@@ -2,7 +2,7 @@ from hookline import Answer, Event, block, tell
 
 
 def no_deploys(event: Event) -> Answer | None:
-    """While a file named FREEZE stands at the root, nothing is deployed. It holds the reason."""
+    """Block deploys while the repository's root has a file named FREEZE. That file contains the reason."""
     freeze = event.root / "FREEZE"
     if not freeze.exists() or not (event.runs("kubectl apply") or event.runs("helm upgrade")):
         return None

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The reviewer is itself an agent. It is guarded like any other, and sets off no rules.
+# The reviewer is also an agent. The guard checks its commands, but it does not trigger any rules.
 set -euo pipefail
 
 verdict=$(git diff "$HOOKLINE_BASE" "$HOOKLINE_HEAD" |

@@ -25,8 +25,8 @@ def render(agent, event, answer):
 
 def test_the_tables_have_every_event():
     assert {name: len(agent.events) for name, agent in AGENTS.items()} == {"claude": 35, "codex": 14}
-    for path in PAYLOADS.glob("*/*.json"):
-        event = AGENTS[path.parent.name].parse("", path.read_bytes(), {})
+    for path in PAYLOADS.glob("*/payloads/*.json"):
+        event = AGENTS[path.parents[1].name].parse("", path.read_bytes(), {})
         assert event.name in AGENTS[event.agent].events and event.session
 
 

@@ -4,8 +4,8 @@ import json
 import os
 from pathlib import Path
 
+from hookline.agents.hookjson.simulator.layers import Site
 from hookline.doctor.examination import examine
-from hookline.simulate.layers import Site
 from hookline.system.places import Places
 
 SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json"}

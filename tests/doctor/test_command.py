@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from hookline.simulate import layers
+from hookline.agents.hookjson.simulator import layers
 from tests.doctor.setups import faults, group, inline, script, settings, write
 
 BASH = "PreToolUse Bash"

@@ -14,7 +14,8 @@ from pathlib import Path
 import pytest
 
 from hookline.agents import AGENTS
-from hookline.simulate import Reply, events, layers, matching, read_reply
+from hookline.agents.hookjson.simulator import layers, matching
+from hookline.simulate import Reply, events, read_reply
 from tests.support.rig import Shell, run_claude, run_codex
 
 pytestmark = pytest.mark.agents

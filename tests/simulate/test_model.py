@@ -5,7 +5,8 @@ import json
 import pytest
 
 from hookline.agents import AGENTS
-from hookline.simulate import events, layers, matching, outcome
+from hookline.agents.hookjson.simulator import layers, matching
+from hookline.simulate import events, outcome
 from tests.doctor.setups import group
 
 

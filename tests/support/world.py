@@ -12,13 +12,13 @@ from pathlib import Path
 import hookline
 from hookline.system.places import Places
 
-PAYLOADS = Path(hookline.__file__).parent / "simulate" / "payloads"
+PAYLOADS = Path(hookline.__file__).parent / "agents"
 HOOKLINE = [sys.executable, "-P", "-m", "hookline"]
 
 
 def captured(agent, name, **fields):
     """A payload that the real agent sent, with some fields replaced."""
-    return json.loads((PAYLOADS / agent / f"{name}.json").read_text()) | fields
+    return json.loads((PAYLOADS / agent / "payloads" / f"{name}.json").read_text()) | fields
 
 
 @dataclass

@@ -10,14 +10,14 @@ import click
 
 from hookline import install
 from hookline.agents.hookjson.agents import JSON_AGENTS
+from hookline.agents.hookjson.simulator import layers
+from hookline.agents.hookjson.simulator.settings import Handler, Source
 from hookline.cli.common import agent_choice, here, json_option, print_json, say
 from hookline.doctor import fixes
 from hookline.doctor.codes import CODES
 from hookline.doctor.examination import SEVERITIES, examine, tidy
 from hookline.doctor.findings import Finding
 from hookline.errors import HooklineError, nearest
-from hookline.simulate import layers
-from hookline.simulate.settings import Handler, Source
 from hookline.system.places import usual_places
 
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ import sys
 import click
 
 from hookline.agents import AGENTS
+from hookline.agents.hookjson.simulator import layers
 from hookline.cli.common import say
 from hookline.config import TRIGGERS, Rule, store, trust
 from hookline.config.triggers import known_tools
 from hookline.install import is_own, plan
-from hookline.simulate import layers
 from hookline.system import files
 from hookline.system.places import LAUNCHER, Places
 

@@ -9,10 +9,11 @@ from typing import Any, BinaryIO
 import click
 
 from hookline.agents.hookjson.agents import JSON_AGENTS
+from hookline.agents.hookjson.simulator import layers
+from hookline.agents.hookjson.simulator.trial import Trial, trial
 from hookline.cli.common import agent_choice, here, json_option, print_json, say
 from hookline.errors import HooklineError, nearest
-from hookline.simulate import events, layers
-from hookline.simulate.trial import Trial, trial
+from hookline.simulate import events
 from hookline.text import without_colour
 
 # Each short form, and what must follow it.

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from hookline import install
 from hookline.agents.hookjson.agents import JSON_AGENTS
+from hookline.agents.hookjson.simulator import layers, running
+from hookline.agents.hookjson.simulator.settings import Source
+from hookline.agents.hookjson.simulator.trial import settings_env
 from hookline.doctor import fixes
 from hookline.doctor.analysis import programs
 from hookline.doctor.analysis.reader import Setting
 from hookline.doctor.checks import entries, habits, inputs, launch, placement, replies, sessions, together
 from hookline.doctor.findings import Finding
 from hookline.doctor.hook import Hook
-from hookline.simulate import layers, running
-from hookline.simulate.settings import Source
-from hookline.simulate.trial import settings_env
 from hookline.system import files
 from hookline.system.places import Places
 

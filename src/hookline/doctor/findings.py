@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from hookline.agents.hookjson.simulator.settings import Handler
 from hookline.doctor.codes import CODES
-from hookline.simulate.settings import Handler
 
 
 class Edit(NamedTuple):

@@ -6,9 +6,9 @@ import os
 import stat
 from collections.abc import Iterable, Iterator
 
+from hookline.agents.hookjson.simulator.layers import Site
+from hookline.agents.hookjson.simulator.settings import Handler
 from hookline.doctor.findings import Edit, Finding
-from hookline.simulate.layers import Site
-from hookline.simulate.settings import Handler
 from hookline.system import files
 
 Splice = tuple[int, int, str]

@@ -3,12 +3,14 @@
 import re
 from functools import cached_property
 
+from hookline.agents.hookjson.simulator import matching
+from hookline.agents.hookjson.simulator.replies import read_reply
+from hookline.agents.outcomes import Outcome
 from hookline.doctor.analysis import programs, read_handler, values
 from hookline.doctor.analysis.endings import Ending, endings
 from hookline.doctor.analysis.reader import Setting
 from hookline.doctor.analysis.steps import OUT, At, Call, Exit, Field, Say
 from hookline.doctor.findings import Edit, Finding, finding
-from hookline.simulate import Outcome, matching, read_reply
 
 _WORDS_OF_A_BLOCK = r"decision\W{1,6}block|permissionDecision\W{1,6}deny|=\s*2\b|exit\W2|return 2"
 

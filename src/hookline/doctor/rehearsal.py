@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hookline import git
+from hookline.agents.hookjson.simulator import events, layers, matching, running
+from hookline.agents.hookjson.simulator.events import Payload
+from hookline.agents.hookjson.simulator.running import Run, Stage
+from hookline.agents.hookjson.simulator.settings import Handler, Source
+from hookline.agents.hookjson.simulator.trial import settings_env, with_transcript
 from hookline.doctor.findings import Finding, finding
 from hookline.doctor.scratch import Scratch
-from hookline.simulate import events, layers, matching, running
-from hookline.simulate.events import Payload
-from hookline.simulate.running import Run, Stage
-from hookline.simulate.settings import Handler, Source
-from hookline.simulate.trial import settings_env, with_transcript
 from hookline.system import files
 
 LIMIT = 60

@@ -9,13 +9,13 @@ import shutil
 from collections.abc import Iterable, Iterator, Sequence
 
 from hookline import git
+from hookline.agents.hookjson.simulator import running
+from hookline.agents.hookjson.simulator.layers import Site
+from hookline.agents.hookjson.simulator.settings import Handler
 from hookline.doctor.analysis import read_handler
 from hookline.doctor.analysis.reader import Setting
 from hookline.doctor.analysis.steps import Call
 from hookline.errors import HooklineError
-from hookline.simulate import running
-from hookline.simulate.layers import Site
-from hookline.simulate.settings import Handler
 from hookline.system import files
 from hookline.system.places import LAUNCHER
 

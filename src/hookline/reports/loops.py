@@ -147,7 +147,7 @@ def _names(message: str, path: str) -> bool:
 
 def _codex_hook(run: str, cwd: str, env: Mapping[str, str]) -> str:
     """A rollout has only "stop:NUMBER:FILE". The command is looked up in that file as it is now."""
-    from hookline.simulate.layers import Site, sources
+    from hookline.agents.hookjson.simulator.layers import Site, sources
 
     parts = re.fullmatch(r"([\w-]+):(\d+):(.+)", run)
     if not parts:

@@ -120,7 +120,7 @@ class _Survey:
 
     @cached_property
     def _excludes(self) -> list[tuple[str, str]]:
-        from hookline.simulate.layers import Site, sources
+        from hookline.agents.hookjson.simulator.layers import Site, sources
 
         site = Site.at(self._repo.root, self._env)
         given = ((source, source.get("claudeMdExcludes")) for source in sources("claude", site))

@@ -4,8 +4,8 @@ This module holds the part that needs no settings and starts no process: `events
 `outcome` says what its reply does. `layers`, `matching` and `running` are the rest.
 """
 
-from hookline.simulate import events
-from hookline.simulate.outcomes import Outcome, Problem, Reply
-from hookline.simulate.replies import merge, outcome, read_reply
+from hookline.agents.hookjson.simulator import events
+from hookline.agents.hookjson.simulator.replies import merge, outcome, read_reply
+from hookline.agents.outcomes import Outcome, Problem, Reply
 
 __all__ = ["Outcome", "Problem", "Reply", "events", "merge", "outcome", "read_reply"]

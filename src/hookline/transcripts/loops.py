@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from hookline.transcripts.model import Answer, Kind, Place, Stop
+from hookline.agents.happenings import Answer, Kind, Place, Stop
 
 _LONGEST_MESSAGE = 4000
 _FEWEST_VARIED = 3

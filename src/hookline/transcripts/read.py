@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import BinaryIO
 
-from hookline.transcripts import claude, codex
+from hookline.agents.claude import transcript as claude
+from hookline.agents.codex import transcript as codex
+from hookline.agents.happenings import Edit, Happening, Place, Record, Stop
 from hookline.transcripts.loops import Loop, Tracker
-from hookline.transcripts.model import Edit, Happening, Place, Record, Stop
 
 GAP = 600.0
 """Seconds of silence that end a loop."""

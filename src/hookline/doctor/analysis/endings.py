@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
+from hookline.agents.hookjson.simulator.schema import UNKNOWN
+from hookline.agents.outcomes import Reply
 from hookline.doctor.analysis import values
 from hookline.doctor.analysis.steps import ERR, OUT, Arm, At, Exit, Leave, Say, Sketch, exclusive
-from hookline.simulate import Reply
-from hookline.simulate.schema import UNKNOWN
 
 
 class Ending(NamedTuple):

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
+from hookline.agents.hookjson.simulator.layers import Site
+from hookline.agents.hookjson.simulator.settings import Handler
 from hookline.doctor.analysis import values
 from hookline.doctor.analysis.steps import (
     Arm,
@@ -27,8 +29,6 @@ from hookline.doctor.analysis.steps import (
 )
 from hookline.doctor.analysis.values import PAYLOAD, made_from
 from hookline.doctor.findings import Edit
-from hookline.simulate.layers import Site
-from hookline.simulate.settings import Handler
 
 MOST_STEPS = 5000
 MOST_WAYS = 12

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from hookline.agents.hookjson.agents import JSON_AGENTS
+from hookline.agents.hookjson.simulator import matching
+from hookline.agents.hookjson.simulator.located import Pointer
+from hookline.agents.hookjson.simulator.settings import Handler
 from hookline.doctor.findings import Edit, Finding, finding
-from hookline.simulate import matching
-from hookline.simulate.located import Pointer
-from hookline.simulate.settings import Handler
 
 _KEYS = {
     "claude": "type command args shell async asyncRewake onFailure if timeout statusMessage once url headers "

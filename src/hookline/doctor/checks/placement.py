@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator
 
 from hookline.agents.hookjson.agents import JSON_AGENTS
+from hookline.agents.hookjson.simulator import layers
+from hookline.agents.hookjson.simulator.settings import Source, load
 from hookline.doctor.findings import Edit, Finding, finding
 from hookline.errors import nearest
-from hookline.simulate import layers
-from hookline.simulate.settings import Source, load
 
 # Where people put hooks by mistake: in the project, and in the home directory.
 _NOT_READ = {

@@ -5,12 +5,13 @@ import os
 import re
 from collections.abc import Iterator
 
+from hookline.agents.hookjson.simulator.replies import read_reply
+from hookline.agents.outcomes import Outcome, Reply
 from hookline.doctor.analysis import programs, values
 from hookline.doctor.analysis.endings import Ending
 from hookline.doctor.analysis.steps import ERR, NOWHERE, OUT, Exit, Leave, Open, Say
 from hookline.doctor.findings import Finding
 from hookline.doctor.hook import Hook
-from hookline.simulate import Outcome, Reply, read_reply
 from hookline.system import files
 
 _REFUSAL = (

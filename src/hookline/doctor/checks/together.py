@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from hookline import git
+from hookline.agents.hookjson.simulator import layers, matching
 from hookline.doctor.analysis import values
 from hookline.doctor.analysis.steps import Open, Say, Variable
 from hookline.doctor.findings import Finding
 from hookline.doctor.hook import Hook
-from hookline.simulate import layers, matching
 from hookline.system import files
 
 

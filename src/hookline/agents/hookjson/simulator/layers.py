@@ -10,8 +10,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from hookline.agents.hookjson.agents import JSON_AGENTS
+from hookline.agents.hookjson.simulator.settings import Handler, Source, load
 from hookline.git import Repo, find_repo
-from hookline.simulate.settings import Handler, Source, load
 from hookline.system import files
 from hookline.system.places import agent_folder
 

@@ -8,9 +8,9 @@ from typing import Any
 from hookline.agents.hookjson.agents import JSON_AGENTS
 from hookline.agents.hookjson.events import JsonEventSpec
 from hookline.agents.hookjson.protocol import JsonAgent
+from hookline.agents.hookjson.simulator import schema
+from hookline.agents.outcomes import Outcome, Problem, Reply, joined
 from hookline.model.answer import Decision
-from hookline.simulate import schema
-from hookline.simulate.outcomes import Outcome, Problem, Reply, joined
 
 Json = dict[str, Any]
 

@@ -4,10 +4,10 @@ import os
 import tempfile
 from typing import NamedTuple
 
-from hookline.simulate import layers, matching, running
-from hookline.simulate.events import Payload
-from hookline.simulate.outcomes import Outcome
-from hookline.simulate.settings import Source
+from hookline.agents.hookjson.simulator import layers, matching, running
+from hookline.agents.hookjson.simulator.events import Payload
+from hookline.agents.hookjson.simulator.settings import Source
+from hookline.agents.outcomes import Outcome
 
 
 class Trial(NamedTuple):

@@ -13,7 +13,7 @@ from hookline.errors import HooklineError, nearest
 Payload = dict[str, Any]
 
 SESSION = "00000000-0000-4000-8000-000000000000"
-_FOLDER = os.path.join(os.path.dirname(__file__), "payloads")
+_FOLDER = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
 _CAPTURED_IN = {"claude": "/home/user/project", "codex": "/project"}
 # Where an event has no capture of its bare name, the usual case is the one with the first of these suffixes.
 _USUAL = ("", ".Bash", ".startup", ".other", ".session_start", ".change", ".permission_prompt", ".project_settings")
@@ -98,11 +98,11 @@ def start(agent: str, source: str = "startup", **fields: Any) -> Payload:
 
 def captures(agent: str) -> list[str]:
     """The names of the captured payloads."""
-    return sorted(name.removesuffix(".json") for name in os.listdir(os.path.join(_FOLDER, agent)))
+    return sorted(name.removesuffix(".json") for name in os.listdir(os.path.join(_FOLDER, agent, "payloads")))
 
 
 def _load(agent: str, name: str, cwd: str) -> Payload:
-    with open(os.path.join(_FOLDER, agent, f"{name}.json"), encoding="utf-8") as file:
+    with open(os.path.join(_FOLDER, agent, "payloads", f"{name}.json"), encoding="utf-8") as file:
         text = file.read()
     payload: Payload = json.loads(text.replace(f'"{_CAPTURED_IN[agent]}', json.dumps(cwd)[:-1]))
     return payload

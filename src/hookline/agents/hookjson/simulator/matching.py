@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from hookline.agents.hookjson.protocol import JsonAgent
-from hookline.simulate.settings import Handler
+from hookline.agents.hookjson.simulator.settings import Handler
 
 RULE = r"(?s)([\w*-]+)(?:\((.*)\))?"
 """A permission rule, which is what `if` holds: a tool, and perhaps a pattern."""

@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterator
 
 from hookline.agents.claude.tools import EDITORS
-from hookline.transcripts.model import Answer, Edit, Happening, Kind, Place, Record, Stop
+from hookline.agents.happenings import Answer, Edit, Happening, Kind, Place, Record, Stop
 
 TYPES = frozenset(
     {

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from html import unescape
 
-from hookline.transcripts.model import Answer, Edit, Happening, Place, Record, Stop
+from hookline.agents.happenings import Answer, Edit, Happening, Place, Record, Stop
 
 TYPES = frozenset(
     {"session_meta", "response_item", "event_msg", "turn_context", "world_state", "token_usage_record", "compacted"}

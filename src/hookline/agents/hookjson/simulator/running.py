@@ -9,9 +9,9 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
-from hookline.simulate.outcomes import Outcome, Reply
-from hookline.simulate.replies import merge, read_reply
-from hookline.simulate.settings import Handler
+from hookline.agents.hookjson.simulator.replies import merge, read_reply
+from hookline.agents.hookjson.simulator.settings import Handler
+from hookline.agents.outcomes import Outcome, Reply
 from hookline.system.child import Child
 
 _MOST_HTTP_BYTES = 8 << 20

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from hookline.agents.hookjson.events import JsonEventSpec
 from hookline.agents.hookjson.protocol import JsonAgent
-from hookline.simulate.located import Pointer, Span, json_spans, toml_spans
+from hookline.agents.hookjson.simulator.located import Pointer, Span, json_spans, toml_spans
 from hookline.system import files
 
 _REQUIRED = {

@@ -248,6 +248,24 @@ def test_a_secret_is_found_anywhere_in_a_long_output(short_of_a_window):
     assert redact(f"{filler}API_KEY={SECRET}\n{filler}") == f"{filler}API_KEY=[redacted]\n{filler}"
 
 
+@pytest.mark.parametrize("piece", ["a", " ", " -a", "b", "a\\ ", "'", '"', '\\"', "''a", "://", "a=", "1."])
+@pytest.mark.parametrize(
+    "start", ["TOKEN=", "echo ", "htpasswd -b ", "cargo login", "Authorization:", "mc alias set ", "curl -u a:"]
+)
+def test_hostile_text_does_not_stall_the_search(start, piece):
+    """A pattern that tries every way to divide this text would run into the time limit of the test."""
+    text = f"{start}{piece * 30_000}(\nsudo ghp_{SECRET}{SECRET}"
+    assert SECRET not in redact(text)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ['"Authorization: Bearer " + token', "cargo login --help", "echo -n | passwd", "tool --password  --verbose"],
+)
+def test_what_stands_before_a_missing_secret_stays(line):
+    assert redact(line) == line
+
+
 @given(st.text(), st.text())
 def test_no_surrounding_text_hides_a_token(before, after):
     assert SECRET not in redact(f"{before}ghp_{SECRET}{SECRET}{after}")

@@ -10,23 +10,25 @@ from hookline.redact import arguments, names, shapes
 from hookline.redact.syntax import Span, compiled
 
 MARK = "[redacted]"
-# A search keeps the resident's other threads waiting, so megabytes go in pieces. The overlap holds the longest key.
+# A search keeps the resident's other threads waiting, so megabytes go in pieces. The longest key fits in the overlap.
 _WINDOW, _OVERLAP = 1 << 17, 1 << 14
 
 # A reference, a placeholder, a switch or a type: it tells the reader something, and gives nothing away.
 _HARMLESS = (
-    r"(?i)(?:(?<!')|(?=(?-i:\$\{?[A-Z_]++\b)))\$\{?\w++\}?"  # in single quotes, `$ecret` is no reference
-    r"|\$\{\{[\w. ]++\}\}|\$|\$\(.*|\[redacted\]|\W*+|[01]|true|false|null|none|nil|yes|no|on|off|str|string"
-    r"|bearer|basic|token|%s(?:\\n)?|id=\w++,(?:src|env)=.*|optional\[.*|(?:os\.environ|process\.env|self)\b.*"
+    r"(?i)(?:(?<!')|(?=(?-i:\$\{?[A-Z_]+\b)))\$\{?\w+\}?"  # in single quotes, `$ecret` is no reference
+    r"|\$\{\{[\w. ]+\}\}|\$|\$\(.*|\[redacted\]|\W*|[01]|true|false|null|none|nil|yes|no|on|off|str|string"
+    r"|bearer|basic|token|%s(?:\\n)?|id=\w+,(?:src|env)=.*|optional\[.*|(?:os\.environ|process\.env|self)\b.*"
 )
 
 
 def redact(text: str) -> str:
     """The text with `[redacted]` in place of each password, token and key that can be recognised."""
-    pieces, done = [], 0
+    pieces = []
+    done = 0
     for start, end in sorted(_inside_quotes(text, *span) for span in _spans(text)):
         if end > done and not compiled(_HARMLESS).fullmatch(text, start, end):
-            pieces.append(text[done:start] + MARK if start >= done else "")
+            if start >= done:  # A secret that overlaps the last one shares its mark.
+                pieces.append(text[done:start] + MARK)
             done = end
     return "".join(pieces) + text[done:]
 

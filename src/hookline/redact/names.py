@@ -10,15 +10,16 @@ _HINTS = (
     *("pass", "pw", "secret", "token", "key", "auth", "cred", "sig", "_pat", "cookie", "session", "salt", "jwt", "otp"),
     *("pin", "psk", "mnemonic", "login"),
 )
+# A name, and what joins it to a value. The last group that matched names the form: `a=`, `"a": `, `a: `, `a:` or `a `.
 _NAMED = (
-    r"(?<![\w.-])(?P<name>[\w.-]{2,}+)"
-    r"""(?:(?P<assign>[+:]?=(?![=~]))|(?P<field>\\?["']\]?[ \t]*+(?::|=>?(?!=))[ \t]*+|: ?(?:str|string) = )"""
-    r"|(?P<loose>[ \t]++[:?]?=>?(?![=~])[ \t]*+|:[ \t]++)|(?P<tight>:(?!:))|"
-    r"""(?P<space>[ \t]++(?:\\\n\s*+)?(?!-)|["'], ?(?=["'][^-])))"""
+    r"(?<![\w.-])(?P<name>[\w.-]{2,})(?![\w.-])"
+    r"""(?:(?P<assign>[+:]?=(?![=~]))|(?P<field>\\?["']\]?[ \t]*(?::|=>?(?!=))[ \t]*|: ?(?:str|string) = )"""
+    r"|(?P<loose>[ \t]+[:?]?=>?(?![=~])[ \t]*|:[ \t]+)|(?P<tight>:(?!:))|"
+    r"""(?P<space>[ \t]+(?![ \t])(?:\\\n\s*(?!\s))?(?!-)|["'], ?(?=["'][^-])))"""
 )
-_SETTER = r"\b(?:set|setenv|setx|config|ENV)(?: --?\w++)?+ (?:\S*:)?\Z"
-_FIELD_VALUE = rf"{QUOTED}|`[^`\s]++`|(?:(?![,}}]){BARE}|[,}}](?=\w))++"
-_SENTENCE = r"[a-z]++ [a-z]"
+_SETTER = r"\b(?:set|setenv|setx|config|ENV)(?: --?\w+)? (?:\S*:)?\Z"
+_FIELD_VALUE = rf"{QUOTED}|`[^`\s]+`|(?:(?![,}}]){BARE}|[,}}](?=\w))+"
+_SENTENCE = r"[a-z]+ [a-z]"
 _STRONG = (
     *("password", "passwd", "passphrase", "secret", "token", "apikey", "secretkey", "accesskey", "privatekey"),
     *("sshpass", "storepass", "keypass", "requirepass", "dbpass", "accountkey", "authkey"),
@@ -29,15 +30,15 @@ _IF_RANDOM = {"key", "keys", "tokens", "sig", "signature", "session", "sessionid
 _KEY_KINDS = {"api", "access", "secret", "private", "signing", "encryption", "master", "license", "account", "app"}
 _KEY_KINDS |= {"subscription", "client", "auth"}
 _PLAIN_KEYS = {"sort", "primary", "foreign", "partition", "cache", "object", "public", "project", "routing"}
-_PAIRS = (["secret", "id"], ["key", "data"])
+_WEAK_ENDINGS = (["secret", "id"], ["key", "data"])
 _ABOUT_A_SECRET = {
     *("file", "files", "path", "dir", "name", "names", "id", "url", "uri", "endpoint", "host", "port", "type", "mode"),
     *("method", "stdin", "length", "len", "size", "count", "limit", "ttl", "expiry", "timeout", "env", "var", "header"),
     *("prefix", "sock", "provider", "helper", "store", "enabled", "required", "user", "username", "rate"),
 }
 _TOPIC = r"password|secret|token|api.?key|credential|login|auth(?!or\b)"
-_LONE_WORD = r"""(?<![^\s"'=:])(?=[\w+-]{16})(?!sha\d|toolu_|call_|AAAA)(?=[\w+-]*?\d)[\w+-]++={0,2}(?![^\s"',;&)])"""
-_SYLLABLE = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
+_LONE_WORD = r"""(?<![^\s"'=:])(?=[\w+-]{16})(?!sha\d|toolu_|call_|AAAA)(?=[\w+-]*?\d)[\w+-]+={0,2}(?![^\s"',;&)])"""
+_NAME_PART = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 
 
 def find(text: str, folded: str) -> Iterator[Span]:
@@ -50,7 +51,7 @@ def _named_values(text: str) -> Iterator[Span]:
     done = 0
     for found in compiled(_NAMED).finditer(text):
         form = found.lastgroup
-        strength = _secrecy(found["name"][-80:], form in ("loose", "tight"))
+        strength = _strength(found["name"][-80:], form in ("loose", "tight"))
         if found.end() < done or not strength or not _gives_a_value(text, found):
             continue
         in_shell = form in ("assign", "space")
@@ -71,7 +72,7 @@ def _gives_a_value(text: str, found: re.Match[str]) -> bool:
         case "space":
             return name[0] == "-" or bool(compiled(_SETTER).search(before))
         case "tight" if before.endswith("${"):  # a default, but not `${TOKEN:-unset}`
-            return bool(compiled(r"-[^\s}\d]{0,99}+\d").match(text, end))
+            return bool(compiled(r"-[^\s}\d]{0,99}\d").match(text, end))
         case "tight":  # a header or a field, but not `token.py:12` or `auth-token:latest`
             is_header = before.endswith(('"', "'", "-H ")) or ("-" in name and name[0] in "xX") or name[0].isupper()
             return text.startswith(('"', "'"), end) or (is_header and not compiled(r"\d{1,5}\b").match(text, end))
@@ -88,20 +89,35 @@ def _ends_a_string(text: str, at: int) -> bool:
 
 
 @lru_cache(maxsize=512)
-def _secrecy(name: str, in_prose: bool) -> str:
-    """How far a name alone marks its value as secret: "strong", "weak", "if random" or ""."""
-    words = [word.lower() for word in compiled(_SYLLABLE).findall(name)]
-    if (words[-2:] in _PAIRS and name[0] != "-") or words[-2:] == ["secret", "string"]:
+def _strength(name: str, in_prose: bool) -> str:
+    """How strongly a name alone marks its value as secret: "strong", "weak", "if random" or ""."""
+    words = [word.lower() for word in compiled(_NAME_PART).findall(name)]
+    is_option = name.startswith("-")
+    if (words[-2:] in _WEAK_ENDINGS and not is_option) or words[-2:] == ["secret", "string"]:
         return "weak"
-    if not words or words[-1] in _ABOUT_A_SECRET or words[0] in ("no", "max") or name in ("PWD", "PASS" * in_prose):
+    if not words or words[-1] in _ABOUT_A_SECRET or words[0] in ("no", "max"):
         return ""
-    telling = words if name.isupper() or (not in_prose and "." not in name and name[0] != "-") else words[-1:]
-    if any(word.endswith(_STRONG) for word in telling) or (words[-1] == "key" and _KEY_KINDS.intersection(words)):
+    if name == "PWD" or (name == "PASS" and in_prose):  # the working directory, and the result of a test
+        return ""
+    # In a variable's name any word counts, as in TOKEN_PROD. Elsewhere only the last one does.
+    is_variable = name.isupper() or not (in_prose or is_option or "." in name)
+    if any(word.endswith(_STRONG) for word in (words if is_variable else words[-1:])):
         return "strong"
-    is_variable = name.isupper() and len(words) > 1 and _PLAIN_KEYS.isdisjoint(words)
-    if words[-1] in _WEAK or (is_variable and not {"key", "pass"}.isdisjoint(words)):
-        return "strong" if len(words) > 1 and words[-1] in ("pass", "pw", "pwd") else "weak"
-    return "if random" if words[-1] in _IF_RANDOM else ""
+    return _strength_of_short_words(words, name.isupper())
+
+
+def _strength_of_short_words(words: list[str], in_capitals: bool) -> str:
+    """Words such as "key" and "pass" have other meanings too, so the words around them decide."""
+    last = words[-1]
+    if last == "key" and _KEY_KINDS.intersection(words):
+        return "strong"
+    if len(words) > 1 and last in ("pass", "pw", "pwd"):
+        return "strong"
+    if last in _WEAK:
+        return "weak"
+    if in_capitals and len(words) > 1 and {"key", "pass"}.intersection(words) and _PLAIN_KEYS.isdisjoint(words):
+        return "weak"
+    return "if random" if last in _IF_RANDOM else ""
 
 
 def _is_secret(value: str, strength: str) -> bool:
@@ -117,11 +133,11 @@ def _is_secret(value: str, strength: str) -> bool:
 
 
 def _random_words(text: str) -> Iterator[Span]:
-    """A jumble of capitals, small letters and digits, on a line that speaks of secrets. A hash has only one case."""
+    """A mix of capitals, small letters and digits, on a line that speaks of secrets. A hash has only one case."""
     for found in compiled(_LONE_WORD).finditer(text):
         word, (start, end) = found[0], found.span()
         # The parts of a name such as TestOAuth2Refresh are longer.
-        if word in (word.lower(), word.upper()) or len(word) > 3 * len(compiled(rf"{_SYLLABLE}|\d+").findall(word)):
+        if word in (word.lower(), word.upper()) or len(word) > 3 * len(compiled(rf"{_NAME_PART}|\d+").findall(word)):
             continue
         line = text[max(0, start - 120) : start].rpartition("\n")[2] + text[end : end + 120].partition("\n")[0]
         if compiled(_TOPIC).search(line.lower()):

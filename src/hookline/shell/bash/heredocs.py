@@ -13,9 +13,16 @@ from hookline.shell.limits import Budget, LimitError
 if TYPE_CHECKING:
     import tree_sitter
 
-_MOST_QUOTED = 100  # each one that never closes costs a search to the end
+_MOST_QUOTED_HEREDOCS = 100  # Each one that never closes costs a search to the end of the text.
 _PLACEHOLDER = "[...]\n"
-_HERE_STRING = r"""(?s)<<<[ \t]*(?:'[^']*+'|"(?:[^"\\]++|\\.)*+"|[^\s'";&|()<>]++)++"""
+_WORD_PARTS = (
+    r"'[^']*'",
+    r'"[^"\\]*(?:\\.[^"\\]*)*"',
+    r'\\"[^\\]*(?:\\(?!")[^\\]*)*\\"',  # in escaped quotes, as inside `bash -c "..."`
+    r"\\.?",
+    r"""[^\s'";&|()<>\\]+""",
+)
+_HERE_STRING = rf"(?s)<<<[ \t]*(?:{'|'.join(_WORD_PARTS)})+"
 
 
 def _heredocs(text: str) -> list[Heredoc]:
@@ -46,8 +53,12 @@ def _without_quoted_bodies(line: str) -> str:
     """Also cut the heredocs that lie inside quotes, as in `bash -c "cat <<EOF ..."`."""
     edits, at = [], 0
     opening = re.compile(r"""(?<!<)<<-?[ \t]*['"\\]*([A-Za-z_][\w-]*)""")
-    for _ in range(_MOST_QUOTED):
-        if not (found := opening.search(line, at)) or not (start := line.find("\n", found.end()) + 1):
+    for _ in range(_MOST_QUOTED_HEREDOCS):
+        found = opening.search(line, at)
+        if not found:
+            break
+        start = line.find("\n", found.end()) + 1
+        if not start:
             break
         closing = re.compile(rf"""(?m)^\t*{found[1]}(?=$|['")])""").search(line, start)
         at = closing.start() if closing else found.end()

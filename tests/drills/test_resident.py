@@ -97,7 +97,10 @@ def test_a_stand_in_on_the_port_gets_no_payload_and_is_not_believed(world):
     address = Path(world.places.resident).read_text()
     world.close()
     heard = []
-    with socket.create_server(("127.0.0.1", int(address.split()[0]))) as stand_in:
+    # The dead resident's own port may not be free yet, or may be in use again. So the record gets a port that is free.
+    with socket.create_server(("127.0.0.1", 0)) as stand_in:
+        _, *secrets_and_pid = address.split()
+        Path(world.places.resident).write_text(f"{stand_in.getsockname()[1]} {' '.join(secrets_and_pid)}\n")
 
         def serve():
             with stand_in.accept()[0] as connection, suppress(ConnectionResetError):
@@ -107,7 +110,7 @@ def test_a_stand_in_on_the_port_gets_no_payload_and_is_not_believed(world):
         (thread := threading.Thread(target=serve)).start()
         assert world.before_shell(HARMFUL).decision == "block"
         thread.join()
-    assert b"reset" not in b"".join(heard)
+    assert heard and b"reset" not in b"".join(heard)
     eventually(world.resident_pid)
     assert not set(Path(world.places.resident).read_text().split()[1:3]) & set(address.split())
 
@@ -191,7 +194,7 @@ def test_an_upgrade_under_a_live_session_counts_from_the_next_call(world, own_in
 
 
 @pytest.mark.parametrize("gone", ["interpreter", "package"])
-def test_with_its_python_removed_the_person_gets_the_mend(world, own_install, gone):
+def test_with_its_python_removed_the_user_gets_the_fix(world, own_install, gone):
     python, package = own_install
     if gone == "package":
         world.warm()

@@ -1,4 +1,4 @@
-"""The package as people get it: built, installed outside the checkout, and started by its own name."""
+"""The package as users get it: built, installed outside the checkout, and started by its own name."""
 
 import os
 import shutil
@@ -45,6 +45,7 @@ def test_the_demo_shows_every_feature_and_leaves_nothing(world):
 
 
 @pytest.mark.index
+@pytest.mark.timeout(900)
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_cloud_recipe_installs_it_from_a_wheel_or_a_git_url(world, source):
     env = pip_environment(world)

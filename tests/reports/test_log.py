@@ -3,6 +3,7 @@ import signal
 import subprocess
 import time
 from datetime import datetime
+from functools import partial
 
 import pytest
 from rich.cells import cell_len
@@ -142,7 +143,10 @@ def test_escapes_and_markup_show_as_text(world, stored):
 def test_follow_prints_each_new_call_once(world, stored):
     stored.call("old")
     argv = [*HOOKLINE, "log", "--follow", "--json", "--tool", "Bash"]
-    with subprocess.Popen(argv, cwd=world.project, env=world.env, stdout=subprocess.PIPE) as process:
+    # A shell starts a background job, such as `scripts/test &`, with SIGINT ignored, and children inherit that.
+    hear_sigint = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    options = {"cwd": world.project, "env": world.env, "stdout": subprocess.PIPE, "preexec_fn": hear_sigint}
+    with subprocess.Popen(argv, **options) as process:
         try:
             assert json.loads(process.stdout.readline())["command"] == "old"
             stored.event("Stop")
@@ -151,7 +155,9 @@ def test_follow_prints_each_new_call_once(world, stored):
             stored.event("PostToolUse.Bash", tool_use_id="quick")
             stored.call("still running", None)
             rows = [json.loads(process.stdout.readline()) for _ in range(2)]
-        finally:
             process.send_signal(signal.SIGINT)
+            process.wait(30)
+        finally:
+            process.kill()
     assert [(row["command"], row["outcome"]) for row in rows] == [("quick", "ok"), ("still running", "pass")]
     assert process.returncode == 0

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,6 +15,8 @@ from hookline.system.places import Places
 
 PAYLOADS = Path(hookline.__file__).parent / "agents"
 HOOKLINE = [sys.executable, "-P", "-m", "hookline"]
+# Such as "reftable/sha256": how every repository keeps its refs and names its objects. See scripts/test-git-formats.
+GIT_FORMAT = os.environ.get("HOOKLINE_TEST_GIT_FORMAT")
 
 
 def captured(agent, name, **fields):
@@ -75,7 +78,17 @@ class World:
         for folder in (self.home, self.tmp, self.project):
             folder.mkdir(parents=True)
         self.write(self.home / ".gitconfig", "[user]\nname = test\nemail = test@example.com\n[gc]\nauto = 0\n")
+        self._make_repository()
+
+    def _make_repository(self):
+        if GIT_FORMAT:
+            refs, objects = GIT_FORMAT.split("/")
+            self.env["PATH"] = f"{Path(shutil.which('git')).parent}:{self.env['PATH']}"
+            self.env |= {"GIT_DEFAULT_REF_FORMAT": refs, "GIT_DEFAULT_HASH": objects}
         self.git("init", "-q", "-b", "main", "--template=")
+        if GIT_FORMAT:
+            made = self.git("rev-parse", "--show-ref-format", "--show-object-format").replace("\n", "/")
+            assert made == GIT_FORMAT, f"{self.git('--version')} did not make a {GIT_FORMAT} repository"
         self.commit({"README.md": "# project\n"})
 
     def write(self, path, text):

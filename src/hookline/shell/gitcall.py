@@ -1,11 +1,11 @@
 """What a `git` command means, once its global options, environment and inline aliases are read."""
 
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from hookline.shell.model import ShellCommand, is_literal, resolve, unknown
-from hookline.shell.options import parse_options
+from hookline.shell.options import Options, parse_options
 
 _GLOBAL = "C= c= git-dir= work-tree= namespace= config-env= super-prefix= attr-source= exec-path=?"
 _ALIAS_DEPTH = 8
@@ -37,27 +37,42 @@ def git_call(command: ShellCommand) -> GitCall | None:
         words = [command.program[4:], *command.args]
     else:
         return None
-    directory, settings = command.directory, dict(_settings_in_environment(command))
+    settings = dict(_settings_in_environment(command))
     git_dir, work_tree = command.getenv("GIT_DIR"), command.getenv("GIT_WORK_TREE")
-    for _ in range(_ALIAS_DEPTH):
+    directory = command.directory
+    for _ in range(_ALIAS_DEPTH):  # An alias may itself begin with global options.
         if words and words[0].startswith("-"):
             options = parse_options(words, _GLOBAL, in_order=True, exact=True)
             words = [] if options.has("help", "version", "h", "v") else options.operands
-            for step in options.values("C"):
-                directory = resolve(directory, step)
-            for setting in options.values("c"):
-                key, equals, value = setting.partition("=")
-                settings[key.lower()] = value if equals else "true"
-            for setting in options.values("config-env"):
-                key, _, variable = setting.partition("=")
-                settings[key.lower()] = command.getenv(variable) or unknown(variable)
-            git_dir, work_tree = options.value("git-dir") or git_dir, options.value("work-tree") or work_tree
-        alias = settings.get(f"alias.{words[0].lower()}") if words else None
-        if alias is None:
+            directory = reduce(resolve, options.values("C"), directory)
+            settings.update(_settings_in_options(options, command))
+            git_dir = options.value("git-dir") or git_dir
+            work_tree = options.value("work-tree") or work_tree
+        expanded = _without_alias(words, settings)
+        if expanded is None:
             break
-        words[:1] = [alias] if alias.startswith("!") else [word.strip("'\"") for word in alias.split()]
+        words = expanded
     git_dir, work_tree = (resolve(directory, path) if path else None for path in (git_dir, work_tree))
     return GitCall(words[0] if words else "", tuple(words[1:]), directory, git_dir, work_tree, settings)
+
+
+def _without_alias(words: list[str], settings: Mapping[str, str]) -> list[str] | None:
+    """The words with the first replaced by what it stands for, or None if it is no alias."""
+    alias = settings.get(f"alias.{words[0].lower()}") if words else None
+    if alias is None:
+        return None
+    if alias.startswith("!"):
+        return [alias, *words[1:]]
+    return [word.strip("'\"") for word in alias.split()] + words[1:]
+
+
+def _settings_in_options(options: Options, command: ShellCommand) -> Iterator[tuple[str, str]]:
+    for setting in options.values("c"):
+        key, equals, value = setting.partition("=")
+        yield key.lower(), value if equals else "true"
+    for setting in options.values("config-env"):
+        key, _, variable = setting.partition("=")
+        yield key.lower(), command.getenv(variable) or unknown(variable)
 
 
 def _settings_in_environment(command: ShellCommand) -> Iterator[tuple[str, str]]:

@@ -5,9 +5,9 @@ one exception is `repo.py`, which finds the repository on every hook call and mu
 """
 
 from hookline.git.call import GitError, run, succeeds
-from hookline.git.repo import Repo, find_repo
+from hookline.git.repo import Repo, find_by_git_dir, find_repo
 from hookline.git.status import StatusEntry, status
 
 Change = StatusEntry
 
-__all__ = ["Change", "GitError", "Repo", "StatusEntry", "find_repo", "run", "status", "succeeds"]
+__all__ = ["Change", "GitError", "Repo", "StatusEntry", "find_by_git_dir", "find_repo", "run", "status", "succeeds"]

@@ -1,11 +1,10 @@
 """Commits, and what differs between them."""
 
-import os
+import time
 from collections.abc import Mapping
 
-from hookline.git.call import run
+from hookline.git.call import run, succeeds
 from hookline.git.repo import Repo
-from hookline.system import files
 
 _RAW = ("-r", "-z", "--raw", "--no-renames", "--no-abbrev", "--no-commit-id")
 
@@ -15,25 +14,26 @@ def committed_since(repo: Repo, since: float) -> dict[str, tuple[str, str]]:
 
     The reflog tells a commit made here from one that a pull or a checkout brought.
     """
-    commits = []
-    for line in reversed(os.fsdecode(files.read(f"{repo.git_dir}/logs/HEAD") or b"").split("\n")):
-        entry, _, action = line.partition("\t")
-        fields = entry.split(" ")
-        if len(fields) > 3 and fields[-2].isdigit():
-            if int(fields[-2]) < int(since):
-                break
-            if action.startswith(("commit", "rebase (continue)")):
-                commits.append(fields[1])
+    commits = _made_here(repo.root, since)
     if not commits:
         return {}
-    output = run(
-        repo.root, "diff-tree", "--stdin", "--root", "-m", *_RAW, stdin="".join(f"{c}\n" for c in commits).encode()
-    )
+    listing = "".join(f"{commit}\n" for commit in commits).encode()
+    output = run(repo.root, "diff-tree", "--stdin", "--root", "-m", *_RAW, stdin=listing)
     blobs: dict[str, tuple[str, str]] = {}
     for path, fields in _raw_entries(output):  # The newest comes first.
         before, after = (blob if blob.strip("0") else "" for blob in fields[2:4])
         blobs[path] = before, blobs[path][1] if path in blobs else after
     return blobs
+
+
+def _made_here(root: str, since: float) -> list[str]:
+    """The newest comes first."""
+    if since > time.time():
+        return []
+    # With `--walk-reflogs`, `--since` goes by the time of the entry. Before the first commit, the command fails.
+    options = ("--walk-reflogs", "--no-show-signature", "--format=%H %gs", f"--since=@{int(since)} +0000")
+    entries = (line.partition(" ") for line in (succeeds(root, "log", *options, "HEAD", "--") or "").split("\n"))
+    return [commit for commit, _, action in entries if action.startswith(("commit", "rebase (continue)"))]
 
 
 def differences(root: str, base: str, head: str, env: Mapping[str, str]) -> dict[str, str]:

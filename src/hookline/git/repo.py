@@ -1,8 +1,13 @@
-"""Which worktree a directory is in. This runs on every hook call, so it starts no process."""
+"""Which worktree a directory is in.
+
+`find_repo` runs on every hook call, so it starts no process. It follows the two files that point from a worktree to its
+clone, which are the same in every format of repository. No other module looks inside `.git`.
+"""
 
 import os
 from typing import NamedTuple
 
+from hookline.git.call import run, succeeds
 from hookline.system import files
 
 
@@ -19,14 +24,32 @@ class Repo(NamedTuple):
         parent, name = os.path.split(self.common_dir)
         return parent if name == ".git" else self.common_dir
 
+    @property
+    def is_linked(self) -> bool:
+        """Whether `git worktree add` made it."""
+        return self.git_dir != self.common_dir
+
+    def creation_stamp(self) -> int:
+        """For a linked worktree: a number that differs if it is removed and then added again at the same path."""
+        return os.stat(f"{self.git_dir}/commondir").st_mtime_ns
+
+    def worktree_holding(self, path: str) -> str | None:
+        """The root of this clone's worktree that holds the path. It starts no process, unlike `worktrees`."""
+        found = find_repo(path)
+        while found and found.common_dir != self.common_dir:  # It is another repository, but may be nested in ours.
+            parent = os.path.dirname(found.root)
+            found = find_repo(parent) if parent != found.root else None
+        return found.root if found else None
+
     def worktrees(self) -> list[str]:
-        """The roots of the clone's worktrees that still exist, this one first."""
-        roots = [self.root] if self.clone == self.common_dir else [self.root, self.clone]
-        folder = f"{self.common_dir}/worktrees"
-        for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
-            if link := _link(f"{folder}/{name}/gitdir"):
-                roots.append(os.path.dirname(link))
-        return [root for root in dict.fromkeys(roots) if os.path.isdir(root)]
+        """The roots of the clone's worktrees that still exist, this one first. It asks git."""
+        listed = (find_repo(path) for path in _listed_worktrees(self.common_dir))
+        roots = [self.root, *(repo.root for repo in listed if repo and repo.common_dir == self.common_dir)]
+        return list(dict.fromkeys(roots))
+
+    def git_path(self, name: str) -> str:
+        """Where git keeps one of its own files, such as `info/exclude`. It asks git."""
+        return os.path.join(self.root, run(self.root, "rev-parse", "--git-path", name).removesuffix("\n"))
 
 
 def find_repo(path: str) -> Repo | None:
@@ -42,6 +65,24 @@ def find_repo(path: str) -> Repo | None:
         if folder == "/":
             return None
         folder = os.path.dirname(folder)
+
+
+def find_by_git_dir(git_dir: str) -> Repo | None:
+    """The worktree that `git --git-dir=PATH` stands for. Git is asked unless the path is a worktree's `.git`."""
+    git_dir = os.path.realpath(git_dir)
+    beside = find_repo(os.path.dirname(git_dir))
+    if beside and git_dir in (beside.git_dir, os.path.join(beside.root, ".git")):
+        return beside
+    listed = map(find_repo, _listed_worktrees(git_dir))
+    return next((repo for repo in listed if repo and repo.git_dir == git_dir), None)
+
+
+def _listed_worktrees(git_dir: str) -> list[str]:
+    """What git lists, which includes a bare clone's own folder and the worktrees that were deleted."""
+    if not os.path.isdir(git_dir):
+        return []
+    listing = succeeds(git_dir, "--git-dir=.", "worktree", "list", "--porcelain") or ""
+    return [line.removeprefix("worktree ") for line in listing.split("\n") if line.startswith("worktree ")]
 
 
 def _link(path: str, prefix: str = "") -> str | None:

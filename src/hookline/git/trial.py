@@ -40,12 +40,12 @@ class TrialRepo:
         """Run a command that changes the index, or makes objects."""
         if not self.env:
             os.makedirs(f"{self._scratch}/objects")
-            if os.path.exists(real := f"{self.repo.git_dir}/index"):
+            if os.path.exists(real := self.repo.git_path("index")):
                 shutil.copy2(real, f"{self._scratch}/index")  # Git trusts an entry only if it is older than the index.
             self.env = {
                 "GIT_INDEX_FILE": f"{self._scratch}/index",
                 "GIT_OBJECT_DIRECTORY": f"{self._scratch}/objects",
-                "GIT_ALTERNATE_OBJECT_DIRECTORIES": _quoted(f"{self.repo.common_dir}/objects"),
+                "GIT_ALTERNATE_OBJECT_DIRECTORIES": _quoted(self.repo.git_path("objects")),
                 **{f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in _AUTHOR.items()},
             }
         settings = ("-c", "core.splitIndex=false", "-c", f"core.hooksPath={os.devnull}")
@@ -95,7 +95,7 @@ class TrialRepo:
         return next((ref for ref in spellings if ref in self.refs), None)
 
     def commit_of(self, revision: str) -> str | None:
-        """Like `git rev-parse`, with the rehearsed branches."""
+        """Like `git rev-parse`, with the branches as they are in the trial."""
         cut = min((revision.index(mark) for mark in "~^" if mark in revision), default=len(revision))
         name = revision[:cut]
         start = self.head if name in ("HEAD", "@") else self.refs.get(self.full_name(name) or "", name)

@@ -1,4 +1,9 @@
-"""One look at a worktree, which puts each changed file down to a session, or to nobody."""
+"""One look at a worktree, which attributes each changed file to a session, or to nobody.
+
+Git says which files are uncommitted, and which were committed here since the sessions began. The journal has a `Touch`
+for each change that a call named. A change with no touch is matched, by the file's time, to the calls that were
+running then, and the result is saved as a touch. A file is a session's if its touches add up to a change.
+"""
 
 import os
 import time
@@ -10,7 +15,7 @@ from hookline import git
 from hookline.git import Repo
 from hookline.git.commits import committed_since
 from hookline.history import ledger
-from hookline.history.disk import ABSENT, FOLDER, UNKNOWN, fingerprint, written_at
+from hookline.history.disk import ABSENT, FOLDER, UNKNOWN, blob_fingerprints, fingerprint, written_at
 from hookline.history.ledger import INFERRED, RESTORED, UNSURE, Call, Touch
 from hookline.storage import Journal
 from hookline.system import files
@@ -50,23 +55,22 @@ class Attribution:
         for touch in ledger.touches(journal, "clone = ? AND time >= ?", repo.clone if repo else "", self._since):
             if touch.root == self.root:
                 self._touches.setdefault(touch.path, []).append(touch)
-        self._dirty: dict[str, str] = {}
-        self._committed: dict[str, tuple[str, str]] = {}
         self._lone_deletions: dict[tuple[str, Call], bool] = {}
-        self._former = dict.fromkeys(self._touches, UNKNOWN)
-        """Each changed file, with its content in git before the change."""
+        self._dirty, self._committed = _changes_in_git(repo, self._since) if repo else ({}, {})
         if repo:
-            self._dirty = {f"{repo.root}/{change.path}": change.head_blob for change in git.status(repo.root)}
-            self._committed = {f"{repo.root}/{path}": pair for path, pair in committed_since(repo, self._since).items()}
-            self._former = {path: before for path, (before, _) in self._committed.items()} | self._dirty
-        self._former = {
-            path: blob for path, blob in self._former.items() if not os.path.isdir(path) or os.path.islink(path)
-        }
-        calls = ledger.calls(journal, "root = ? AND time >= ? AND kind != 'git'", self.root, self._since - 3600)
+            former = {path: before for path, (before, _) in self._committed.items()} | self._dirty
+        else:
+            former = dict.fromkeys(self._touches, UNKNOWN)
+        self._former = {path: held for path, held in former.items() if not os.path.isdir(path) or os.path.islink(path)}
+        """Each changed file, with its content in git before the change."""
+        self._save_inferred_touches()
+
+    def _save_inferred_touches(self) -> None:
+        calls = ledger.calls(self._journal, "root = ? AND time >= ? AND kind != 'git'", self.root, self._since - 3600)
         found = [touch for path in self._former for touch in self._explain(path, calls)] if calls else []
         for touch in found:
             self._touches.setdefault(touch.path, []).append(touch)
-        journal.write(*(touch.row for touch in found))
+        self._journal.write(*(touch.row for touch in found))
 
     def changes(self, session: str) -> list[FileChange]:
         """Every file that is not committed, and those that the session changed and somebody then committed."""
@@ -80,16 +84,8 @@ class Attribution:
 
     def _as_seen_by(self, session: str, path: str) -> FileChange:
         every = self._touches.get(path, [])
-        if own := [touch for touch in every if touch.session == session]:
-            content = fingerprint(path)
-            sure = [touch for touch in own if touch.sure]
-            owners: tuple[tuple[Owner, list[Touch]], ...] = (("mine", sure), ("unsure", [t for t in own if not t.sure]))
-            for owner, touches in owners:
-                if _net_change(touches, content) or self._takes_back_a_commit(path, touches, content):
-                    committed = path not in self._dirty or touches[-1].after == self._dirty[path]
-                    last = (touches[-1].after, *self._committed.get(path, (content,))[-1:])
-                    replaced = path not in self._dirty and content not in last
-                    return FileChange(path, owner, touches[-1].evidence, content, touches, committed, replaced)
+        if change := self._own_change(path, [touch for touch in every if touch.session == session]):
+            return change
         if others := [touch for touch in every if touch.session != session]:
             return FileChange(
                 path, "another's", f"{others[-1].agent} session {others[-1].session}: {others[-1].evidence}"
@@ -98,6 +94,20 @@ class Attribution:
         return FileChange(
             path, "another's", "changed before the session began" if before else "no call of a session wrote it"
         )
+
+    def _own_change(self, path: str, own: list[Touch]) -> FileChange | None:
+        """What one session's touches add up to. The sure ones are tried first."""
+        content = fingerprint(path) if own else UNKNOWN
+        for sure in (True, False):
+            touches = [touch for touch in own if touch.sure == sure]
+            if _net_change(touches, content) or self._takes_back_a_commit(path, touches, content):
+                last = touches[-1]
+                committed = path not in self._dirty or last.after == self._dirty[path]
+                in_last_commit = self._committed[path][1] if path in self._committed else content
+                replaced = path not in self._dirty and content not in (last.after, in_last_commit)
+                owner: Owner = "mine" if sure else "unsure"
+                return FileChange(path, owner, last.evidence, content, touches, committed, replaced)
+        return None
 
     def _takes_back_a_commit(self, path: str, touches: list[Touch], content: str) -> bool:
         """Once the session's work is committed, undoing it is a change too. A checkout of another branch is not."""
@@ -165,6 +175,17 @@ class Attribution:
         if session not in self._baselines:
             self._baselines[session] = baseline(self._journal, session, self.root)
         return self._baselines[session]
+
+
+def _changes_in_git(repo: Repo, since: float) -> tuple[dict[str, str], dict[str, tuple[str, str]]]:
+    """The uncommitted files with their content in HEAD, and the committed ones with their content before and after."""
+    dirty = {entry.path: entry.head_blob for entry in git.status(repo.root)}
+    committed = committed_since(repo, since)
+    content = blob_fingerprints(repo.root, [*dirty.values(), *(blob for pair in committed.values() for blob in pair)])
+    return (
+        {f"{repo.root}/{path}": content[blob] for path, blob in dirty.items()},
+        {f"{repo.root}/{path}": (content[before], content[after]) for path, (before, after) in committed.items()},
+    )
 
 
 def take_baseline(journal: Journal, session: str, repo: Repo) -> None:

@@ -5,14 +5,20 @@ import stat
 import struct
 import sys
 import time
+from collections.abc import Iterable
 from hashlib import sha1
+
+from hookline.git import blobs
 
 ABSENT, FOLDER, UNKNOWN = "", "folder", "?"
 _MOST_HASHED = 4 << 20
 
 
 def fingerprint(path: str) -> str:
-    """The id that git gives this content, so that it compares with a blob. A large file goes by its size and time."""
+    """A name for the file's content. A large file goes by its size and time.
+
+    It is the same in every repository, so it needs no git. To compare it with a blob, see `blob_fingerprints`.
+    """
     try:
         status = os.lstat(path)
         if stat.S_ISDIR(status.st_mode):
@@ -28,7 +34,23 @@ def fingerprint(path: str) -> str:
         return ABSENT
     except (OSError, ValueError):
         return UNKNOWN
+    return _digest(content)
+
+
+def _digest(content: bytes) -> str:
     return sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+
+
+def blob_fingerprints(root: str, ids: Iterable[str]) -> dict[str, str]:
+    """For each blob's id: the fingerprint of a file with that content. The id "" stands for no file.
+
+    In a SHA-1 repository the id is already the fingerprint. In any other, git is asked for the content.
+    """
+    found = {blob: blob for blob in ids}
+    length = len(_digest(b""))
+    if others := [blob for blob in found if blob and len(blob) != length]:
+        found.update((blob, _digest(content)) for blob, content in blobs.contents(root, others, _MOST_HASHED))
+    return found
 
 
 def written_at(path: str, since: float) -> float | None:

@@ -49,6 +49,7 @@ from hookline.effects.git.refs import (
     GitTag,
     GitUpdateRef,
     Refspec,
+    with_current_branch,
 )
 from hookline.shell import GitCall, ShellCommand, git_call
 
@@ -57,7 +58,7 @@ __all__ = [
     "GitIndexToFiles", "GitMerge", "GitMove", "GitNaming", "GitOperation", "GitOtherTree", "GitPrune", "GitPush",
     "GitQuery", "GitRecords", "GitReflog", "GitRemove", "GitReset", "GitRestore", "GitRewrite", "GitShow", "GitStash",
     "GitSwitch", "GitTag", "GitUnknown", "GitUpdateRef", "GitWrite", "Reach", "Refspec", "git_operation",
-    "operation_of",
+    "operation_of", "with_current_branch",
 ]  # fmt: skip
 
 _SUBCOMMANDS: dict[type[GitOperation], str] = {

@@ -65,6 +65,21 @@ class GitOperation:
         return self.options.operands[0] if self.options.operands else ""
 
     @property
+    def flags(self) -> list[str]:
+        """Its options without its operands, spelled so that git can be given them again."""
+        words = []
+        for name, values in self.options.given.items():
+            flag = f"-{name}" if len(name) == 1 else f"--{name}"
+            joint = "" if len(name) == 1 else "="
+            words += [f"{flag}{joint}{value}" if value else flag for value in values]
+        return words
+
+    @property
+    def lists_files(self) -> bool:
+        """Whether what it prints is the names of files."""
+        return self.call.subcommand in ("ls-files", "status") or self.options.has("name-only")
+
+    @property
     def forced(self) -> bool:
         return self.options.has("force")
 

@@ -65,7 +65,7 @@ class GitRemove(GitOperation):
 
     def _writes(self) -> Sequence[GitWrite]:
         words = [] if self.keeps_files else self.paths
-        return [GitWrite(self.call.path(word), "delete", self.options.has("recursive")) for word in words if word]
+        return [GitWrite(self.call.path(word), "delete", self.options.has("r")) for word in words if word]
 
 
 class GitMove(GitOperation):

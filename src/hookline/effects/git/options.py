@@ -60,7 +60,7 @@ OPTIONS = {
     "reset": f"{_HUNKS} hard mixed merge soft keep q|quiet",
     "restore": f"{_HUNKS} {_SIDES} S|staged W|worktree s|source= q|quiet",
     "revert": f"{_STRATEGY} m|mainline=",
-    "rm": f"{_FORCE} {_DRY_RUN} {_PATHSPECS} r|recursive cached",
+    "rm": f"{_FORCE} {_DRY_RUN} {_PATHSPECS} cached",
     "send-pack": _PUSH,
     "show": _DIFF,
     "stage": _ADD,

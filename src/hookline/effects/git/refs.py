@@ -1,11 +1,17 @@
 """Operations on commits, refs, remotes and settings."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from hookline.effects.git.base import GitOperation, Reach
-from hookline.shell import UNKNOWN_PATTERN
+from hookline.shell import UNKNOWN_PATTERN, Analysis
 
+_BRANCH_PRINTERS = (
+    ("branch", "--show-current"),
+    ("rev-parse", "--abbrev-ref", "HEAD"),
+    ("symbolic-ref", "--short", "HEAD"),
+)
 _BEFORE_COLON = f"(?:{UNKNOWN_PATTERN}|[^:⟦])*"
 
 
@@ -13,6 +19,14 @@ def split_at_colon(word: str) -> tuple[str, str | None]:
     """The two sides of `a:b`. The stand-in for `$(...)` has a colon of its own, which does not count."""
     found = re.fullmatch(f"({_BEFORE_COLON}):(.*)", word, re.DOTALL)
     return (found[1], found[2]) if found else (word, None)
+
+
+def with_current_branch(words: Iterable[str], analysis: Analysis, branch: str) -> tuple[str, ...]:
+    """The words, with `branch` in place of each `$(git branch --show-current)` or the like."""
+    for piece, printers in analysis.sources.items():
+        if len(printers) == 1 and printers[0].program == "git" and printers[0].args in _BRANCH_PRINTERS:
+            words = [word.replace(piece, branch) if piece in word else word for word in words]
+    return tuple(words)
 
 
 class Refspec(NamedTuple):

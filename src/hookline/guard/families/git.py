@@ -1,275 +1,220 @@
-"""Git commands that discard changes, stashes, branches, reflogs or history. They are judged by their form."""
+"""Git commands that discard changes, stashes, branches, reflogs or history.
+
+Most are judged by their form. The repository is looked at to let a session take back its own work, and to see whether
+a command would sweep up another session's.
+"""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from hookline import git
-from hookline.guard.context import GuardContext
-from hookline.guard.model import Risk, ask, block, some
-from hookline.shell import GitCall, Options, ShellCommand, git_call, is_literal, names, parse_options
-
-_STASH_FIRST = "Run `git stash -u` instead, which keeps a copy."
-_UNREACHABLE = "destroy the unreachable commits that a mistake is recovered from"
-_LEAVE_TO_GC = "Plain `git gc` keeps the recent ones."
-_REWRITES = ask("rewrite the repository's whole history", "Try it on a fresh clone, and let the person decide.")
-_SOURCE_SUFFIXES = names(
-    "py jsx ts tsx go rs rb java kt c h cpp cs php swift css html json toml yaml yml md txt lock sh"
+from hookline.effects.git import (
+    GitAdd,
+    GitApply,
+    GitBranch,
+    GitClean,
+    GitCommit,
+    GitFetch,
+    GitIndexToFiles,
+    GitOperation,
+    GitOtherTree,
+    GitPrune,
+    GitReflog,
+    GitRemove,
+    GitReset,
+    GitRestore,
+    GitRewrite,
+    GitShow,
+    GitStash,
+    GitSwitch,
+    GitTag,
+    GitUnknown,
+    GitUpdateRef,
+    git_operation,
 )
-_Rule = Callable[[Options, GitCall, GuardContext], Risk | None]
+from hookline.git import GitError, find_repo, refs
+from hookline.git.restorable import State, unsaved
+from hookline.guard.context import GuardContext
+from hookline.guard.families import git_harms as harms
+from hookline.guard.model import Risk
+from hookline.shell import GitCall, ShellCommand, is_literal
+
+_MOST_SEPARATE_PATHS = 24  # Each costs a `git status`, so more are asked about as the folder that holds them all.
 
 
-def _is_own_work(
-    call: GitCall, scene: GuardContext, words: Sequence[str], untracked: bool, ignored: bool = False
-) -> bool:
-    """Whether there is something to lose under these paths, and this session made all of it."""
-    repo = git.find_repo(call.cwd) if call.cwd and not (call.git_dir or call.work_tree) else None
-    if not repo or not all(is_literal(word) and not set(word) & set("*?[:") for word in words):
-        return False
-    if any(each.program in ("git", "mv") and each.args[:1] not in _LOOKS for each in scene.earlier):
-        return False  # the line itself changes what is there
-    try:
-        changes = git.status(repo.root, [os.path.realpath(call.path(word)) for word in words], ignored=ignored)
-    except git.GitError:
-        return False
-    lost = [f"{repo.root}/{change.path}".rstrip("/") for change in changes if (change.code[0] in "?!") == untracked]
-    return bool(lost) and scene.work.made_only(lost if len(lost) <= 24 else [os.path.commonpath(lost)])
+def check(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
+    operation = git_operation(command)
+    if operation is None:  # It is BFG.
+        yield harms.REWRITE.risk()
+    elif not operation.is_dry_run:
+        if risk := _by_form(operation) or _by_repository(operation, guard):
+            yield risk
+        elif _is_disguised_checkout(command, operation):
+            yield harms.OVERWRITE.risk()
 
 
-_LOOKS = (("status",), ("diff",), ("log",))
+def _by_form(operation: GitOperation) -> Risk | None:
+    match operation:
+        case GitReset(mode="hard"):
+            return harms.RESET_HARD.risk()
+        case GitReset(mode="merge"):
+            return harms.RESET_MERGE.risk()
+        case GitSwitch(forced=True):
+            return harms.FORCED_SWITCH.risk()
+        case GitStash(action="drop"):
+            return harms.DROP_STASH.risk(which="a stash")
+        case GitStash(action="clear"):
+            return harms.DROP_STASH.risk(which="every stash")
+        case GitTag(action="delete"):
+            return harms.DELETE_TAG.risk()
+        case GitUpdateRef(may_strand_commits=True):
+            return harms.UPDATE_REF.risk()
+        case GitFetch(overwritten_branches=[branch, *_]):
+            return harms.FORCED_FETCH.risk(branch=branch)
+        case GitPrune(drops_recent_commits=True):
+            return harms.PRUNE.risk()
+        case GitReflog(erases=True):
+            return harms.ERASE_REFLOG.risk()
+        case GitOtherTree(discards_changes=True):
+            return harms.OTHER_TREE.risk()
+        case GitIndexToFiles(discards_changes=True):
+            return harms.OVERWRITE.risk()
+        case GitRewrite():
+            return harms.REWRITE.risk()
+        case GitUnknown(is_shell_alias=True):
+            return harms.SHELL_ALIAS.risk()
+    return None
 
 
-def _revert(call: GitCall, scene: GuardContext, paths: Sequence[str], from_index: bool) -> Risk | None:
-    if paths and from_index and _is_own_work(call, scene, paths, untracked=False):
+def _by_repository(operation: GitOperation, guard: GuardContext) -> Risk | None:
+    match operation:
+        case GitRestore():
+            return _restore(operation, guard)
+        case GitSwitch():
+            return _switch(operation, guard)
+        case GitClean(forced=True):
+            return _clean(operation, guard)
+        case GitRemove(forced=True, keeps_files=False):
+            return _remove(operation, guard)
+        case GitBranch(forced=True, is_remote_tracking=False):
+            return _branch(operation)
+        case GitStash(takes_away=True):
+            return _sweep(operation.call, operation.paths, "take away", guard)
+        case GitAdd() if operation.paths or operation.takes_all:
+            return _sweep(operation.call, [word for word in operation.paths if word != ":/"], "stage", guard)
+        case GitCommit(takes_all=True):
+            return _sweep(operation.call, [], "commit", guard)
+    return None
+
+
+def _restore(restore: GitRestore, guard: GuardContext) -> Risk | None:
+    words = restore.paths
+    if not restore.overwrites_files or not (words or restore.picks_unseen):
         return None
-    where = f"in {some(paths)}" if paths and list(paths) != ["."] else "in the working tree"
-    return ask(f"discard the uncommitted changes {where}", "Run `git stash push -- PATH` instead, which keeps a copy.")
+    if restore.takes_a_side and words and "." not in words:
+        return None
+    if restore.source in (None, "HEAD") and _is_own_work(restore.call, words, ["changed"], guard):
+        return None
+    if not words or words == ["."]:
+        return harms.REVERT_TREE.risk()
+    return harms.REVERT.risk(map(restore.call.path, words))
 
 
-def _reset(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
-    if options.has("hard"):
-        advice = "Run `git stash -u` to set changes aside, or `git reset --keep` to move the branch without losing any."
-        return block("discard every uncommitted change", advice)
-    return (
-        ask("discard the staged changes", "Use `git merge --abort`, or stash first.") if options.has("merge") else None
-    )
+def _switch(switch: GitSwitch, guard: GuardContext) -> Risk | None:
+    if switch.call.subcommand == "checkout" and switch.target and _is_list_of_files(switch.target, guard):
+        return harms.REVERT_TREE.risk()
+    if switch.new_branch and switch.replaces_branch:
+        return _replaced_branch(switch.call, switch.new_branch, switch.target or "HEAD")
+    return None
 
 
-def _is_path(word: str, call: GitCall) -> bool:
-    """Whether the only operand of `git checkout` is a path. Git takes it as a branch if there is one."""
-    if word in (".", "..") or word.startswith(("./", "../", "/", ":")) or word.endswith("/") or "*" in word:
-        return True
-    if not is_literal(word) or not call.cwd:
-        return False
-    if not os.path.lexists(call.path(word)) and word.rpartition(".")[2] not in _SOURCE_SUFFIXES - {word}:
-        return False
-    refs = [f"refs/heads/{word}", f"refs/tags/{word}", f"refs/remotes/*/{word}", f"refs/remotes/{word}"]
-    return not (os.path.isdir(call.cwd) and git.succeeds(call.cwd, "for-each-ref", "--count=1", *refs))
-
-
-def _lists_paths(word: str, scene: GuardContext) -> bool:
-    pending = scene.feeders(word)
+def _is_list_of_files(word: str, guard: GuardContext) -> bool:
+    """Whether the word comes from a command that prints paths, as in `git checkout $(git diff --name-only)`."""
+    pending = guard.feeders(word)
     while pending:
         feeder = pending.pop()
-        if feeder.program == "find" or {"--name-only", "ls-files", "status"}.intersection(feeder.args):
+        operation = git_operation(feeder)
+        if operation.lists_files if operation else feeder.program == "find":
             return True
         pending += feeder.fed_by
     return False
 
 
-def _checkout(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
-    operands, dashes = options.operands, options.dashes
-    if dashes is None and operands[:1] in (["direct"], ["inherit"], ["checkout"], ["on-demand"]):
-        operands = operands[1:]  # meant as the value of `--track` or `--recurse-submodules`
-    if dashes is None:
-        dashes = 0 if operands and (_is_path(operands[0], call) or _lists_paths(operands[0], scene)) else 1
-    paths = operands[dashes:]
-    if options.has("ours", "theirs") and paths and "." not in paths:
-        return None  # it takes one side of a conflict
-    if paths or options.has("patch", "pathspec-from-file"):
-        return _revert(call, scene, paths, from_index=operands[:dashes] in ([], ["HEAD"]))
-    return _switch(options, call, scene)
-
-
-def _switch(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
-    if options.has("force", "discard-changes"):
-        return ask("discard every uncommitted change", _STASH_FIRST)
-    branch = options.value("B", "force-create")
-    return _overwritten(branch, next(iter(options.operands), "HEAD"), call) if branch else None
-
-
-def _overwritten(branch: str, start: str, call: GitCall) -> Risk | None:
-    """`checkout -B` and `branch -M` are how scripts make a branch, so they pass unless commits would be stranded."""
-    if not (call.cwd and is_literal(branch + start) and (repo := git.find_repo(call.cwd))) or start.startswith("-"):
+def _clean(clean: GitClean, guard: GuardContext) -> Risk | None:
+    states: list[State] = ["untracked", "ignored"] if clean.takes_ignored else ["untracked"]
+    if _is_own_work(clean.call, clean.paths, states, guard):
         return None
-    others = ("--not", start, f"--exclude={branch}", "--branches", "--remotes", "--tags", "--")
-    if git.succeeds(repo.root, "rev-list", "-1", f"refs/heads/{branch}", *others):
-        return ask(f"replace {branch}, which has commits that no other branch has", "Choose another name.")
+    return (harms.CLEAN_IGNORED if clean.takes_ignored else harms.CLEAN).risk(map(clean.call.path, clean.paths))
+
+
+def _remove(remove: GitRemove, guard: GuardContext) -> Risk | None:
+    if _is_own_work(remove.call, remove.paths, ["changed"], guard):
+        return None
+    return harms.FORCED_REMOVE.risk(map(remove.call.path, remove.paths))
+
+
+def _branch(branch: GitBranch) -> Risk | None:
+    if branch.action == "delete":
+        return harms.DELETE_BRANCH.risk()
+    if branch.action == "create":
+        return harms.MOVE_BRANCH.risk()
+    if branch.action in ("rename", "copy"):
+        return _replaced_branch(branch.call, branch.name, branch.start)
     return None
 
 
-def _restore(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
-    if options.has("staged", "no-worktree") and not options.has("worktree"):
+def _replaced_branch(call: GitCall, branch: str, start: str) -> Risk | None:
+    """`checkout -B` and `branch -M` are how scripts make a branch, so they pass unless commits would be lost."""
+    repo = find_repo(call.cwd) if call.cwd else None
+    if not repo or not is_literal(branch + start) or start.startswith("-"):
         return None
-    if options.has("ours", "theirs") and "." not in options.operands:
-        return None
-    if options.operands or options.has("patch", "pathspec-from-file"):
-        return _revert(call, scene, options.operands, from_index=options.value("source") in (None, "HEAD"))
-    return None
+    return harms.REPLACE_BRANCH.risk(branch=branch) if refs.has_own_commits(repo.root, branch, start) else None
 
 
-def _clean(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
-    if not (options.has("force", "interactive") or "clean.requireforce" in call.settings):
-        return None
-    ignored = options.has("x", "X")
-    if _is_own_work(call, scene, options.operands or ["."], untracked=True, ignored=ignored):
-        return None
-    kinds = "untracked and ignored files, such as .env" if ignored else "untracked files"
-    return ask(f"delete {kinds}, which git cannot restore", "List them with `git clean -n`, and remove yours by name.")
+def _is_own_work(call: GitCall, words: Sequence[str], states: Sequence[State], guard: GuardContext) -> bool:
+    """Whether there are unsaved files of these kinds under the paths, and this session made all of them."""
+    repo = find_repo(call.cwd) if call.cwd and not (call.git_dir or call.work_tree) else None
+    if not repo or not all(map(_is_plain_path, words)) or any(map(_moves_files, guard.earlier)):
+        return False
+    try:
+        found = unsaved(repo, [os.path.realpath(call.path(word)) for word in words], ignored="ignored" in states)
+    except GitError:
+        return False
+    lost = [item.folder or item.path for item in found if item.state in states]
+    if len(lost) > _MOST_SEPARATE_PATHS:
+        lost = [os.path.commonpath(lost)]
+    return bool(lost) and guard.work.made_only(lost)
 
 
-def _rm(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
-    if not options.has("force") or options.has("cached"):
-        return None
-    if options.operands and _is_own_work(call, scene, options.operands, untracked=False):
-        return None
-    return ask("delete files along with their uncommitted changes", "Leave out `-f`, or use `--cached`.")
+def _is_plain_path(word: str) -> bool:
+    """Git expands these characters itself, even when the shell does not."""
+    return is_literal(word) and set(word).isdisjoint("*?[:")
 
 
-def _branch(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
-    if options.has("remotes"):
-        return None
-    if options.has("D") or (options.has("delete") and options.has("force")):
-        return ask("delete a branch even if it is unmerged", "Use `git branch -d`, which refuses to lose commits.")
-    if options.has("force") and options.operands and not options.has("move", "copy"):
-        return ask("move a branch away from its commits", "Make a new branch, or note the old commit first.")
-    if options.operands and (options.has("M", "C") or options.has("force")):
-        return _overwritten(options.operands[-1], options.operands[0] if options.operands[1:] else "HEAD", call)
-    return None
+def _moves_files(command: ShellCommand) -> bool:
+    """After such a command, what is on disk now says nothing about what would be lost."""
+    operation = git_operation(command)
+    return not operation.reads_only if operation else command.program == "mv"
 
 
-def _sweep(call: GitCall, scene: GuardContext, words: Sequence[str], verb: str) -> Risk | None:
-    repo = git.find_repo(call.cwd) if call.cwd else None
+def _sweep(call: GitCall, words: Sequence[str], verb: str, guard: GuardContext) -> Risk | None:
+    """The objection to acting on whole folders, or with no words on the worktree, where another session has files."""
+    repo = find_repo(call.cwd) if call.cwd else None
     paths = [call.path(word) for word in words]
     if not repo or not all(map(is_literal, paths)):
         return None
-    if words and not (paths := [os.path.realpath(path) for path in paths if os.path.isdir(path)]):
-        return None  # files that are named one by one are meant
-    if not (theirs := scene.work.others_files(repo.root, paths)):
-        return None
-    harm = f"{verb} files that another live session is working on: {some([scene.shown(path) for path in theirs])}"
-    return ask(harm, "Name your own files instead.")
+    folders = [os.path.realpath(path) for path in paths if os.path.isdir(path)]
+    if words and not folders:
+        return None  # A file that is named is meant.
+    theirs = guard.work.others_files(repo.root, folders)
+    return harms.OTHERS_FILES.risk(theirs, verb=verb) if theirs else None
 
 
-def _stash(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
-    action = options.operands[0] if options.operands and options.dashes != 0 else "push"
-    if action in ("drop", "clear"):
-        lost = "every stash" if action == "clear" else "a stash"
-        return ask(f"delete {lost}, with the changes that only it holds", "Leave it, or use `git stash pop`.")
-    if action in ("push", "save"):
-        paths = [word for word in options.operands if word != "push"] if action == "push" else []
-        return _sweep(call, scene, paths, "take away")
-    return None
-
-
-def _add(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
-    if options.operands or options.has("all", "update"):
-        return _sweep(call, scene, [word for word in options.operands if word != ":/"], "stage")
-    return None
-
-
-def _commit(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
-    return _sweep(call, scene, [], "commit") if options.has("all") else None
-
-
-def _gc(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
-    expiries = [value for key, value in call.settings.items() if key.startswith("gc.") and "expire" in key]
-    expiries += options.values("prune", "unpack-unreachable", "cruft-expiration")
-    return ask(_UNREACHABLE, _LEAVE_TO_GC) if {"now", "all"} & {*expiries} else None
-
-
-def _update_ref(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
-    ref = next(iter(options.operands), "")
-    if options.has("d", "stdin") or ref in ("HEAD", "refs/stash") or ref.startswith("refs/heads/"):
-        return ask("delete or move a ref, with no check for unmerged commits", "Use `git branch -d` or `git reset`.")
-    return None
-
-
-def _fetch(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
-    for refspec in options.operands[1:]:
-        target = refspec.partition(":")[2]
-        is_branch = target.startswith("refs/heads/") or (target and not target.startswith("refs/"))
-        if is_branch and (refspec.startswith("+") or options.has("force")):
-            return ask(f"overwrite the local branch {target}", "Fetch without force, then merge or rebase.")
-    return None
-
-
-def _when(risk: Risk, *, actions: str = "", flags: str = "", unless: str = "") -> _Rule:
-    """A rule that needs one of these first operands, if any are given, and all of these flags."""
-
-    def rule(options: Options, call: GitCall, scene: GuardContext) -> Risk | None:
-        is_action = not actions or next(iter(options.operands), "") in actions.split()
-        return risk if is_action and all(map(options.has, flags.split())) and not options.has(*unless.split()) else None
-
-    return rule
-
-
-_FORCE = "f|force"
-_CONTEXT = "p|patch conflict= U|unified= inter-hunk-context= pathspec-from-file= 2|ours 3|theirs"
-COMMIT_OPTIONS = "m|message= F|file= C|reuse-message= c|reedit-message= t|template= author= date= S=? u=? a|all amend"
-_OVERWRITES = ask("overwrite the working tree, and so discard uncommitted changes", _STASH_FIRST)
-_DIRTY_TREE = ask("discard the uncommitted changes in that tree", "Leave out `--force`: git then refuses to lose any.")
-# Each subcommand's options, and its rule.
-_SUBCOMMANDS: dict[str, tuple[str, _Rule]] = {
-    "reset": ("hard mixed merge soft keep pathspec-from-file=", _reset),
-    "checkout": (f"{_FORCE} b= B= orphan= {_CONTEXT}", _checkout),
-    "switch": (f"{_FORCE} discard-changes c|create= C|force-create= orphan= conflict= d|detach", _switch),
-    "restore": (f"S|staged W|worktree s|source= {_CONTEXT}", _restore),
-    "clean": (f"{_FORCE} n|dry-run e|exclude= i|interactive", _clean),
-    "rm": (f"{_FORCE} n|dry-run cached", _rm),
-    "branch": (f"{_FORCE} d|delete r|remotes m|move c|copy u|set-upstream-to= format= sort=", _branch),
-    "stash": ("m|message=", _stash),
-    "add": ("A|all u|update n|dry-run", _add),
-    "commit": (COMMIT_OPTIONS, _commit),
-    "gc": ("prune=?", _gc),
-    "repack": ("unpack-unreachable=? cruft-expiration=", _gc),
-    "update-ref": ("m=", _update_ref),
-    "fetch": (f"{_FORCE} depth= j|jobs=", _fetch),
-    "prune": ("n|dry-run expire=", _when(ask(_UNREACHABLE, _LEAVE_TO_GC))),
-    "reflog": (
-        "n|dry-run",
-        _when(ask("erase the reflog, by which lost commits are found", _LEAVE_TO_GC), actions="expire delete drop"),
-    ),
-    "tag": ("d|delete m|message= F|file=", _when(ask("delete a tag", "Note its commit first."), flags="delete")),
-    "worktree": (f"{_FORCE} b= B=", _when(_DIRTY_TREE, actions="remove", flags="force")),
-    "submodule": (_FORCE, _when(_DIRTY_TREE, actions="deinit update", flags="force")),
-    "read-tree": ("reset n|dry-run", _when(_OVERWRITES, flags="reset u")),
-    "checkout-index": (f"{_FORCE} prefix=", _when(_OVERWRITES, flags="force", unless="prefix")),
-    "filter-branch": ("", _when(_REWRITES)),
-    "filter-repo": ("replace-text= path= analyze", _when(_REWRITES, unless="analyze version")),
-    "lfs": ("", lambda options, *_: _REWRITES if options.operands[:2] == ["migrate", "import"] else None),
-}
-
-
-def check(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
-    call = git_call(command)
-    if call is None:
-        yield _REWRITES  # BFG
-    elif call.subcommand in _SUBCOMMANDS:
-        spec, rule = _SUBCOMMANDS[call.subcommand]
-        options = parse_options(call.args, spec)
-        if not options.has("dry-run", "help", "h") and (risk := rule(options, call, scene)):
-            yield risk
-    elif call.subcommand.startswith("!"):
-        yield ask("run an alias that it defines on the spot", "Run the aliased command itself.")
-    elif _undoes_changes(command, call):
-        yield _OVERWRITES
-
-
-def _undoes_changes(command: ShellCommand, call: GitCall) -> bool:
-    """`git diff | git apply -R` and `git show HEAD:file > file` are checkouts under another name."""
-    if call.subcommand == "apply" and {"-R", "--reverse"} & {*call.args} and not {"--check", "--cached"} & {*call.args}:
-        return any(feeder.argv[:2] in (("git", "diff"), ("git", "stash")) for feeder in command.fed_by)
-    if call.subcommand not in ("show", "cat-file") or not command.redirections:
-        return False
-    shown = {call.path(arg.partition(":")[2]) for arg in call.args if ":" in arg}
-    return any(each.writes and each.target in shown and os.path.exists(each.target) for each in command.redirections)
+def _is_disguised_checkout(command: ShellCommand, operation: GitOperation) -> bool:
+    """`git diff | git apply -R` and `git show HEAD:file > file` discard changes just as a checkout does."""
+    if isinstance(operation, GitApply) and operation.reverses and operation.patches_files:
+        feeders = filter(None, map(git_operation, command.fed_by))
+        return any(feeder.call.subcommand in ("diff", "stash") for feeder in feeders)
+    if isinstance(operation, GitShow):
+        targets = [redirection.target for redirection in command.redirections if redirection.writes]
+        return any(target in operation.stored_paths and os.path.exists(target) for target in targets)
+    return False

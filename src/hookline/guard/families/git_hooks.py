@@ -1,16 +1,15 @@
-"""Ways round a repository's own git hooks."""
+"""Ways to get past a repository's own git hooks."""
 
 from collections.abc import Iterator
 
+from hookline.effects.git import GitConfig, git_operation
 from hookline.guard.context import GuardContext
-from hookline.guard.families.git import COMMIT_OPTIONS
-from hookline.guard.model import Risk, ask
-from hookline.shell import ShellCommand, git_call, names, parse_options
+from hookline.guard.model import Harm, Risk
+from hookline.shell import ShellCommand
 
 _FIX_IT = "Let the hooks run, and fix what they report."
-SKIPS = ask("skip the repository's git hooks, and so its checks", _FIX_IT)
-DISABLES = ask("switch off the repository's git hooks", _FIX_IT)
-_RUN_HOOKS = names("commit push merge rebase am pull cherry-pick revert")
+_SKIPS = Harm("git-hooks.skip", "ask", "skip the repository's git hooks, and so its checks", _FIX_IT).risk()
+DISABLES = Harm("git-hooks.disable", "ask", "switch off the repository's git hooks", _FIX_IT).risk()
 # The variables by which the usual hook managers are told to do nothing. None means any value.
 _SWITCHES = {
     "HUSKY": ("0",),
@@ -23,25 +22,23 @@ _SWITCHES = {
 }
 
 
-def check(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
-    call = git_call(command)
-    if call is None:
+def check(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
+    operation = git_operation(command)
+    if operation is None:  # It is a hook manager.
         if command.args[:1] == ("uninstall",):
             yield DISABLES
-    elif call.subcommand == "config":
-        options = parse_options(call.args, "f|file= type= default=")
-        words = [word.lower() for word in options.operands]
-        is_read = options.has("get", "get-all") or "get" in words[:1]
-        is_unset = options.has("unset", "unset-all") or "unset" in words[:1]
-        if "core.hookspath" in (words if is_unset else words[:-1]) and not is_read:
+    elif operation.is_dry_run:
+        return
+    elif isinstance(operation, GitConfig):
+        if (setting := operation.changed_setting) and setting[0] == "core.hookspath":
             yield DISABLES
-    elif call.subcommand in _RUN_HOOKS:
-        is_commit = call.subcommand == "commit"
-        options = parse_options(call.args, f"verify {COMMIT_OPTIONS if is_commit else 'm= o= n|dry-run'}")
-        is_switched_off = any(
-            (value := command.assignments.get(name)) and (values is None or value in values)
-            for name, values in _SWITCHES.items()
-        )
-        skips = options.has("no-verify") or (is_commit and options.has("n")) or "core.hookspath" in call.settings
-        if (skips or is_switched_off) and not (options.has("dry-run") and (is_commit or call.subcommand == "push")):
-            yield SKIPS
+    elif operation.skips_hooks or (operation.runs_hooks and _switches_manager_off(command)):
+        yield _SKIPS
+
+
+def _switches_manager_off(command: ShellCommand) -> bool:
+    for name, off_values in _SWITCHES.items():
+        value = command.assignments.get(name)
+        if value and (off_values is None or value in off_values):
+            return True
+    return False

@@ -1,66 +1,90 @@
 """Pushes that overwrite or delete what the remote has."""
 
-import os
 from collections.abc import Iterator
+from contextlib import suppress
 
-from hookline.git import find_repo
+from hookline.effects.git import GitPush, GitSwitch, Refspec, git_operation, with_current_branch
+from hookline.git import GitError, Repo, find_repo, refs
 from hookline.guard.context import GuardContext
-from hookline.guard.model import Risk, ask, block, some
-from hookline.shell import GitCall, ShellCommand, git_call, parse_options
-from hookline.system import files
+from hookline.guard.model import Harm, Risk, some
+from hookline.shell import GitCall, ShellCommand
 
-_PUSH = (
-    "f|force force-with-lease=? force-if-includes mirror d|delete n|dry-run prune all branches tags repo= "
-    "o|push-option= receive-pack= exec= follow-tags"
-)
 _USE_LEASE = "Push to a new branch, or use `--force-with-lease` on a branch that is not the default one."
+_MIRROR = Harm(
+    "git-remote.mirror",
+    "ask",
+    "delete or overwrite every remote branch that differs here",
+    "Push the branches by name.",
+)
+_DELETE = Harm(
+    "git-remote.delete", "ask", "delete {branches} from the remote", "Leave that to the user, or to the merge."
+)
+_DELETE_DEFAULT = _DELETE._replace(id="git-remote.delete-default", decision="block")
+_FORCE = Harm(
+    "git-remote.force", "ask", "overwrite commits on the remote, including any that others pushed", _USE_LEASE
+)
+_FORCE_DEFAULT = Harm(
+    "git-remote.force-default",
+    "block",
+    "overwrite the history of the default branch, {branch}, on the remote",
+    _USE_LEASE,
+)
+_LEASE_DEFAULT = _FORCE_DEFAULT._replace(id="git-remote.lease-default", decision="ask")
 
 
-def check(command: ShellCommand, scene: GuardContext) -> Iterator[Risk]:
-    call = git_call(command)
-    if not call or call.subcommand not in ("push", "send-pack"):
+def check(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
+    push = git_operation(command)
+    if not isinstance(push, GitPush) or push.is_dry_run:
         return
-    options = parse_options(call.args, _PUSH)
-    if options.has("dry-run", "help", "h"):
+    push = GitPush(push.call._replace(args=with_current_branch(push.call.args, guard.context.analysis, "HEAD")))
+    if push.mirrors or push.prunes:
+        yield _MIRROR.risk()
         return
-    remote, *refspecs = options.operands or ["origin"]
-    refspecs += (value for key, value in call.settings.items() if key.startswith("remote.") and key.endswith(".push"))
-    deleted = refspecs if options.has("delete") else [spec for spec in refspecs if spec.lstrip("+")[:1] == ":" != spec]
-    if options.has("mirror", "prune") or call.settings.get(f"remote.{remote}.mirror") == "true":
-        yield ask("delete or overwrite every remote branch that differs here", "Push the branches by name.")
-    elif deleted:
-        branches = [spec.lstrip("+:").removeprefix("refs/heads/") for spec in deleted]
-        stop = block if _defaults(call, remote).intersection(branches) else ask
-        yield stop(f"delete {some(branches)} from the remote", "Leave that to the person, or to the merge.")
-    elif (forced := options.has("force") or any(s.startswith("+") for s in refspecs)) or options.has(
-        "force-with-lease"
-    ):
-        targets = {spec.rpartition(":")[2].lstrip("+").removeprefix("refs/heads/") for spec in refspecs or ["HEAD"]}
-        targets = {_current_branch(call, scene) if target in ("HEAD", "@") else target for target in targets}
-        defaults = _defaults(call, remote)
-        if default := sorted(defaults if options.has("all", "branches") else defaults & targets):
-            stop = block if forced else ask
-            yield stop(f"overwrite the history of the default branch, {default[0]}, on the remote", _USE_LEASE)
-        elif forced:
-            yield ask("overwrite commits on the remote, including any that others pushed", _USE_LEASE)
+    refspecs = [*push.refspecs, *push.setting_refspecs] or [Refspec("HEAD", "")]
+    if deleted := [refspec.destination for refspec in refspecs if refspec.deletes]:
+        harm = _DELETE if _default_branches(push).isdisjoint(deleted) else _DELETE_DEFAULT
+        yield harm.risk(branches=some(deleted))
+    if updated := [refspec for refspec in refspecs if not refspec.deletes]:
+        yield from _overwrites(push, updated, guard)
 
 
-def _symbolic_ref(path: str, prefix: str) -> str:
-    text = os.fsdecode(files.read(path) or b"").strip()
-    return text.removeprefix(f"ref: {prefix}") if text.startswith("ref: ") else ""
+def _overwrites(push: GitPush, refspecs: list[Refspec], guard: GuardContext) -> Iterator[Risk]:
+    is_forced = push.forced or any(refspec.forced for refspec in refspecs)
+    if not (is_forced or push.has_lease):
+        return
+    defaults = _default_branches(push)
+    if not (push.all_branches or any(refspec.is_matching for refspec in refspecs)):
+        defaults &= {_destination(refspec, push.call, guard) for refspec in refspecs}
+    if defaults:
+        yield (_FORCE_DEFAULT if is_forced else _LEASE_DEFAULT).risk(branch=min(defaults))
+    elif is_forced:
+        yield _FORCE.risk()
 
 
-def _defaults(call: GitCall, remote: str) -> set[str]:
-    repo = find_repo(call.cwd) if call.cwd else None
-    prefix = f"refs/remotes/{remote if remote.isidentifier() else 'origin'}/"
-    return {"main", "master", _symbolic_ref(f"{repo.common_dir}/{prefix}HEAD", prefix) if repo else ""} - {""}
+def _default_branches(push: GitPush) -> set[str]:
+    names = {"main", "master"}
+    if repo := _repo_of(push.call):
+        with suppress(GitError):  # The usual names still count.
+            # The remote may be a URL, or one that was never fetched from.
+            own = refs.default_branch(repo.root, push.remote) if push.remote and push.remote != "origin" else ""
+            names.add(own or refs.default_branch(repo.root, "origin"))
+    return names - {""}
 
 
-def _current_branch(call: GitCall, scene: GuardContext) -> str:
-    for earlier in reversed(scene.earlier):
-        if (other := git_call(earlier)) and other.subcommand in ("checkout", "switch") and "--" not in other.args:
-            options = parse_options(other.args, "b|B|c|C|create=")
-            if branch := options.value("create") or next(iter(options.operands), ""):
-                return branch
-    repo = find_repo(call.cwd) if call.cwd else None
-    return _symbolic_ref(f"{repo.git_dir}/HEAD", "refs/heads/") if repo else ""
+def _destination(refspec: Refspec, call: GitCall, guard: GuardContext) -> str:
+    """The branch that the refspec changes. For HEAD, an earlier command of the line may have changed that."""
+    if refspec.destination not in ("HEAD", "@"):
+        return refspec.destination
+    repo = _repo_of(call)
+    switches = [earlier for earlier in map(git_operation, guard.earlier) if isinstance(earlier, GitSwitch)]
+    for switch in reversed(switches):
+        if (branch := switch.new_branch or switch.target) and _repo_of(switch.call) == repo:
+            return branch
+    try:
+        return refs.current_branch(repo.root) if repo else ""
+    except GitError:
+        return ""
+
+
+def _repo_of(call: GitCall) -> Repo | None:
+    return find_repo(call.cwd) if call.cwd else None

@@ -4,19 +4,10 @@ import os
 import shlex
 
 from hookline import git, shell
+from hookline.effects.git import GitCommit, GitOperation, GitPush, GitUnknown, git_operation
 from hookline.git import Repo
-from hookline.shell import GitCall, Options, ShellCommand, parse_options
-from hookline.system import files
+from hookline.shell import Options, ShellCommand, parse_options
 
-COMMIT_OPTIONS = (
-    "a|all amend m|message= F|file= C|reuse-message= c|reedit-message= fixup= squash= author= date= t|template= "
-    "cleanup= trailer= i|include o|only p|patch interactive dry-run short porcelain pathspec-from-file= "
-    "S|gpg-sign=? u|untracked-files=? h|help allow-empty allow-empty-message"
-)
-PUSH_OPTIONS = (
-    "n|dry-run d|delete all branches mirror tags repo= o|push-option= receive-pack= exec= recurse-submodules= "
-    "force f force-with-lease=? signed=? h|help"
-)
 _REQUEST = (
     "B|target-branch|base= H|source-branch|head= t|title= b|body= F|body-file= description= a|assignee= l|label= "
     "m|milestone= p|project= r|reviewer= R|repo= T|template= dry-run h|help"
@@ -24,17 +15,15 @@ _REQUEST = (
 _MERGE_REQUEST = (
     "b|target-branch|base= s|source-branch|head= t|title= d|description= a|assignee= l|label= R|repo= h|help"
 )
-_BUILT_IN = shell.names(
-    "add blame branch checkout cherry-pick clean clone commit config diff fetch grep init log ls-files merge mv pull "
-    "push rebase remote reset restore rev-parse revert rm show stash status switch tag worktree"
-)
-_GATED = {"commit": (COMMIT_OPTIONS, ("short", "porcelain")), "push": (PUSH_OPTIONS, ("delete",))}
 
 
-def trigger_of(command: ShellCommand, call: GitCall | None) -> str | None:
-    if call:
-        spec, idle = _GATED.get(call.subcommand, ("", ()))
-        return call.subcommand if spec and not parse_options(call.args, spec).has("dry-run", "help", *idle) else None
+def trigger_of(command: ShellCommand, operation: GitOperation | None) -> str | None:
+    """Which gate the command meets: "commit", "push" or none. Opening a pull request counts as a push."""
+    match operation:
+        case GitCommit(is_dry_run=False):
+            return "commit"
+        case GitPush(is_dry_run=False, only_deletes=False):
+            return "push"
     if command.program not in ("gh", "glab"):
         return None
     options = request_options(command)
@@ -46,10 +35,12 @@ def request_options(command: ShellCommand) -> Options:
     return parse_options(command.args, _REQUEST if command.program == "gh" else _MERGE_REQUEST, exact=True)
 
 
-def expansion(command: ShellCommand, call: GitCall | None, cwd: str) -> list[ShellCommand]:
-    """What a git alias from the person's settings stands for. Any other command stands for itself."""
-    if not call or call.subcommand in _BUILT_IN or not call.subcommand.replace("-", "").isalnum():
+def expansion(command: ShellCommand, cwd: str) -> list[ShellCommand]:
+    """What a git alias from the user's settings stands for. Any other command stands for itself."""
+    operation = git_operation(command)
+    if not isinstance(operation, GitUnknown) or not operation.call.subcommand.replace("-", "").isalnum():
         return [command]
+    call = operation.call
     place = call.cwd if call.cwd and os.path.isdir(call.cwd) else cwd
     alias = git.succeeds(place if os.path.isdir(place) else "/", "config", f"alias.{call.subcommand}")
     if not alias:
@@ -59,22 +50,24 @@ def expansion(command: ShellCommand, call: GitCall | None, cwd: str) -> list[She
     return list(shell.analyse(shlex.join(words), command.cwd, {}).commands)
 
 
-def tree_of(command: ShellCommand, call: GitCall | None) -> Repo | None:
+def tree_of(command: ShellCommand, operation: GitOperation | None) -> Repo | None:
     """The worktree that the command acts on, or None if that cannot be known."""
-    places = [(call or command).directory, *filter(None, (call.git_dir, call.work_tree) if call else ())]
-    if not all(map(shell.is_literal, places)):
+    directory = operation.call.directory if operation else command.directory
+    if not shell.is_literal(directory):
         return None
-    if call and call.git_dir:
-        git_dir = os.path.realpath(call.git_dir)
-        linked = os.fsdecode(files.read(f"{git_dir}/gitdir") or b"").strip()
-        repo = git.find_repo(os.path.dirname(os.path.join(git_dir, linked) if linked else git_dir))
-        if not repo or git_dir not in (repo.git_dir, f"{repo.root}/.git"):
-            return None
-        # Without --work-tree git takes the current directory for the tree, which only a push never looks at.
-        tree = os.path.realpath(call.work_tree or call.directory)
-        return repo if call.subcommand == "push" or tree == repo.root else None
-    if call and call.work_tree and (repo := git.find_repo(places[0])):
-        return repo if os.path.realpath(call.work_tree) == repo.root else None
-    if not os.path.isdir(places[0]):
-        return git.find_repo(command.fallback) if command.fallback and shell.is_literal(command.fallback) else None
-    return git.find_repo(places[0])
+    if operation and (operation.call.git_dir or operation.call.work_tree):
+        return _named_tree(operation)
+    if os.path.isdir(directory):
+        return git.find_repo(directory)
+    return git.find_repo(command.fallback) if command.fallback and shell.is_literal(command.fallback) else None
+
+
+def _named_tree(operation: GitOperation) -> Repo | None:
+    """With `--git-dir` or `--work-tree`. None if it pairs a repository with files that are not its worktree's."""
+    call = operation.call
+    if not all(shell.is_literal(path) for path in (call.git_dir, call.work_tree) if path):
+        return None
+    repo = git.find_by_git_dir(call.git_dir) if call.git_dir else git.find_repo(call.directory)
+    # Without `--work-tree`, git takes the current directory for the tree. Only a push never looks at it.
+    tree = os.path.realpath(call.work_tree or call.directory)
+    return repo if repo and (tree == repo.root or isinstance(operation, GitPush)) else None

@@ -1,11 +1,11 @@
 """Which commits a push or a pull request would carry."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from hookline.effects.git import GitPush, Refspec
 from hookline.git import commits
 from hookline.git.trial import TrialRepo
-from hookline.shell import Options
 
 _DEFAULT_BRANCHES = ("HEAD", "main", "master", "trunk", "develop")
 
@@ -17,26 +17,27 @@ class Delivery(NamedTuple):
     head: str
 
 
-def pushed(trial: TrialRepo, options: Options) -> Iterator[Delivery | None]:
+def pushed(trial: TrialRepo, push: GitPush) -> Iterator[Delivery | None]:
     """Each refspec, against what the remote is known to have. None for one that names no commit."""
-    remote = next(iter(options.operands), None) or options.value("repo") or _default_remote(trial)
-    for refspec in _refspecs(trial, options, remote):
-        source, _, target = refspec.removeprefix("+").partition(":")
-        if not source:
-            continue
+    remote = push.remote or _default_remote(trial)
+    for source, target, _ in _refspecs(trial, push, remote):
+        if not source or "*" in source:
+            continue  # A deletion carries nothing, and what a pattern matches is in the list too.
         head = trial.commit_of(source)
-        if not head and "*" not in source:
-            yield None
-        elif head:
-            name = (target or trial.full_name(source) or source).removeprefix("refs/heads/")
-            has, default = trial.refs.get(f"refs/remotes/{remote}/{name}"), _default_branch(trial, remote, name)
-            delivery = _since(trial, has or default, head)
-            # After a rebase, the commits that it brought in are the default branch's, and the remote has them.
-            if has and delivery.base != has and default and name not in _DEFAULT_BRANCHES:
-                rebased = _since(trial, default, head)
-                if trial.ask("merge-base", "--is-ancestor", delivery.base, rebased.base) is not None:
-                    delivery = rebased
-            yield delivery
+        branch = (target or trial.full_name(source) or source).removeprefix("refs/heads/")
+        yield _to_branch(trial, remote, branch, head) if head else None
+
+
+def _to_branch(trial: TrialRepo, remote: str, branch: str, head: str) -> Delivery:
+    on_remote = trial.refs.get(f"refs/remotes/{remote}/{branch}")
+    default = _default_branch(trial, remote, branch)
+    delivery = _since(trial, on_remote or default, head)
+    # After a rebase, the commits that it brought in are the default branch's, and the remote has them.
+    if on_remote and delivery.base != on_remote and default and branch not in _DEFAULT_BRANCHES:
+        rebased = _since(trial, default, head)
+        if trial.ask("merge-base", "--is-ancestor", delivery.base, rebased.base) is not None:
+            return rebased
+    return delivery
 
 
 def requested(trial: TrialRepo, source: str, target: str) -> Iterator[Delivery]:
@@ -48,23 +49,36 @@ def requested(trial: TrialRepo, source: str, target: str) -> Iterator[Delivery]:
         yield _since(trial, named or _default_branch(trial, remote, own), head)
 
 
-def _refspecs(trial: TrialRepo, options: Options, remote: str) -> Sequence[str]:
-    found = [word for word in options.operands[1:] if word != "tag"]
-    if not found and not options.has("all", "branches", "mirror", "tags"):
-        configured = (trial.ask("config", "--get-all", f"remote.{remote}.push") or "").split()
-        mode = trial.ask("config", "push.default")
-        upstream = _branch_setting(trial, "merge") if mode in ("upstream", "tracking") else None
-        found = configured or [":" if mode == "matching" else f"HEAD:{upstream}" if upstream else "HEAD"]
+def _refspecs(trial: TrialRepo, push: GitPush, remote: str) -> list[Refspec]:
+    """Those that are given or configured, and one for each ref that they or the options stand for."""
+    given = push.refspecs
+    if not (given or push.all_branches or push.all_tags):
+        given = push.setting_refspecs + _configured_refspecs(trial, remote)
     branches = [ref for ref in trial.refs if ref.startswith("refs/heads/")]
-    if options.has("all", "branches", "mirror") or any("*" in word for word in found):
-        found += branches
-    elif ":" in found:
-        found += [ref for ref in branches if ref.replace("heads", f"remotes/{remote}", 1) in trial.refs]
-    if options.has("tags", "mirror"):
-        unpushed = trial.ask("rev-list", "--tags", trial.head, "--not", "--remotes") or ""
-        tags = [ref for ref in trial.refs if ref.startswith("refs/tags/")] if unpushed else []
-        found += [ref for ref in tags if (trial.commit_of(ref) or "-") in unpushed]
-    return found
+    implied = []
+    if push.all_branches or any("*" in refspec.source for refspec in given):
+        implied = branches
+    elif any(refspec.is_matching for refspec in given):
+        implied = [ref for ref in branches if ref.replace("heads", f"remotes/{remote}", 1) in trial.refs]
+    if push.all_tags:
+        implied += _unpushed_tags(trial)
+    return given + [Refspec(ref, "") for ref in implied]
+
+
+def _configured_refspecs(trial: TrialRepo, remote: str) -> list[Refspec]:
+    if words := (trial.ask("config", "--get-all", f"remote.{remote}.push") or "").split():
+        return [Refspec.parse(word) for word in words]
+    mode = trial.ask("config", "push.default")
+    if mode == "matching":
+        return [Refspec.parse(":")]
+    upstream = _branch_setting(trial, "merge") if mode in ("upstream", "tracking") else None
+    return [Refspec("HEAD", upstream or "")]
+
+
+def _unpushed_tags(trial: TrialRepo) -> list[str]:
+    unpushed = set((trial.ask("rev-list", "--tags", trial.head, "--not", "--remotes") or "").split())
+    tags = [ref for ref in trial.refs if ref.startswith("refs/tags/")] if unpushed else []
+    return [ref for ref in tags if trial.commit_of(ref) in unpushed]
 
 
 def _default_remote(trial: TrialRepo) -> str:

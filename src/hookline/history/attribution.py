@@ -18,6 +18,7 @@ from hookline.history import ledger
 from hookline.history.disk import ABSENT, FOLDER, UNKNOWN, blob_fingerprints, fingerprint, written_at
 from hookline.history.ledger import INFERRED, RESTORED, UNSURE, Call, Touch
 from hookline.storage import Journal
+from hookline.storage.state import State
 from hookline.system import files
 
 Owner = Literal["mine", "another's", "unsure"]
@@ -190,14 +191,16 @@ def _changes_in_git(repo: Repo, since: float) -> tuple[dict[str, str], dict[str,
 
 def take_baseline(journal: Journal, session: str, repo: Repo) -> None:
     """What was dirty before the session began. A resume or a compaction keeps the first one."""
-    if journal.get(session, f"baseline:{repo.root}") is None:
-        paths = [change.path for change in git.status(repo.root)]
+    saved = State(journal).session(session).baselines[repo.root]
+    if saved.get() is None:
+        paths = [entry.path for entry in git.status(repo.root)]
         held = {path: fingerprint(f"{repo.root}/{path}") for path in paths[:_MOST_BASELINE_HASHES]}
-        journal.put(session, f"baseline:{repo.root}", dict.fromkeys(paths, UNKNOWN) | held)
+        saved.set(dict.fromkeys(paths, UNKNOWN) | held)
 
 
 def baseline(journal: Journal, session: str, root: str) -> dict[str, str]:
-    return {f"{root}/{path}": held for path, held in (journal.get(session, f"baseline:{root}") or {}).items()}
+    saved = State(journal).session(session).baselines[root].get() or {}
+    return {f"{root}/{path}": held for path, held in saved.items()}
 
 
 def wrote_since(journal: Journal, session: str, since: float, on_disk: Iterable[str]) -> set[str]:

@@ -25,6 +25,7 @@ REACHES = {
     Reach.NAMED_FILES: "rm a; mv a b; diff --output=a",
     Reach.BRINGS_FILES: """
         checkout main; checkout -b x main; switch main; restore a; restore -SW a; reset --hard; stash; stash -m list
+        clone -bhotfix url; checkout -tinherit origin/x
         stash pop; merge -n x; pull; cherry-pick -n x; clean -f; worktree add a; bisect run ./check --help
     """,
     Reach.UNKNOWN: "apply a.patch; undo; undo --dry-run; $ACTION; rm --pathspec-from-file=list; filter-repo --path a",

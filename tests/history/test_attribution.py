@@ -19,7 +19,7 @@ def test_edits_commands_scripts_and_failures_are_mine(project, agent):
     session.edit("a", "1")
     session.shell("echo 1 >> b; mv dir moved")
     session.script("echo 1 > made; touch before; exit 1")
-    project.write("c", "the person's")
+    project.write("c", "the user's")
     mine = ("a", "b", "made", "dir/d", "dir/e", "moved/d", "moved/e")
     assert session.owners() == dict.fromkeys(mine, "mine") | {"before": "another's", "c": "another's"}
 
@@ -47,7 +47,7 @@ def test_what_a_pull_a_checkout_or_a_stash_brought_is_not_mine(project):
     project.commit({"a": "side\n", "b": "side\n"})
     project.git("switch", "-q", "main")
     session = Session(project)
-    project.write("c", "the person's")
+    project.write("c", "the user's")
     session.edit("dir/d", "1")
     session.shell("git stash -q && git merge -q side && git stash pop")
     assert session.owners() == {"c": "another's", "dir/d": "mine"}
@@ -58,7 +58,7 @@ def test_a_change_that_was_undone_is_no_change(project):
     session = Session(project)
     session.edit("a", "1")
     session.shell("git checkout -- a")
-    project.write("a", "the person's, later")
+    project.write("a", "the user's, later")
     session.edit("b", "mine\n")
     session.edit("b", "dirty\n")
     session.edit("new", "1")
@@ -105,15 +105,15 @@ def test_without_a_viewpoint_each_file_shows_its_session(project):
 
 
 def test_the_guard_lets_a_session_undo_its_own_work_only(project, agent):
-    project.write("theirs/notes", "the person's")
-    project.write("precious", "the person's")
-    project.write("data/raw", "the person's")
+    project.write("theirs/notes", "the user's")
+    project.write("precious", "the user's")
+    project.write("data/raw", "the user's")
     session = Session(project, agent)
     session.edit("scratch/x", "1")
     session.script("mkdir out; echo 1 > out/x; echo 1 >> theirs/notes; echo 1 >> data/raw")
     session.shell("mkdir box && mv precious box/")
     session.edit("a", "1")
-    project.write("b", "the person's\n")
+    project.write("b", "the user's\n")
     session.shell("echo mine >> b")
     verdicts = {
         "rm -rf scratch out": True,
@@ -125,7 +125,7 @@ def test_the_guard_lets_a_session_undo_its_own_work_only(project, agent):
     }
     assert {command: session.ask(command).decision == "pass" for command in verdicts} == verdicts
     assert Session(project, agent).ask("rm -rf scratch").decision != "pass"
-    project.write("scratch/x", "the person has worked on it")
+    project.write("scratch/x", "the user has worked on it")
     assert session.ask("rm -rf scratch").decision != "pass"
 
 
@@ -140,7 +140,7 @@ def test_sweeping_up_a_live_sessions_files_asks(project):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_interleaved_sessions_and_a_person_give_no_false_mine(project, seed):
+def test_interleaved_sessions_and_a_user_give_no_false_mine(project, seed):
     dice = random.Random(seed)
     names = [f"{folder}f{number}" for folder in ("", "dir/") for number in range(12)]
     project.commit(dict.fromkeys(names[::2], "0\n"))
@@ -177,10 +177,10 @@ def test_interleaved_sessions_and_a_person_give_no_false_mine(project, seed):
         assert {name for name, writer in last.items() if writer == session.id} <= mine
 
 
-def test_rewriting_a_persons_file_unchanged_makes_it_neither_mine_nor_deletable(project):
+def test_rewriting_a_users_file_unchanged_makes_it_neither_mine_nor_deletable(project):
     session = Session(project)
-    project.write("a", "the person's")
-    project.write("notes/n.txt", "the person's")
+    project.write("a", "the user's")
+    project.write("notes/n.txt", "the user's")
     session.shell("touch a; sed -i.bak s/zzz/y/ a; rm a.bak")
     assert session.owners()["a"] == "another's"
     session.script("cp notes/n.txt copy && mv copy notes/n.txt")

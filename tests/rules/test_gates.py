@@ -123,6 +123,9 @@ def test_changes_that_the_line_would_commit_count_and_the_repository_is_untouche
         ("npm run release", "block"),
         ("git fetch && git status && git log -1 > /tmp/last", "pass"),
         ("git tag v1", "pass"),
+        ("git clean -n && git status > /tmp/before && git commit --allow-empty -am x", "pass"),
+        ("git log > old.md && git commit -am x", "block"),
+        ("git diff --output=old.md && git commit -am x", "block"),
         ('git commit --allow-empty -m "$(cat <<E\nmessage\nE\n)"', "pass"),
     ],
 )
@@ -150,9 +153,9 @@ def test_a_pass_is_remembered_by_commit_and_a_failure_is_not(world, gated):
 def test_uncommitted_edits_cannot_make_a_bad_commit_pass(world, gated):
     gated()
     world.commit({"a.md": "BAD\n"})
-    world.write("a.md", "mended, but not committed\n")
+    world.write("a.md", "fixed, but not committed\n")
     assert "a.md differs" in world.before_shell("git push").reason
-    world.git("commit", "-qam", "mend")
+    world.git("commit", "-qam", "fix")
     world.write("old.md", "BAD, but no part of the push\n")
     world.write("code.py", "2\n")
     assert world.before_shell("git push").stdout == ""
@@ -207,7 +210,7 @@ def test_require_change_and_report_mode_at_a_gate(world):
 def test_a_commit_that_may_fail_cannot_hide_a_bad_parent(world, gated, joint):
     gated()
     world.commit({"a.md": "BAD\n"})
-    world.write("a.md", "mended\n")
+    world.write("a.md", "fixed\n")
     assert "unchecked if the commit failed" in world.before_shell(f"git commit -am fix{joint}git push").reason
     assert world.before_shell('git commit -am "$(echo a; echo b | cat)" && git push').stdout == ""
     world.git("commit", "-qam", "fix")
@@ -229,10 +232,10 @@ def test_a_commit_rule_reads_the_index_as_it_will_be(world, gated, line):
     assert "trailing whitespace" in world.before_shell(line).reason
 
 
-def test_a_rule_that_mends_a_file_does_not_pass_the_unmended_commit(world, gated):
+def test_a_rule_that_fixes_a_file_does_not_pass_the_unfixed_commit(world, gated):
     gated(on="commit", run="sed -i.bak s/BAD/ok/ {files} && rm *.bak")
     world.write("a.md", "BAD\n")
-    assert world.before_shell("git add -A && git commit -m x").stdout == "", "the line stages the mended file"
+    assert world.before_shell("git add -A && git commit -m x").stdout == "", "the line stages the fixed file"
     world.write("a.md", "BAD again\n")
     world.git("add", "a.md")
     assert world.before_shell("git commit -am x").stdout == "", "staged already, and staged again"
@@ -264,6 +267,8 @@ def test_no_spelling_of_another_branch_slips_past(world, gated):
         "git push --tags",
         "git push --all",
         "git branch feat; git push origin feat",
+        "git branch -c feat copy && git push origin copy",
+        "git -c remote.origin.push=feat:feat push",
         "git fetch . feat:rel && git push origin rel",
     ):
         assert world.before_shell(line).decision == "block", line

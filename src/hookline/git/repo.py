@@ -34,7 +34,7 @@ class Repo(NamedTuple):
         return os.stat(f"{self.git_dir}/commondir").st_mtime_ns
 
     def worktree_holding(self, path: str) -> str | None:
-        """The root of this clone's worktree that holds the path. It starts no process, unlike `worktrees`."""
+        """The root of this clone's worktree that holds the path. It starts no process, unlike `list_worktrees`."""
         found = find_repo(path)
         while found and found.common_dir != self.common_dir:  # It is another repository, but may be nested in ours.
             parent = os.path.dirname(found.root)
@@ -42,6 +42,15 @@ class Repo(NamedTuple):
         return found.root if found else None
 
     def worktrees(self) -> list[str]:
+        """Like `list_worktrees`, for the callers that must not start a process."""
+        roots = [self.root] if self.clone == self.common_dir else [self.root, self.clone]
+        folder = f"{self.common_dir}/worktrees"
+        for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
+            if link := _link(f"{folder}/{name}/gitdir"):
+                roots.append(os.path.dirname(link))
+        return [root for root in dict.fromkeys(roots) if os.path.isdir(root)]
+
+    def list_worktrees(self) -> list[str]:
         """The roots of the clone's worktrees that still exist, this one first. It asks git."""
         listed = (find_repo(path) for path in _listed_worktrees(self.common_dir))
         roots = [self.root, *(repo.root for repo in listed if repo and repo.common_dir == self.common_dir)]

@@ -27,13 +27,15 @@ OPTIONS = {
     "apply": "R|reverse check stat numstat summary apply cached p= C= directory= exclude= include=",
     "blame": _DIFF,
     "branch": (
-        f"{_FORCE} {_LISTING} d|delete r|remotes m|move c|copy u|set-upstream-to= unset-upstream edit-description"
+        f"{_FORCE} {_LISTING} d|delete r|remotes m|move c|copy u|set-upstream-to= unset-upstream edit-description "
+        "t|track=?"
     ),
     "cat-file": "",
-    "checkout": f"{_FORCE} {_HUNKS} {_SIDES} b|create= B|force-create= orphan= d|detach q|quiet",
+    "checkout": f"{_FORCE} {_HUNKS} {_SIDES} b|create= B|force-create= orphan= d|detach t|track=? q|quiet",
     "checkout-index": f"{_FORCE} prefix=",
     "cherry-pick": f"{_STRATEGY} m|mainline=",
     "clean": f"{_FORCE} {_DRY_RUN} e|exclude= i|interactive",
+    "clone": "b|branch= o|origin= c|config= u|upload-pack= j|jobs=",
     "commit": (
         f"{_HUNKS} a|all amend m|message= F|file= C|reuse-message= c|reedit-message= fixup= squash= author= date= "
         "t|template= cleanup= trailer= i|include o|only interactive dry-run short porcelain S|gpg-sign=? "
@@ -45,8 +47,10 @@ OPTIONS = {
     ),
     "diff": _DIFF,
     "fetch": f"{_FORCE} dry-run depth= deepen= shallow-since= j|jobs= o|server-option= upload-pack= refmap=",
+    "filter-branch": "d=",
     "filter-repo": "replace-text= path= analyze dry-run",
     "gc": "prune=?",
+    "lfs": "I|include= X|exclude=",
     "log": _DIFF,
     "merge": f"{_STRATEGY} s= m|message= F|file=",
     "mv": f"{_FORCE} {_DRY_RUN}",
@@ -65,8 +69,8 @@ OPTIONS = {
     "show": _DIFF,
     "stage": _ADD,
     "stash": f"{_HUNKS} m|message= a|all u|include-untracked",
-    "submodule": _FORCE,
-    "switch": f"{_FORCE} discard-changes c|create= C|force-create= orphan= conflict= d|detach q|quiet",
+    "submodule": f"{_FORCE} b|branch=",
+    "switch": f"{_FORCE} discard-changes c|create= C|force-create= orphan= conflict= d|detach t|track=? q|quiet",
     "tag": f"{_FORCE} {_LISTING} d|delete m|message= F|file= u|local-user= v|verify n=?",
     "update-ref": "m= stdin",
     "worktree": f"{_FORCE} {_DRY_RUN} b= B= reason=",

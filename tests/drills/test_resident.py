@@ -193,6 +193,37 @@ def test_an_upgrade_under_a_live_session_counts_from_the_next_call(world, own_in
     assert session.ask(HARMFUL).reason.startswith("new ") and len(recorded(world)) == 2
 
 
+def test_a_crash_in_the_resident_is_logged_and_a_fresh_process_answers(world, own_install):
+    _, package = own_install
+    with (package / "resident/server.py").open("a") as server:
+        server.write("def respond(*_): raise ValueError('in the resident')\n")
+    world.warm()
+    assert world.before_shell(HARMFUL).decision == "block"
+    log = Path(world.places.crash_log).read_text()
+    assert "in _serve" in log and "ValueError: in the resident" in log
+
+
+@pytest.mark.parametrize(
+    ("module", "decision"),
+    [("engine/__init__.py", "ask"), ("resident/control.py", "block"), ("resident/server.py", "block")],
+)
+def test_a_module_that_cannot_be_imported_leaves_a_traceback(world, own_install, module, decision):
+    _, package = own_install
+    with (package / module).open("a") as file:
+        file.write("import a_missing_library\n")
+    assert world.before_shell(HARMFUL).decision == decision
+    log = Path(world.places.crash_log)
+    eventually(lambda: log.exists() and "No module named 'a_missing_library'" in log.read_text())
+
+
+def test_a_crash_below_python_leaves_a_traceback(world):
+    world.init()
+    pid, log = world.warm(), Path(world.places.crash_log)
+    assert world.before_shell(HARMFUL).decision == "block" and log.read_text() == ""
+    os.kill(pid, signal.SIGSEGV)
+    eventually(lambda: "Segmentation fault" in log.read_text() and "server.py" in log.read_text())
+
+
 @pytest.mark.parametrize("gone", ["interpreter", "package"])
 def test_with_its_python_removed_the_user_gets_the_fix(world, own_install, gone):
     python, package = own_install

@@ -8,16 +8,17 @@ from collections.abc import Callable, Mapping
 from hookline.resident import wire
 from hookline.system.programs import CallerGone, Job, Result
 
-_PATIENCE = 5
+_TIMEOUT = 5
 _MOST_BYTES = 8 << 20
 _RESULT = struct.Struct("!iIII")
+"""A job's exit status, and the sizes of its problem, its stdout and its stderr."""
 
 
-class Launcher:
+class CallingHook:
     """Runs the engine's jobs in the calling hook's own process tree: see `hookline.system.programs`."""
 
     def __init__(self, connection: socket.socket) -> None:
-        connection.settimeout(_PATIENCE)
+        connection.settimeout(_TIMEOUT)
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._connection = connection
         self._runner_started = False
@@ -25,37 +26,39 @@ class Launcher:
 
     def run(self, job: Job) -> Result:
         if not self._runner_started:
-            self._send(b"jobs\n")
+            self.send(b"jobs\n")
             self._runner_started = True
-        self._connection.settimeout(job[4] + 2 * _PATIENCE)
+        *_, job_timeout, _ = job
+        self._connection.settimeout(job_timeout + 2 * _TIMEOUT)
         message = marshal.dumps(job)
-        self._send(b"J" + len(message).to_bytes(4) + message)
+        self.send(b"J" + len(message).to_bytes(4) + message)
         status, *sizes = _RESULT.unpack(self.receive(_RESULT.size))
         problem, output, errors = map(self.receive, sizes)
         return Result(status, problem.decode(errors="replace"), output, errors)
 
     def environ(self) -> Mapping[str, str]:
         if self._environ is None:
-            self._send(b"E" if self._runner_started else b"environ\n")
+            self.send(b"E" if self._runner_started else b"environ\n")
             self._environ = wire.read_fields(self.receive_until(lambda data: data.endswith(b"\0\0")))
         return self._environ
 
     def keep_waiting(self) -> None:
-        self._send(b"\n")
+        self.send(b"\n")
 
     def finish(self, reply: bytes) -> None:
-        self._send(b"Q" * self._runner_started + reply)
+        quit_order = b"Q" if self._runner_started else b""
+        self.send(quit_order + reply)
 
     def receive(self, size: int) -> bytes:
         data = bytearray()
         while len(data) < size:
-            data += self._some(min(size - len(data), 1 << 20))
+            data += self._receive_some(min(size - len(data), 1 << 20))
         return bytes(data)
 
     def receive_until(self, is_whole: Callable[[bytearray], bool]) -> bytes:
         data = bytearray()
         while True:
-            data += self._some(1 << 16)
+            data += self._receive_some(1 << 16)
             if is_whole(data):
                 return bytes(data)
             if len(data) > _MOST_BYTES:
@@ -63,7 +66,7 @@ class Launcher:
             # Bash writes line by line, and its second write waits 40 ms for our ACK unless a byte of ours carries it.
             self.keep_waiting()
 
-    def _some(self, most: int) -> bytes:
+    def _receive_some(self, most: int) -> bytes:
         try:
             data = self._connection.recv(most)
         except OSError:
@@ -72,7 +75,7 @@ class Launcher:
             raise CallerGone
         return data
 
-    def _send(self, data: bytes) -> None:
+    def send(self, data: bytes) -> None:
         try:
             self._connection.sendall(data)
         except OSError:

@@ -41,8 +41,8 @@ def startup_lock(places: Places) -> AbstractContextManager[None]:
     return locks.locked(f"{places.resident}.lock", timeout=0)
 
 
-def running(places: Places, then: bytes = b"") -> int | None:
-    """The process id of a resident that answers."""
+def running(places: Places, order: bytes = b"") -> int | None:
+    """The process id of a resident that answers. It is sent `order`, if there is one."""
     import socket
 
     if not (found := address(places)):
@@ -53,8 +53,8 @@ def running(places: Places, then: bytes = b"") -> int | None:
     ):
         connection.sendall(f"{found.secret}\n".encode())
         if connection.recv(100) == found.proof.encode():
-            if then:
-                connection.sendall(then)
+            if order:
+                connection.sendall(order)
                 connection.recv(1)
             return int(found.pid)
     return None
@@ -62,4 +62,4 @@ def running(places: Places, then: bytes = b"") -> int | None:
 
 def stop(places: Places) -> None:
     """It finishes the calls that it has begun."""
-    running(places, then=b"quit\0\0\0")
+    running(places, order=b"quit\0\0\0")

@@ -1,4 +1,12 @@
-"""The resident: the engine, kept warm. It is only a cache, so it may be killed at any moment."""
+"""The resident: the engine, kept warm. It is only a cache, so it may be killed at any moment.
+
+It listens on a loopback port, and writes that port and two secrets to a file that only the user can read. A launcher
+sends the first secret, the resident answers with the second, and only then does the launcher send the event. If
+anything goes wrong after that, the connection closes and the launcher asks a fresh process instead.
+
+The resident retires when it is idle, when its code or the user's config changes, or when another one has replaced it.
+It then takes no new event, finishes those that it has begun, and exits.
+"""
 
 import gc
 import hmac
@@ -13,19 +21,20 @@ from hookline import patterns, shell
 from hookline.config import effective_config
 from hookline.engine import respond
 from hookline.errors import HooklineError
-from hookline.resident import control, launcher, wire
-from hookline.resident.caller import Launcher
+from hookline.resident import control, crashes, launcher, wire
+from hookline.resident.caller import CallingHook
 from hookline.storage import Journal
 from hookline.system import files, programs
 from hookline.system.places import Places
 
 IDLE_SECONDS = 1800
-_SETTLE_SECONDS = 0.5
-_SPARE_THREADS, _MOST_THREADS = 2, 200
+_SECONDS_BEFORE_PRUNING = 0.5
+_SPARE_THREADS = 2
+_MOST_THREADS = 200
 
 
 class Resident:
-    """Each thread waits in `accept` and then serves that call itself, so a call pays for no hand-over."""
+    """Each thread waits in `accept` and then serves that call itself, so a call never waits for a second thread."""
 
     def __init__(self, places: Places) -> None:
         self._places = places
@@ -33,8 +42,8 @@ class Resident:
         self._listener = socket.create_server(("127.0.0.1", 0), backlog=128)
         port = self._listener.getsockname()[1]
         self._address = control.Address(str(port), os.urandom(16).hex(), os.urandom(16).hex(), str(os.getpid()))
-        self._vital = _stamps(f"{launcher.PACKAGE}/__init__.py", places.launcher, places.user_config)
-        self._code = _stamps(*_source_files())
+        self._checked_each_call = _stamps(f"{launcher.PACKAGE}/__init__.py", places.launcher, places.user_config)
+        self._checked_each_second = _stamps(*_source_files())
         self._counts = threading.Condition()
         self._waiting = self._busy = 0
         self._last_call = self._last_check = time.monotonic()
@@ -46,15 +55,18 @@ class Resident:
 
     def run(self) -> None:
         _warm_up()
-        self._retired.wait(_SETTLE_SECONDS)
-        self._tidy()
-        while not self._retired.wait(max(1, self._last_call + IDLE_SECONDS - time.monotonic())):
-            self._tidy()
-            if time.monotonic() - self._last_call >= IDLE_SECONDS and not self._busy:
+        self._retired.wait(_SECONDS_BEFORE_PRUNING)
+        self._prune_journal()
+        while not self._retired.wait(max(1, self._seconds_until_idle())):
+            self._prune_journal()
+            if self._seconds_until_idle() <= 0 and not self._busy:
                 self._retire()
         with self._counts:
             self._counts.wait_for(lambda: not self._busy)
         self._journal.close()
+
+    def _seconds_until_idle(self) -> float:
+        return self._last_call + IDLE_SECONDS - time.monotonic()
 
     def _add_thread(self) -> None:
         self._waiting += 1
@@ -68,10 +80,10 @@ class Resident:
                 self._busy += 1
                 if not self._waiting and self._busy < _MOST_THREADS:
                     self._add_thread()
-            # Whatever goes wrong here, the launcher sees the connection close and asks a fresh process.
-            with connection, suppress(Exception, programs.CallerGone):
+            with connection, suppress(programs.CallerGone), crashes.logged(self._places):
                 self._serve(connection)
-            self._check_code()
+            with crashes.logged(self._places):
+                self._retire_if_outdated()
             with self._counts:
                 self._busy -= 1
                 self._counts.notify()
@@ -80,15 +92,15 @@ class Resident:
                 self._waiting += 1
 
     def _serve(self, connection: socket.socket) -> None:
-        caller = Launcher(connection)
+        caller = CallingHook(connection)
         secret = f"{self._address.secret}\n".encode()
         if not hmac.compare_digest(caller.receive(len(secret)), secret):
             return
-        if _changed(self._vital):
+        if _changed(self._checked_each_call):
             self._retire()
         if self._retired.is_set():
             return
-        connection.sendall(self._address.proof.encode())
+        caller.send(self._address.proof.encode())
         frame = caller.receive_until(wire.is_whole)
         if frame.startswith(b"quit\0"):
             self._retire()
@@ -98,11 +110,11 @@ class Resident:
         output = respond(wire.read_request(frame), self._places, self._journal)
         caller.finish(wire.reply(output))
 
-    def _check_code(self) -> None:
-        """An installer replaces every file, which each call checks for. A source checkout may change in just one."""
+    def _retire_if_outdated(self) -> None:
+        """An installer replaces every file, so each call checks only one. In a source checkout, any may change."""
         if time.monotonic() - self._last_check > 1:
             self._last_check = time.monotonic()
-            if _changed(self._code) or control.address(self._places) != self._address:
+            if _changed(self._checked_each_second) or control.address(self._places) != self._address:
                 self._retire()
 
     def _retire(self) -> None:
@@ -111,7 +123,7 @@ class Resident:
                 files.remove(self._places.resident)
         self._retired.set()
 
-    def _tidy(self) -> None:
+    def _prune_journal(self) -> None:
         from hookline.storage.retention import prune
 
         with suppress(HooklineError, OSError):

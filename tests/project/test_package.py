@@ -1,31 +1,13 @@
 """The package as users get it: built, installed outside the checkout, and started by its own name."""
 
-import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 from hookline.cli.group import COMMANDS
-
-ROOT = Path(__file__).parents[2]
-
-
-def pip_environment(world):
-    """pip needs its settings to reach the package index, and they are in the real environment and home."""
-    cache = subprocess.run([sys.executable, "-m", "pip", "cache", "dir"], capture_output=True, text=True).stdout.strip()
-    kept = {
-        name: value
-        for name, value in os.environ.items()
-        if name.upper().startswith(("PIP_", "SSL_", "HTTP", "NO_PROXY"))
-    }
-    settings = [
-        path for path in ("~/.config/pip/pip.conf", "~/.pip/pip.conf") if os.path.exists(os.path.expanduser(path))
-    ]
-    kept |= {"PIP_CONFIG_FILE": os.path.expanduser(settings[0])} if settings else {}
-    return kept | {"PIP_CACHE_DIR": cache, "PATH": f"{Path(sys.executable).parent}:{world.env['PATH']}"}
+from tests.project.installing import ROOT, copy_of_source, pip_environment
 
 
 def test_the_demo_shows_every_feature_and_leaves_nothing(world):
@@ -49,10 +31,7 @@ def test_the_demo_shows_every_feature_and_leaves_nothing(world):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_cloud_recipe_installs_it_from_a_wheel_or_a_git_url(world, source):
     env = pip_environment(world)
-    copy = world.base / "source"
-    shutil.copytree(ROOT / "src", copy / "src", ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
-        shutil.copy(ROOT / name, copy)
+    copy = copy_of_source(world)
     if source == "wheel":
         world.run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", world.base, copy, env=env, timeout=300)
         address = str(next(world.base.glob("hookline-*.whl")))

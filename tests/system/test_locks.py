@@ -39,5 +39,7 @@ def test_threads_take_turns(tmp_path):
 
 
 def test_a_fresh_hook_does_not_import_filelock():
-    code = "import sys, hookline.engine; from hookline.resident import control, fresh; sys.exit('filelock' in sys.modules)"
+    code = (
+        "import sys, hookline.engine; from hookline.resident import control, fresh; sys.exit('filelock' in sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -8,14 +8,14 @@ from shlex import quote
 from hookline.config import store
 from hookline.env import cache
 from hookline.env.layout import loader_path
-from hookline.install import shell_env
+from hookline.install import plan
 from hookline.system import files
 
 DOTENV = "[env]\ndotenv = true\n"
 
 
-def carry_out(plan):
-    for path, content in plan:
+def carry_out(changes):
+    for path, content in changes:
         files.remove(path) if content is None else files.replace(path, content)
 
 
@@ -48,7 +48,7 @@ class Project:
     def __init__(self, world, shell="bash"):
         self.world, self.shell = world, shell
         self.loader = loader_path(world.places)
-        carry_out(shell_env.plan(world.places, None))
+        carry_out(change for change in plan.own_files(world.places) if change.path == self.loader)
         self.trust(DOTENV)
 
     def trust(self, config, pauses=()):
@@ -62,7 +62,7 @@ class Project:
             self.world.write(path, text)
 
     def run(self, command, before="", **options):
-        """As Claude Code does it: the person's functions, the env file, and the command."""
+        """As Claude Code does it: the user's functions, the env file, and the command."""
         return self.world.run(self.shell, "-c", f"{before}\n. {quote(self.loader)}\neval {quote(command)}", **options)
 
     def out(self, command, **options):

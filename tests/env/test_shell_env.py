@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 from hookline.errors import HooklineError
-from hookline.install import shell_env
+from hookline.agents.codex import shell_env
+from hookline.env.layout import loader_path
+from hookline.install import plan
 from tests.env.project import carry_out
 
 TRUST = '[hooks.state."/x/hooks.json:stop:0:0"]\ntrusted_hash = "sha256:1"\n'
@@ -30,9 +32,17 @@ def config(world, monkeypatch):
     return world.home / ".codex/config.toml"
 
 
+def installation(world, config):
+    return plan.effective(shell_env.install(str(config.parent), loader_path(world.places), os.environ))
+
+
+def removal(world, config):
+    return plan.effective(shell_env.uninstall(str(config.parent), loader_path(world.places)))
+
+
 def wire(world, config):
     """Returns what Codex would add to a shell's environment."""
-    carry_out(shell_env.plan(world.places, str(config.parent)))
+    carry_out(installation(world, config))
     return tomllib.loads(config.read_text("utf-8-sig"))["shell_environment_policy"]["set"]
 
 
@@ -42,16 +52,16 @@ def test_wiring_adds_only_its_settings_and_is_undone(world, config, text):
     assert os.path.isfile(wire(world, config)["BASH_ENV"])
     before, after = (tomllib.loads(each.removeprefix("\ufeff")) for each in (text, config.read_text()))
     assert after | {"shell_environment_policy": 0} == before | {"shell_environment_policy": 0}
-    assert shell_env.plan(world.places, str(config.parent)) == []
-    carry_out(shell_env.unplan(world.places, str(config.parent)))
+    assert installation(world, config) == []
+    carry_out(removal(world, config))
     assert config.read_bytes().decode() == text
-    assert shell_env.unplan(world.places, str(config.parent)) == []
+    assert removal(world, config) == []
 
 
 def test_what_codex_adds_afterwards_stays(world, config):
     wire(world, config)
     world.write(config, f"{config.read_text()}\n{TRUST}")
-    carry_out(shell_env.unplan(world.places, str(config.parent)))
+    carry_out(removal(world, config))
     assert config.read_text().strip() == TRUST.strip()
 
 
@@ -59,8 +69,7 @@ def test_removal_leaves_no_file_and_no_saved_value(world, config, project):
     wire(world, config)
     project.files({".env": "A=1\n"})
     assert project.out("echo $A") == "1"
-    for codex_home in (str(config.parent), None):
-        carry_out(shell_env.unplan(world.places, codex_home))
+    carry_out(removal(world, config) + plan.own_files_removed(world.places))
     folders = (config.parent, Path(project.loader).parent, Path(world.places.state, "env"))
     assert [path for folder in folders for path in folder.rglob("*") if path.is_file()] == []
 
@@ -69,17 +78,17 @@ def test_removal_leaves_no_file_and_no_saved_value(world, config, project):
 def test_a_config_that_cannot_be_read_is_refused(world, config, text):
     world.write(config, text)
     with pytest.raises(HooklineError, match=r"config\.toml"):
-        shell_env.plan(world.places, str(config.parent))
+        installation(world, config)
 
 
 def test_a_filter_that_would_keep_the_loader_out_is_noted(world, config):
-    assert shell_env.notes(world.places, str(config.parent)) == []
+    assert shell_env.notes(str(config.parent), {}) == []
     world.write(config, '[shell_environment_policy]\ninclude_only = ["PATH", "bash_*", "SHLVL"]\n')
-    assert "Add ZDOTDIR, HOOKLINE_* to it" in shell_env.notes(world.places, str(config.parent))[0]
+    assert "Add ZDOTDIR, HOOKLINE_* to it" in shell_env.notes(str(config.parent), {})[0]
 
 
 @pytest.mark.parametrize("where", ["config", "environment"])
-def test_the_persons_bash_env_is_still_read_and_scripts_see_only_that(world, config, project, monkeypatch, where):
+def test_the_users_bash_env_is_still_read_and_scripts_see_only_that(world, config, project, monkeypatch, where):
     world.write(world.home / "mine.sh", "mine() { echo mine; }\n")
     world.write(config, text := CONFIGS["own"] if where == "config" else CONFIGS["plain"])
     monkeypatch.setenv("BASH_ENV", "$HOME/mine.sh")
@@ -87,13 +96,13 @@ def test_the_persons_bash_env_is_still_read_and_scripts_see_only_that(world, con
     command = 'mine; bash script.sh; cd a; echo "$A"'
     done = world.run("bash", "-euc", command, env=wire(world, config))
     assert (done.stdout, done.stderr) == ("mine\nmine\nnone $HOME/mine.sh none\n1\n", "")
-    carry_out(shell_env.unplan(world.places, str(config.parent)))
+    carry_out(removal(world, config))
     assert config.read_text() == text
 
 
 @pytest.mark.tools
 @pytest.mark.parametrize("flags", ["-c", "-lc"])
-def test_zsh_reads_the_persons_files_and_then_the_loader(world, config, project, flags):
+def test_zsh_reads_the_users_files_and_then_the_loader(world, config, project, flags):
     world.write(world.home / ".zshenv", "B=env\n")
     world.write(world.home / ".zprofile", "export A=profile\n")
     project.files({".env": "A=0\n", "a/.env": "A=1\n"})

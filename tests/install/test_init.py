@@ -149,7 +149,7 @@ def test_outside_a_repository_init_says_so(world):
 def test_init_does_not_claim_success_for_a_file_that_the_agent_skips(world, agent, path, settings):
     world.write(path, json.dumps(settings))
     shown = world.hookline("init", "--agent", agent).stdout
-    assert "will NOT call hookline" in shown and "is in force" not in shown
+    assert "will NOT call hookline" in shown and "is active" not in shown
     assert not next(row for row in world.rows("status") if row.get("name") == agent)["wired"]
 
 

@@ -15,7 +15,7 @@ import click
 from hookline.agents import AGENTS
 from hookline.cli.common import say
 from hookline.errors import HooklineError
-from hookline.install import handlers
+from hookline.agents.installing import hook_command
 from hookline.resident import control
 from hookline.simulate import events, outcome
 from hookline.system.places import Places
@@ -145,7 +145,7 @@ class _Stage:
     ) -> None:
         payload = getattr(events, kind)(agent, *arguments, cwd=str(self.project), session=session, **fields)
         name = payload["hook_event_name"]
-        hook = ["/bin/sh", "-c", handlers.handler(AGENTS[agent], name)["command"]]
+        hook = ["/bin/sh", "-c", hook_command(agent, name)]
         began = time.perf_counter()
         done = subprocess.run(
             hook, cwd=self.project, env=self._env, input=json.dumps(payload), capture_output=True, text=True

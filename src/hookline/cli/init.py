@@ -3,13 +3,14 @@ import os
 import click
 
 from hookline.agents import AGENTS
+from hookline.agents.installing import FileChange, InstallTarget
 from hookline.cli import review
 from hookline.cli.common import agent_choice, refuse_in_agent_shell, say, this_repo
-from hookline.config import Config, effective_config, store, trust
+from hookline.config import Config, store, trust
 from hookline.config.model import FILE_NAME
-from hookline.errors import HooklineError
 from hookline.git import Repo
-from hookline.install import locations, plan, shell_env
+from hookline.install import plan
+from hookline.install.agents import known_agents, present_agents, target_for
 from hookline.install.starter import starter
 from hookline.system import files
 from hookline.system.places import Places, usual_places
@@ -22,71 +23,93 @@ from hookline.system.places import Places, usual_places
 @click.option("--dry-run", is_flag=True, help="Show what would be done, and change nothing.")
 @review.yes_option
 def command(agents: tuple[str, ...], shared: bool, user: bool, dry_run: bool, yes: bool) -> None:
-    """Wire this clone to the agents, and trust its hookline.toml (a starter one, if there is none)."""
+    """Set up the agents to call hookline here, and trust hookline.toml (a starter file, if there is none)."""
     if shared and user:
         raise click.UsageError("--shared is for one repository and --user for all of them. Give one.")
-    places, repo = usual_places(), None if user else this_repo()
+    places = usual_places()
+    repo = None if user else this_repo()
     key = repo.clone if repo else store.EVERYWHERE
-    known = store.load(places, key) or store.Clone(key)
-    chosen = {*known.agents, *(agents or known.agents or locations.present_agents(places)), *["claude"] * shared}
-    clone = known._replace(agents=tuple(name for name in AGENTS if name in chosen), shared=known.shared or shared)
-    personal = effective_config(places, "/")
-    if personal.faults:
-        raise HooklineError("\n".join(personal.faults))
+    before = store.load(places, key) or store.Clone(key)
+    clone = _with_agents(places, before, agents, shared)
+    target = target_for(places, repo, clone.shared)
+    candidate, changes = _plan(places, clone, target)
 
-    edits, candidate = plan.for_machine(places, clone.agents), None
-    if repo:
-        first = starter(repo.root) if files.read(f"{repo.root}/{FILE_NAME}") is None and not known.versions else None
-        candidate = trust.examine(repo.root, first)
-        if known.versions and not candidate.contents:
-            candidate = None  # A worktree that lacks the file must not switch the clone's rules off.
-        edits += [plan.Edit(f"{repo.root}/{FILE_NAME}", first)] if first else []
-    if "claude" in clone.agents:
-        rules = [*personal.user.rules, *(candidate.config.rules if candidate else ())]
-        edits += plan.for_clone(repo, rules, clone.shared) if repo else plan.for_user(places, rules)
-    edits = plan.effective(edits)
-
-    newly_trusted = candidate is not None and known.versions[:1] != (candidate.version,)
-    if (known.versions or user) and not dry_run:
-        refuse_in_agent_shell("run `hookline init` again" if repo else "run `hookline init --user`")
-    if not (edits or newly_trusted or clone != known or not os.access(places.launcher, os.X_OK)):
+    if (before.versions or user) and not dry_run:
+        refuse_in_agent_shell("run `hookline init --user`" if user else "run `hookline init` again")
+    needs_trust = candidate is not None and before.versions[:1] != (candidate.version,)
+    if clone == before and not changes and not needs_trust and os.access(places.launcher, os.X_OK):
         say("Already set up. Nothing changed.")
-        _working_agents(clone, repo.root if repo else "/")
+        _report_obstacles(clone, target)
         return
-    if candidate and newly_trusted:
-        review.show_candidate(places, clone, candidate)
-        if not dry_run and (known.versions or candidate.config != Config()):
-            review.confirm(f"Trust this {FILE_NAME}?", yes)
-    review.carry_out(places, edits, dry_run)
-    if dry_run:
-        return
+    if candidate and needs_trust:
+        _ask_for_trust(places, clone, candidate, yes or dry_run)
+    review.carry_out(places, changes, dry_run)
+    if not dry_run:
+        _save(places, clone, candidate)
+        _report_next_steps(clone, target, changes)
+
+
+def _with_agents(places: Places, clone: store.Clone, asked_for: tuple[str, ...], shared: bool) -> store.Clone:
+    """`init` only ever adds agents."""
+    names = {*clone.agents, *asked_for}
+    if not known_agents(names):
+        names.update(present_agents(places))
+    if shared:
+        names.update(name for name, agent in AGENTS.items() if agent.installer().shared_settings)
+    return clone._replace(agents=tuple(sorted(names)), shared=clone.shared or shared)
+
+
+def _plan(places: Places, clone: store.Clone, target: InstallTarget) -> tuple[trust.Candidate | None, list[FileChange]]:
+    """The rules to trust, if there are any, and the files to change."""
+    rules = list(review.user_config(places).user.rules)
+    candidate, new_files = _project_rules(target.repo, clone) if target.repo else (None, [])
+    if candidate:
+        rules += candidate.config.rules
+    hooks = plan.install(known_agents(clone.agents), target, rules)
+    return candidate, plan.effective([*plan.own_files(places), *new_files, *hooks])
+
+
+def _project_rules(repo: Repo, clone: store.Clone) -> tuple[trust.Candidate | None, list[FileChange]]:
+    path = f"{repo.root}/{FILE_NAME}"
+    if files.read(path) is not None:
+        return trust.examine(repo.root), []
+    if clone.versions:
+        return None, []  # A worktree that lacks the file must not switch the clone's rules off.
+    content = starter(repo.root)
+    return trust.examine(repo.root, content), [FileChange(path, content)]
+
+
+def _ask_for_trust(places: Places, clone: store.Clone, candidate: trust.Candidate, yes: bool) -> None:
+    review.show_candidate(places, clone, candidate)
+    # A first file that sets nothing is not worth a question.
+    if clone.versions or candidate.config != Config():
+        review.confirm(f"Trust this {FILE_NAME}?", yes)
+
+
+def _save(places: Places, clone: store.Clone, candidate: trust.Candidate | None) -> None:
     os.chmod(places.launcher, 0o700)
     if candidate:
         trust.put_in_force(places, clone, candidate)
     else:
         store.save(places, clone)
-    _next_steps(places, clone, repo, edits)
 
 
-def _working_agents(clone: store.Clone, directory: str) -> list[str]:
-    """Says why, for each of the others."""
-    obstacles = {name: review.obstacles(name, directory) for name in clone.agents}
-    for name, found in obstacles.items():
-        for obstacle in found:
-            say(f"{AGENTS[name].title} will NOT call hookline: {obstacle}. `hookline doctor` has more.", fg="red")
-    return [AGENTS[name].title for name, found in obstacles.items() if not found]
+def _report_obstacles(clone: store.Clone, target: InstallTarget) -> list[str]:
+    """Returns the titles of the agents that have none."""
+    working = []
+    for agent in known_agents(clone.agents):
+        obstacles = agent.installer().obstacles(target, target.repo.root if target.repo else "/")
+        for obstacle in obstacles:
+            say(f"{agent.title} will NOT call hookline: {obstacle}. `hookline doctor` has more.", fg="red")
+        if not obstacles:
+            working.append(agent.title)
+    return working
 
 
-def _next_steps(places: Places, clone: store.Clone, repo: Repo | None, edits: list[plan.Edit]) -> None:
-    where = "in every project" if clone.path == store.EVERYWHERE else f"in {clone.path} and its worktrees"
-    if working := _working_agents(clone, repo.root if repo else "/"):
-        say(f"hookline is in force for {' and '.join(working)}, {where}.", bold=True)
-    if repo and repo.clone == repo.common_dir and "claude" in clone.agents:
-        say(
-            "This clone has no main checkout, so Claude Code needs `hookline init` in each later worktree.", fg="yellow"
-        )
-    codex = "codex" in clone.agents
-    if codex and any(edit.path == locations.user_settings(places, "codex") for edit in edits):
-        say("Codex skips hooks until you approve them: start it, and approve hookline's in /hooks.", fg="yellow")
-    for note in shell_env.notes(places, locations.agent_home(places, "codex") if codex else None):
-        say(note, fg="yellow")
+def _report_next_steps(clone: store.Clone, target: InstallTarget, changes: list[FileChange]) -> None:
+    where = f"in {clone.path} and its worktrees" if target.repo else "in every project"
+    if working := _report_obstacles(clone, target):
+        say(f"hookline is active for {' and '.join(working)}, {where}.", bold=True)
+    for agent in known_agents(clone.agents):
+        for note in agent.installer().notes(target, [change.path for change in changes]):
+            say(note, fg="yellow")

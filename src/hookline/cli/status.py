@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
-from hookline.agents import AGENTS
+from hookline.agents import AGENTS, Agent
 from hookline.cli import review
 from hookline.cli.common import here, json_option, print_json, say
-from hookline.config import FAMILIES, EffectiveConfig, effective_config, store
+from hookline.config import FAMILIES, TRIGGERS, EffectiveConfig, effective_config, store
 from hookline.install import health
+from hookline.install.agents import target_for
 from hookline.resident import control
 from hookline.storage import Journal
 from hookline.system.places import Places, usual_places
@@ -20,40 +21,43 @@ Row = dict[str, Any]
 @click.command()
 @json_option
 def command(as_json: bool) -> None:
-    """What is in force here, for which agent, and when each rule last fired."""
+    """What is active here, for which agent, and when each rule last fired."""
     places = usual_places()
     config = effective_config(places, here())
     journal = Journal(places.journal) if os.path.exists(places.journal) else None
     project = _project(places, config)
-    agents, rules = list(_agents(places, config, journal)), list(_rules(places, config, journal))
+    agents = [_agent(agent, places, config, journal) for agent in AGENTS.values()]
+    rules = list(_rules(places, config, journal))
     if not any(row["wired"] for row in agents):
         rules = [row | {"state": "not wired"} if row["state"] == "on" else row for row in rules]
     faults = [{"kind": "fault", **fault._asdict()} for fault in health.faults(places, here())]
     if as_json:
         print_json([project, *agents, *rules, *faults])
-        return
+    else:
+        _print_tables(project, agents, rules)
+        _print_warnings(agents, rules, faults)
+
+
+def _print_tables(project: Row, agents: list[Row], rules: list[Row]) -> None:
     from hookline.reports.table import print_table
 
     say(f"{project['root'] or 'Not in a repository'}: {project['config']}", bold=True)
     say(f"The resident is {'running' if project['resident'] else 'not running; it starts with the next event'}.\n")
     print_table(
-        ("Agent", "Wired", "Last event"),
+        ("Agent", "Set up", "Last event"),
         ((row["title"], "yes" if row["wired"] else "no", _shown(row["last_event"])) for row in agents),
     )
     say()
-    print_table(
-        ("Rule", "On", "State", "Last fired", "Does"),
-        (
-            (
-                row["name"],
-                ", ".join(row["on"]),
-                row["state"],
-                "" if row["name"] == "env" else _shown(row["last_fired"]),
-                row["does"],
-            )
-            for row in rules
-        ),
-    )
+    print_table(("Rule", "On", "State", "Last fired", "Does"), map(_rule_cells, rules))
+
+
+def _rule_cells(row: Row) -> tuple[str, ...]:
+    # The environment works in the shell, where the journal does not see it.
+    last_fired = "" if row["name"] == "env" else _shown(row["last_fired"])
+    return row["name"], ", ".join(row["on"]), row["state"], last_fired, row["does"]
+
+
+def _print_warnings(agents: list[Row], rules: list[Row], faults: list[Row]) -> None:
     if not any(row["settings"] for row in agents):
         say("No agent calls hookline here. Run `hookline init`.", fg="yellow")
     for row in (*agents, *rules):
@@ -66,9 +70,9 @@ def command(as_json: bool) -> None:
 def _project(places: Places, config: EffectiveConfig) -> Row:
     states = {
         (True, False): "hookline.toml is trusted",
-        (True, True): "hookline.toml has changed, and the last trusted copy is in force",
+        (True, True): "hookline.toml has changed, and the last trusted copy is active",
         (False, True): "hookline.toml is not trusted",
-        (False, False): "no hookline.toml is in force",
+        (False, False): "no hookline.toml is active",
     }
     return {
         "kind": "project",
@@ -82,21 +86,28 @@ def _project(places: Places, config: EffectiveConfig) -> Row:
     }
 
 
-def _agents(places: Places, config: EffectiveConfig, journal: Journal | None) -> Iterator[Row]:
-    for name, agent in AGENTS.items():
-        wiring = health.wiring(places, config, name)
-        wired = bool(wiring) and (name == "claude" or name in config.agents)
-        last = _last(
-            journal, config, "SELECT time FROM events WHERE clone = ? AND agent = ? ORDER BY id DESC LIMIT 1", name
-        )
-        notes = review.obstacles(name, here()) if wired else []
-        wired = wired and not notes
-        if wired and not last and name == "codex":
-            notes.append("no hook has fired here yet. Codex skips hooks until you approve them in /hooks")
-        if wired and not agent.events["PreToolUse"].can_ask:
-            notes.append("it cannot ask, so such a call is blocked until you type its code as a prompt")
-        row = {"name": name, "title": agent.title, "wired": wired, "settings": list(wiring), "last_event": last}
-        yield {"kind": "agent", **row, "notes": notes}
+def _agent(agent: Agent, places: Places, config: EffectiveConfig, journal: Journal | None) -> Row:
+    installer, target = agent.installer(), target_for(places, config.repo)
+    settings = [path for path, events in installer.subscriptions(target).items() if events]
+    # Hooks that run in every project stay silent where `init` has not run.
+    installed = bool(settings) and (agent.name in config.agents or not agent.called_everywhere)
+    notes = list(installer.obstacles(target, here())) if installed else []
+    working = installed and not notes
+    sql = "SELECT time FROM events WHERE clone = ? AND agent = ? ORDER BY id DESC LIMIT 1"
+    last_event = _last(journal, config, sql, agent.name)
+    if working and not last_event and installer.approval_note:
+        notes.append(f"no hook has fired here yet. {installer.approval_note}")
+    if working and not any(spec.can_ask for spec in TRIGGERS["tool"].events_of(agent)):
+        notes.append("it cannot ask, so such a call is blocked until you type its code as a prompt")
+    return {
+        "kind": "agent",
+        "name": agent.name,
+        "title": agent.title,
+        "wired": working,
+        "settings": settings,
+        "last_event": last_event,
+        "notes": notes,
+    }
 
 
 def _rules(places: Places, config: EffectiveConfig, journal: Journal | None) -> Iterator[Row]:

@@ -2,20 +2,23 @@ import os
 
 import click
 
+from hookline.agents import AGENTS, Agent
+from hookline.agents.installing import FileChange, InstallTarget
 from hookline.cli import review
 from hookline.cli.common import here, refuse_in_agent_shell, say, this_repo
-from hookline.config import effective_config, store, trust
+from hookline.config import Rule, effective_config, store, trust
 from hookline.config.model import FILE_NAME
 from hookline.errors import HooklineError
-from hookline.install import locations, plan, settings
-from hookline.system.places import usual_places
+from hookline.install import plan
+from hookline.install.agents import has_shared_hooks, needed_events, subscribed_events, target_for
+from hookline.system.places import Places, usual_places
 
 
 @click.command()
 @click.option("--check", is_flag=True, help="Only validate the file. This works anywhere, an agent's shell included.")
 @review.yes_option
 def command(check: bool, yes: bool) -> None:
-    """Check hookline.toml, show what changed, and put it in force."""
+    """Check hookline.toml, show what changed, and make it active."""
     places = usual_places()
     config = effective_config(places, here())
     repo = this_repo()
@@ -23,8 +26,7 @@ def command(check: bool, yes: bool) -> None:
         repo = config.repo  # A submodule with no rules of its own.
     if not check:
         refuse_in_agent_shell(f"trust {FILE_NAME}")
-    if faults := effective_config(places, "/").faults:
-        raise HooklineError("\n".join(faults))
+    everywhere = review.user_config(places)
     candidate = trust.examine(repo.root)
     clone = store.load(places, repo.clone) or store.Clone(repo.clone)
     if not candidate.contents:
@@ -33,21 +35,34 @@ def command(check: bool, yes: bool) -> None:
         say(f"{repo.root}/{FILE_NAME} is valid.")
         return
 
-    # The clone may be wired by the person's or the team's file alone. A new event then goes in the local one.
-    agents = {*clone.agents, *effective_config(places, "/").agents}
-    agents |= {"claude"} if settings.subscribed(locations.shared_settings(repo)) else set()
-    edits = plan.for_machine(places, ()) if agents and not os.path.exists(places.launcher) else []
-    if "claude" in agents:
-        edits += plan.for_clone(repo, [*config.user.rules, *candidate.config.rules], clone.shared)
-        clone = clone._replace(agents=tuple(sorted({*clone.agents, "claude"})))
-    edits = plan.effective(edits)
-    if clone.versions[:1] == (candidate.version,) and not edits and not config.faults:
+    target = target_for(places, repo, clone.shared)
+    agents = _agents_that_call(target, {*clone.agents, *everywhere.agents})
+    changes = _plan(places, target, agents, [*config.user.rules, *candidate.config.rules])
+    if clone.versions[:1] == (candidate.version,) and not changes and not config.faults:
         say(f"{FILE_NAME} is already trusted. Nothing changed.")
         return
+    # These agents now have hooks in the clone's own settings, even if only the user's or the team's file had them.
+    per_project = [agent.name for agent in agents if not agent.called_everywhere]
+    clone = clone._replace(agents=tuple(sorted({*clone.agents, *per_project})))
     review.show_candidate(places, clone, candidate)
     review.confirm(f"Trust this {FILE_NAME}?", yes)
-    review.carry_out(places, edits)
+    review.carry_out(places, changes)
     trust.put_in_force(places, clone, candidate)
-    say(f"{FILE_NAME} is trusted, and in force from the next call.", bold=True)
+    say(f"{FILE_NAME} is trusted, and active from the next call.", bold=True)
     if not agents:
         say("No agent calls hookline here yet. Run `hookline init`.", fg="yellow")
+
+
+def _agents_that_call(target: InstallTarget, set_up: set[str]) -> list[Agent]:
+    return [agent for name, agent in AGENTS.items() if name in set_up or has_shared_hooks(agent, target)]
+
+
+def _plan(places: Places, target: InstallTarget, agents: list[Agent], rules: list[Rule]) -> list[FileChange]:
+    """New rules may need events that the agents do not send yet."""
+    changes = plan.own_files(places) if agents and not os.path.exists(places.launcher) else []
+    for agent in agents:
+        # The user's own settings serve every project, so `trust` changes them only for an event that a rule adds.
+        for_rules = set(needed_events(agent, rules)) - set(needed_events(agent, ()))
+        if not agent.called_everywhere or for_rules - subscribed_events(agent, target):
+            changes += plan.install([agent], target, rules)
+    return plan.effective(changes)

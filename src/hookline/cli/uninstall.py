@@ -2,39 +2,43 @@ import os
 
 import click
 
+from hookline.agents import AGENTS
 from hookline.cli import review
 from hookline.cli.common import refuse_in_agent_shell, say, this_repo
 from hookline.config import store
 from hookline.install import plan
+from hookline.install.agents import target_for
 from hookline.resident import control
 from hookline.system.places import usual_places
 
 
 @click.command()
-@click.option("--user", is_flag=True, help="Remove what `init --user` wired.")
+@click.option("--user", is_flag=True, help="Remove what `init --user` set up.")
 @click.option("--dry-run", is_flag=True, help="Show what would be done, and change nothing.")
 def command(user: bool, dry_run: bool) -> None:
-    """Remove what init wired, and nothing else. hookline.toml and the journal stay."""
+    """Remove what init set up, and nothing else. hookline.toml and the journal stay."""
     if not dry_run:
         refuse_in_agent_shell("uninstall hookline")
-    places, repo = usual_places(), None if user else this_repo()
+    places = usual_places()
+    repo = None if user else this_repo()
     key = repo.clone if repo else store.EVERYWHERE
-    clone = store.load(places, key)
+    record = store.load(places, key)
+    clone = record or store.Clone(key)
     every = store.every_clone(places)
-    gone = [
-        other
-        for other in every
-        if other.path == key or not (other.path == store.EVERYWHERE or os.path.isdir(other.path))
-    ]
-    remaining = [other for other in every if other not in gone]
-    edits = plan.for_clone(repo, None, bool(clone and clone.shared)) if repo else plan.for_user(places, None)
-    had_codex = not gone or any("codex" in other.agents for other in gone)
-    edits = plan.effective(edits + plan.leftovers(places, remaining, had_codex))
-    review.carry_out(places, edits, dry_run)
+    staying = [other for other in every if other.path != key and _still_exists(other)]
+    leaving = [other for other in every if other not in staying]
+    changes = plan.effective(plan.uninstall(places, target_for(places, repo, clone.shared), leaving, staying))
+    review.carry_out(places, changes, dry_run)
     if dry_run:
         return
     store.forget(places, key)
     control.stop(places)
-    say("hookline is no longer wired here." if edits or clone else "hookline was not wired here.", bold=True)
-    if any(other.path == store.EVERYWHERE and other.agents for other in remaining):
+    say("hookline is no longer set up here." if changes or record else "hookline was not set up here.", bold=True)
+    for name in sorted(set(clone.agents) - set(AGENTS)):
+        say(f'This version does not know the agent "{name}", so it did not change its settings.', fg="yellow")
+    if any(other.path == store.EVERYWHERE and other.agents for other in staying):
         say("It still guards every project. `hookline uninstall --user` ends that.", fg="yellow")
+
+
+def _still_exists(clone: store.Clone) -> bool:
+    return clone.path == store.EVERYWHERE or os.path.isdir(clone.path)

@@ -1,6 +1,6 @@
-"""The agents' settings files, and the launcher that they name."""
+"""Setting hookline up and taking it out again. Each agent's installer knows that agent's own files."""
 
-from hookline.install.handlers import is_own
+from hookline.agents.installing import is_own
 from hookline.install.health import Fault, faults
 
 __all__ = ["Fault", "faults", "is_own"]

@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hookline.agents import AGENTS
+from hookline.agents import AGENTS, Agent
+from hookline.agents.installing import InstallTarget
 from hookline.config import ConfigError, EffectiveConfig, effective_config, trust
 from hookline.config.model import FILE_NAME
 from hookline.errors import HooklineError
-from hookline.install import locations, settings
-from hookline.install.handlers import needed_events
+from hookline.install.agents import known_agents, needed_events, subscribed_events, target_for
 from hookline.resident import launcher
 from hookline.system import files
 from hookline.system.places import Places
@@ -23,38 +23,29 @@ class Fault(NamedTuple):
     file: str
     message: str
     mend: str
+    """How to fix it. The fields are keys of `status --json`, so their names stay."""
 
 
 def faults(places: Places, directory: str) -> list[Fault]:
     config = effective_config(places, directory)
-    wired = {agent: wiring(places, config, agent) for agent in AGENTS}
-    found = [Fault("hookline-config", "error", places.user_config, fault, "Mend the file.") for fault in config.faults]
-    if config.agents or wired["claude"]:
+    target = target_for(places, config.repo)
+    found = [Fault("hookline-config", "error", places.user_config, fault, "Fix the file.") for fault in config.faults]
+    # A committed settings file calls the launcher even if this user has never run `init`.
+    per_project = [agent for agent in AGENTS.values() if not agent.called_everywhere]
+    if config.agents or any(subscribed_events(agent, target) for agent in per_project):
         found += _launcher_faults(places)
-    for agent in sorted(config.agents):
-        have = {event for events in wired[agent].values() for event in events}
-        if missing := [event for event in needed_events(AGENTS[agent], config.rules) if event not in have]:
-            events = ", ".join(missing) if have else "any event"
-            message = f"{AGENTS[agent].title} does not call hookline on {events}, so rules there never fire."
-            found.append(Fault("hookline-unwired", "error", _settings_files(places, config, agent)[0], message, _INIT))
+    for agent in known_agents(config.agents):
+        found += _event_faults(agent, target, config)
     return found + list(_trust_faults(config))
 
 
-def wiring(places: Places, config: EffectiveConfig, agent: str) -> dict[str, list[str]]:
-    """Each settings file that calls hookline here, with its events."""
-    found = {}
-    for path in _settings_files(places, config, agent):
-        try:
-            found[path] = settings.subscribed(path)
-        except HooklineError:
-            continue  # The agent skips such a file too.
-    return {path: events for path, events in found.items() if events}
-
-
-def _settings_files(places: Places, config: EffectiveConfig, agent: str) -> list[str]:
-    repo = config.repo if agent == "claude" else None
-    in_project = [*locations.local_settings(repo), locations.shared_settings(repo)] if repo else []
-    return [*in_project, locations.user_settings(places, agent)]
+def _event_faults(agent: Agent, target: InstallTarget, config: EffectiveConfig) -> Iterator[Fault]:
+    subscribed = subscribed_events(agent, target)
+    if missing := [event for event in needed_events(agent, config.rules) if event not in subscribed]:
+        events = ", ".join(missing) if subscribed else "any event"
+        message = f"{agent.title} does not call hookline on {events}, so rules there never fire."
+        path = next(iter(agent.installer().subscriptions(target)), "")
+        yield Fault("hookline-unwired", "error", path, message, _INIT)
 
 
 def _launcher_faults(places: Places) -> Iterator[Fault]:
@@ -73,10 +64,10 @@ def _trust_faults(config: EffectiveConfig) -> Iterator[Fault]:
     try:
         trust.examine(config.repo.root)
     except ConfigError as error:
-        yield Fault("hookline-config", "error", path, str(error), "Mend it, and run `hookline trust`.")
+        yield Fault("hookline-config", "error", path, str(error), "Fix it, and run `hookline trust`.")
         return
     if config.clone:
-        message = "It has changed since it was trusted, so the last trusted copy is in force."
+        message = "It has changed since it was trusted, so the last trusted copy is active."
         yield Fault("hookline-untrusted", "warning", path, message, "Run `hookline trust`.")
     else:
         yield Fault("hookline-untrusted", "note", path, "It is not trusted in this clone, so its rules are off.", _INIT)

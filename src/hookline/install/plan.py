@@ -1,100 +1,98 @@
-"""Which files `init`, `trust` and `uninstall` would write. Nothing is written until the whole plan is sound."""
+"""Which files `init`, `trust` and `uninstall` would change. Nothing is written until the whole plan is sound."""
 
 import os
 import stat
+import sys
 import time
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from shlex import quote
 
-from hookline.agents import AGENTS
+from hookline.agents import AGENTS, Agent
+from hookline.agents.installing import FileChange, InstallTarget
 from hookline.config import Rule, store
-from hookline.git import Repo
-from hookline.install import locations, settings, shell_env
-from hookline.install.handlers import needed_events
+from hookline.env import cache
+from hookline.env.layout import loader_path
+from hookline.install.agents import needed_events
 from hookline.resident import launcher
 from hookline.system import files
-from hookline.system.places import LOCAL_SETTINGS, Places
-
-_EXCLUSION = f"# hookline's wiring, which is this person's own\n/{LOCAL_SETTINGS}\n".encode()
+from hookline.system.places import Places
 
 
-class Edit(NamedTuple):
-    path: str
-    content: bytes | None
-    """None deletes the file."""
+def own_files(places: Places) -> list[FileChange]:
+    """The launcher and the loader, which all agents and all projects share."""
+    return [FileChange(places.launcher, launcher.script(places)), FileChange(loader_path(places), _loader(places))]
 
 
-def for_machine(places: Places, agents: Iterable[str]) -> list[Edit]:
-    """What all wired clones share. `agents` are those that any of them uses."""
-    codex_home = locations.agent_home(places, "codex")
-    edits = [Edit(places.launcher, launcher.script(places))]
-    if "codex" in agents:
-        edits.append(_wiring(locations.user_settings(places, "codex"), "codex", ()))
-    return edits + [Edit(*edit) for edit in shell_env.plan(places, codex_home if "codex" in agents else None)]
+def own_files_removed(places: Places) -> list[FileChange]:
+    """The saved environments go too, because they may hold secrets."""
+    return [FileChange(path, None) for path in (places.launcher, loader_path(places), *cache.every_file(places))]
 
 
-def for_user(places: Places, rules: Iterable[Rule] | None) -> list[Edit]:
-    """Claude Code's wiring for every project. With None for the rules, its removal."""
-    return [_wiring(locations.user_settings(places, "claude"), "claude", rules)]
+def install(agents: Iterable[Agent], target: InstallTarget, rules: Sequence[Rule]) -> list[FileChange]:
+    return [change for agent in agents for change in agent.installer().install(target, needed_events(agent, rules))]
 
 
-def for_clone(repo: Repo, rules: list[Rule] | None, shared: bool) -> list[Edit]:
-    """Claude Code's wiring for one clone. With None for the rules, its removal."""
-    trees = [repo] if rules is not None else [repo._replace(root=root) for root in (repo.root, repo.clone)]
-    paths = [*locations.local_settings(repo), *(locations.shared_settings(tree) for tree in trees if shared)]
-    edits = [_wiring(path, "claude", rules) for path in paths]
-    exclude = f"{repo.common_dir}/info/exclude"
-    excluded = files.read(exclude) or b""
-    if rules is not None and _EXCLUSION not in excluded:
-        edits.append(Edit(exclude, excluded + b"\n" * (excluded[-1:] not in (b"", b"\n")) + _EXCLUSION))
-    elif rules is None and _EXCLUSION in excluded and edits[0].content is None:
-        edits.append(Edit(exclude, excluded.replace(_EXCLUSION, b"")))
-    return edits
+def uninstall(
+    places: Places, target: InstallTarget, leaving: Sequence[store.Clone], staying: Sequence[store.Clone]
+) -> list[FileChange]:
+    """Remove the target's own hooks, and whatever the clones that stay do not need."""
+    still_needed = {name for clone in staying for name in clone.agents}
+    # With no record, it is not known which agents were set up.
+    were_used = {name for clone in leaving for name in clone.agents} if leaving else set(AGENTS)
+    changes = []
+    for name, agent in AGENTS.items():
+        if not agent.called_everywhere or name in were_used - still_needed:
+            changes += agent.installer().uninstall(target)
+    if not still_needed:
+        changes += own_files_removed(places)
+    return changes
 
 
-def leftovers(places: Places, remaining: list[store.Clone], had_codex: bool) -> list[Edit]:
-    """What no remaining clone needs. The launcher is also what a committed `--shared` file calls."""
-    edits = []
-    if had_codex and not any("codex" in clone.agents for clone in remaining):
-        edits.append(_wiring(locations.user_settings(places, "codex"), "codex", None))
-        edits += [Edit(*edit) for edit in shell_env.unplan(places, locations.agent_home(places, "codex"))]
-    if not any(clone.agents for clone in remaining):
-        edits += [Edit(places.launcher, None), *(Edit(*edit) for edit in shell_env.unplan(places, None))]
-    return edits
+def effective(changes: Iterable[FileChange]) -> list[FileChange]:
+    """The last change for each file, unless the file is like that already."""
+    last = {change.path: change for change in changes}
+    return [change for change in last.values() if files.read(change.path) != change.content]
 
 
-def effective(edits: Iterable[Edit]) -> list[Edit]:
-    return [edit for edit in {edit.path: edit for edit in edits}.values() if files.read(edit.path) != edit.content]
-
-
-def is_own_file(places: Places, path: str) -> bool:
-    """These are never backed up: they are made anew each time, and the cache of environments may hold secrets."""
-    return files.is_within(path, os.path.dirname(places.launcher)) or files.is_within(path, places.state)
-
-
-def apply(places: Places, edits: Iterable[Edit]) -> str | None:
-    """Returns the folder that has the former content of the files, if any had some."""
+def apply(places: Places, changes: Iterable[FileChange]) -> str | None:
+    """Returns the folder with the backups, if any were made."""
     backups = f"{places.state}/backups/{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
-    for path, content in edits:
+    for path, content in changes:
+        is_own_file = files.is_within(path, os.path.dirname(places.launcher)) or files.is_within(path, places.state)
         before = files.read(path)
-        own = is_own_file(places, path)
-        if before is not None and not own:
+        # hookline's own files need no backup: they are made anew each time, and some may hold secrets.
+        if before is not None and not is_own_file:
             files.replace(backups + path, before)
-        if content is not None:
-            mode = 0o700 if own else 0o644 if before is None else stat.S_IMODE(os.stat(path).st_mode)
-            files.replace(path, content, mode)
-        elif os.path.islink(path) and path.endswith(".json"):
-            files.replace(path, b"{}\n", stat.S_IMODE(os.stat(path).st_mode))  # The link is the person's own doing.
+        if content is None:
+            _delete(path)
         else:
-            files.remove(path)
-            if not os.listdir(folder := os.path.dirname(path)) and not os.path.islink(folder):
-                os.rmdir(folder)
+            files.replace(path, content, 0o700 if is_own_file else _mode_of(path))
     return backups if os.path.isdir(backups) else None
 
 
-def _wiring(path: str, agent: str, rules: Iterable[Rule] | None) -> Edit:
-    """An event stays subscribed once it is: another worktree's trusted version may still need it."""
-    table = AGENTS[agent]
-    kept = [event for event in settings.subscribed(path) if event in table.events]
-    events = [] if rules is None else [*needed_events(table, rules), *kept]
-    return Edit(path, settings.rewired(path, table, events))
+def _mode_of(path: str) -> int:
+    return stat.S_IMODE(os.stat(path).st_mode) if os.path.exists(path) else 0o644
+
+
+def _delete(path: str) -> None:
+    if os.path.islink(path) and path.endswith(".json"):
+        files.replace(path, b"{}\n", _mode_of(path))  # The user made the link, so it stays.
+        return
+    files.remove(path)
+    folder = os.path.dirname(path)
+    if not os.listdir(folder) and not os.path.islink(folder):
+        os.rmdir(folder)
+
+
+def _loader(places: Places) -> bytes:
+    """It sources the package's own script. So an upgrade counts at once, and without hookline it does nothing."""
+    values = {"python": sys.executable, **places._asdict()}
+    script = quote(f"{launcher.PACKAGE}/env/loader.sh")
+    lines = [
+        "# Written by `hookline init`. Changes are lost.",
+        *(f"__hookline_{name}={quote(value)}" for name, value in values.items()),
+        'if [ "${HOOKLINE_OFF-}" != 1 ] && [ -n "${BASH_VERSION-}${ZSH_VERSION-}" ]; then',
+        f"  if [ -r {script} ]; then . {script} || :; fi",
+        "fi\n",
+    ]
+    return os.fsencode("\n".join(lines))

@@ -1,5 +1,84 @@
-"""The hooks in the agent's settings."""
+"""hookline's hooks in Claude Code's settings: the clone's local file, the committed one, or the user's own."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from hookline.agents.claude import tools
+from hookline.agents.claude.files import LOCAL_SETTINGS, SHARED_SETTINGS
+from hookline.agents.hookjson.install import JsonInstaller
+from hookline.agents.installing import FileChange, InstallTarget
+from hookline.git import Repo
+from hookline.system import files
+
+_EXCLUSION = f"# hookline's wiring, which is this person's own\n/{LOCAL_SETTINGS}\n".encode()
+"""It is found again by its exact text, so the text must never change."""
 
 
-class ClaudeInstaller:
-    pass
+class ClaudeInstaller(JsonInstaller):
+    shared_settings = SHARED_SETTINGS
+    missing_notice = "This project's rules need hookline, which is not set up here. Install it, and run: hookline init"
+    changing_call = f'"tool_name": ?"({"|".join((*tools.SHELLS, *tools.EDITORS))})"'
+    reserved_variables = ("CLAUDE_CODE_*",)
+
+    def install(self, target: InstallTarget, events: Sequence[str]) -> list[FileChange]:
+        repo = target.repo
+        if not repo:
+            return [self.with_handlers(self._user_settings(target), target, events)]
+        paths = _local_settings(repo)
+        if target.shared:
+            paths.append(f"{repo.root}/{SHARED_SETTINGS}")
+        return [*(self.with_handlers(path, target, events) for path in paths), *_add_exclusion(repo)]
+
+    def uninstall(self, target: InstallTarget) -> list[FileChange]:
+        repo = target.repo
+        if not repo:
+            return [self.without_handlers(self._user_settings(target))]
+        changes = [self.without_handlers(path) for path in _local_settings(repo)]
+        # If the user has settings of their own in the file, git must go on ignoring it.
+        if all(change.content is None for change in changes):
+            changes += _remove_exclusion(repo)
+        if target.shared:
+            changes += [self.without_handlers(f"{root}/{SHARED_SETTINGS}") for root in (repo.root, repo.clone)]
+        return changes
+
+    def subscriptions(self, target: InstallTarget) -> dict[str, list[str]]:
+        repo = target.repo
+        in_project = [*_local_settings(repo), f"{repo.root}/{SHARED_SETTINGS}"] if repo else []
+        return self.subscriptions_in([*in_project, self._user_settings(target)])
+
+    def notes(self, target: InstallTarget, changed: Collection[str]) -> list[str]:
+        if target.repo and _is_bare(target.repo):
+            return ["This clone has no main checkout, so Claude Code needs `hookline init` in each later worktree."]
+        return []
+
+    def is_own_env_file(self, path: str) -> bool:
+        return re.search(r"/session-env/[\w-]+/sessionstart-hook-\d+\.sh\Z", path) is not None
+
+    def _user_settings(self, target: InstallTarget) -> str:
+        return f"{self.folder(target)}/settings.json"
+
+
+def _is_bare(repo: Repo) -> bool:
+    return repo.clone == repo.common_dir
+
+
+def _local_settings(repo: Repo) -> list[str]:
+    """Claude Code reads the main checkout's file from every subdirectory and worktree. A bare clone has none."""
+    roots = repo.worktrees() if _is_bare(repo) else [repo.clone]
+    return [f"{root}/{LOCAL_SETTINGS}" for root in roots]
+
+
+def _add_exclusion(repo: Repo) -> list[FileChange]:
+    path = f"{repo.common_dir}/info/exclude"
+    content = files.read(path) or b""
+    if _EXCLUSION in content:
+        return []
+    if content and not content.endswith(b"\n"):
+        content += b"\n"
+    return [FileChange(path, content + _EXCLUSION)]
+
+
+def _remove_exclusion(repo: Repo) -> list[FileChange]:
+    path = f"{repo.common_dir}/info/exclude"
+    content = files.read(path) or b""
+    return [FileChange(path, content.replace(_EXCLUSION, b""))] if _EXCLUSION in content else []

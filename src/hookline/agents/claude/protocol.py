@@ -74,7 +74,7 @@ class ClaudeCode(JsonAgent):
     def installer(self) -> "Installer":
         from hookline.agents.claude.install import ClaudeInstaller
 
-        return ClaudeInstaller()
+        return ClaudeInstaller(self)
 
     def inspector(self) -> "Inspector":
         from hookline.agents.claude.inspector import ClaudeInspector

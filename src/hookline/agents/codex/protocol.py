@@ -80,7 +80,7 @@ class Codex(JsonAgent):
     def installer(self) -> "Installer":
         from hookline.agents.codex.install import CodexInstaller
 
-        return CodexInstaller()
+        return CodexInstaller(self)
 
     def inspector(self) -> "Inspector":
         from hookline.agents.codex.inspector import CodexInspector

@@ -1,94 +1,71 @@
-"""The files that bring the loader into the agents' shells."""
+"""Bringing the loader into Codex's shells.
+
+Codex's hooks cannot add to a shell's environment, but its config.toml can set variables. So BASH_ENV and ZDOTDIR are
+set to point at shell_entry.sh, which sources the user's own files and then the loader.
+"""
 
 import os
 import re
-import sys
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
+from pathlib import Path
 from shlex import quote
 from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-import hookline.env
-from hookline.env import cache
-from hookline.env.layout import loader_path
+from hookline.agents.installing import FileChange
 from hookline.errors import HooklineError
 from hookline.system import files
-from hookline.system.places import Places
 
-Plan = list[tuple[str, bytes | None]]
-"""Each file's path and new content. None deletes."""
-
-_PACKAGE = os.path.dirname(os.path.abspath(hookline.env.__file__))
-_HEADER = "# Written by `hookline init`. Changes are lost.\n"
 _POLICY = "shell_environment_policy"
 _ADDED = "HOOKLINE_ADDED"
-"""The settings and tables that were not there before, so that exactly those are removed again."""
-_DIVERTED = ("BASH_ENV", "ZDOTDIR")
-"""The person's own value of each is kept under its name with `HOOKLINE_` in front."""
+"""Lists the settings and tables that were not there before, so that exactly those are removed again."""
+_REDIRECTED = ("BASH_ENV", "ZDOTDIR")
+"""The user's own value of each is kept under its name with `HOOKLINE_` in front."""
 
 
-def plan(places: Places, codex_home: str | None) -> Plan:
-    wanted: Plan = [(loader_path(places), _loader(places))]
-    if codex_home:
-        entry = os.fsencode(f"{_HEADER}__hookline_loader={quote(loader_path(places))}\n")
-        entry += files.read(f"{_PACKAGE}/codex.sh") or b""
-        wanted += [(path, entry) for path in _codex_entries(places)]
-        config = _Config(codex_home)
-        _wire(config, places)
-        wanted.append((config.path, config.dump()))
-    return _changed(wanted)
+def install(codex_home: str, loader: str, variables: Mapping[str, str]) -> list[FileChange]:
+    header = f"# Written by `hookline init`. Changes are lost.\n__hookline_loader={quote(loader)}\n"
+    script = os.fsencode(header) + Path(__file__).with_name("shell_entry.sh").read_bytes()
+    config = _CodexConfig(codex_home)
+    _add_settings(config, loader, variables)
+    return [*(FileChange(path, script) for path in _entry_files(loader)), FileChange(config.path, config.dump())]
 
 
-def unplan(places: Places, codex_home: str | None) -> Plan:
-    """With Codex's home, undo its setting. With None, remove the loader and every saved value."""
-    if codex_home:
-        config = _Config(codex_home)
-        return [(config.path, config.dump() or None)] if _unwire(config) else []
-    return _changed(
-        [(path, None) for path in (loader_path(places), *_codex_entries(places), *cache.every_file(places))]
-    )
+def uninstall(codex_home: str, loader: str) -> list[FileChange]:
+    changes = []
+    config = _CodexConfig(codex_home)
+    if _ADDED in config.variables():
+        _remove_settings(config)
+        changes.append(FileChange(config.path, config.dump() or None))
+    return changes + [FileChange(path, None) for path in _entry_files(loader)]
 
 
-def notes(places: Places, codex_home: str | None) -> list[str]:
-    """What would keep the environment from following the directory under Codex."""
-    if not codex_home:
-        return []
-    said = []
-    config = _Config(codex_home)
+def notes(codex_home: str, variables: Mapping[str, str]) -> list[str]:
+    """What would keep the environment from following the directory."""
+    found = []
+    config = _CodexConfig(codex_home)
     if patterns := config.table(_POLICY).get("include_only"):
-        needed = (*_DIVERTED, "SHLVL", "HOOKLINE_*")
+        needed = (*_REDIRECTED, "SHLVL", "HOOKLINE_*")
         if missing := [name for name in needed if not any(fnmatchcase(name, str(each).upper()) for each in patterns)]:
-            said.append(
+            found.append(
                 f"{_POLICY}.include_only in {config.path} keeps hookline out of Codex's shell, so the environment "
                 f"will not follow the directory there. Add {', '.join(missing)} to it."
             )
-    if os.path.basename(os.environ.get("SHELL", "")) in ("sh", "dash", "ksh"):
-        said.append("The environment follows the directory only in bash and zsh. Make one of them your login shell.")
-    return said
+    if os.path.basename(variables.get("SHELL", "")) in ("sh", "dash", "ksh"):
+        found.append("The environment follows the directory only in bash and zsh. Make one of them your login shell.")
+    return found
 
 
-def _changed(wanted: Plan) -> Plan:
-    return [(path, content) for path, content in wanted if files.read(path) != content]
-
-
-def _loader(places: Places) -> bytes:
-    """It sources the package's own script, so an upgrade counts at once, and removing hookline leaves it harmless."""
-    values = {"python": sys.executable, **places._asdict()}
-    script = quote(f"{_PACKAGE}/loader.sh")
-    lines = [f"__hookline_{name}={quote(value)}" for name, value in values.items()]
-    lines.append('if [ "${HOOKLINE_OFF-}" != 1 ] && [ -n "${BASH_VERSION-}${ZSH_VERSION-}" ]; then')
-    lines += [f"  if [ -r {script} ]; then . {script} || :; fi", "fi\n"]
-    return os.fsencode(_HEADER + "\n".join(lines))
-
-
-def _codex_entries(places: Places) -> tuple[str, str]:
-    folder = os.path.dirname(loader_path(places))
+def _entry_files(loader: str) -> tuple[str, str]:
+    """The one for bash, and the one for zsh."""
+    folder = os.path.dirname(loader)
     return f"{folder}/env-codex.sh", f"{folder}/zsh/.zshenv"
 
 
-class _Config:
+class _CodexConfig:
     """Codex's config.toml, edited so that comments, order, a BOM and line ends stay."""
 
     def __init__(self, codex_home: str) -> None:
@@ -101,7 +78,7 @@ class _Config:
             self.document = tomlkit.parse(text.replace("\r\n", "\n") if self.crlf else text)
             self.others = _other_settings(text)
         except (TOMLKitError, UnicodeDecodeError) as error:
-            raise HooklineError(f"{self.path} is not valid TOML ({error}). Correct it, and try again.") from None
+            raise HooklineError(f"{self.path} is not valid TOML ({error}). Fix it, and try again.") from None
 
     def table(self, *keys: str) -> Any:
         """The table at the keys, or an empty dict if there is none."""
@@ -109,8 +86,12 @@ class _Config:
         for key in keys:
             found = found.get(key, {})
             if not isinstance(found, dict):
-                raise HooklineError(f"In {self.path}, {'.'.join(keys)} must be a table. Correct it, and try again.")
+                raise HooklineError(f"In {self.path}, {'.'.join(keys)} must be a table. Fix it, and try again.")
         return found
+
+    def variables(self) -> Any:
+        """Call it again after each change: tomlkit's view of a table that is spread over the file gets out of date."""
+        return self.table(_POLICY, "set")
 
     def dump(self) -> bytes:
         text = tomlkit.dumps(self.document)
@@ -128,54 +109,55 @@ def _is_ours(value: object) -> bool:
     return str(value).endswith(("/hookline/env-codex.sh", "/hookline/zsh"))
 
 
-def _wire(config: _Config, places: Places) -> None:
-    added = str(config.table(_POLICY, "set").get(_ADDED, "")).split()
+def _add_tables(config: _CodexConfig) -> list[str]:
+    """Returns the names of those that were missing."""
     if _POLICY not in config.document:
         # As text, so that removing it gives back the very same bytes.
         config.document = tomlkit.parse(f"{tomlkit.dumps(config.document)}\n[{_POLICY}.set]\n")
-        added += [_POLICY, "set"]
-    elif "set" not in config.table(_POLICY):
-        # Under a dotted key, tomlkit would put a header in the midst of the other settings.
+        return [_POLICY, "set"]
+    if "set" not in config.table(_POLICY):
+        # Under a dotted key, tomlkit would put a header in the middle of the other settings.
         config.table(_POLICY)["set"] = tomlkit.inline_table()
-        added.append("set")
-    bash_entry, zsh_entry = _codex_entries(places)
-    # Bash expands BASH_ENV. And without SHLVL, it takes a sandbox for a remote login and skips BASH_ENV.
-    ours = {"BASH_ENV": re.sub(r"[$`\\]", r"\\\g<0>", bash_entry), "ZDOTDIR": os.path.dirname(zsh_entry)}
-    settings = config.table(_POLICY, "set")
-    new = {} if "SHLVL" in settings else {"SHLVL": "1"}
-    for name in _DIVERTED:
-        own = settings.get(name, os.environ.get(name))
-        if own and not _is_ours(own):
-            new[f"HOOKLINE_{name}"] = own
+        return ["set"]
+    return []
+
+
+def _add_settings(config: _CodexConfig, loader: str, environment: Mapping[str, str]) -> None:
+    added = str(config.variables().get(_ADDED, "")).split() + _add_tables(config)
+    before = dict(config.variables())
+    bash_entry, zsh_entry = _entry_files(loader)
+    # Bash expands BASH_ENV, so the path is escaped.
+    wanted = {"BASH_ENV": re.sub(r"[$`\\]", r"\\\g<0>", bash_entry), "ZDOTDIR": os.path.dirname(zsh_entry)}
+    if "SHLVL" not in before:
+        wanted["SHLVL"] = "1"  # Without it, bash takes a sandbox for a remote login and skips BASH_ENV.
+    for name in _REDIRECTED:
+        users_value = before.get(name, environment.get(name))
+        if users_value and not _is_ours(users_value):
+            wanted[f"HOOKLINE_{name}"] = users_value
             added = [each for each in added if each != name]
-    added += [name for name in (*_DIVERTED, "SHLVL") if name not in settings and name not in added]
-    for name, value in (ours | new | {_ADDED: " ".join(added)}).items():
-        if settings.get(name) != value:
-            config.table(_POLICY, "set")[name] = str(value)
+    added += [name for name in (*_REDIRECTED, "SHLVL") if name not in before and name not in added]
+    wanted[_ADDED] = " ".join(added)
+    for name, value in wanted.items():
+        if before.get(name) != value:
+            config.variables()[name] = str(value)
 
 
-def _unwire(config: _Config) -> bool:
-    if _ADDED not in config.table(_POLICY, "set"):
-        return False
-
-    def settings() -> Any:
-        # tomlkit's view of a table that is spread over the file does not outlast a change.
-        return config.table(_POLICY, "set")
-
-    added = str(settings().pop(_ADDED)).split()
-    for name in _DIVERTED:
-        own = settings().pop(f"HOOKLINE_{name}", "")
-        if _is_ours(settings().get(name)) and name in added:
-            del settings()[name]
-        elif _is_ours(settings().get(name)):
-            settings()[name] = str(own)
+def _remove_settings(config: _CodexConfig) -> None:
+    added = str(config.variables().pop(_ADDED)).split()
+    for name in _REDIRECTED:
+        users_value = config.variables().pop(f"HOOKLINE_{name}", "")
+        if not _is_ours(config.variables().get(name)):
+            continue
+        if name in added:
+            del config.variables()[name]
+        else:
+            config.variables()[name] = str(users_value)
     if "SHLVL" in added:
-        settings().pop("SHLVL", None)
+        config.variables().pop("SHLVL", None)
     ending = f"\n[{_POLICY}.set]\n"
     if _POLICY in added and (text := tomlkit.dumps(config.document)).endswith(ending):
         config.document = tomlkit.parse(text.removesuffix(ending))
-    if "set" in added and not settings():
+    if "set" in added and not config.variables():
         config.table(_POLICY).pop("set", None)
     if _POLICY in added and not config.table(_POLICY):
         config.document.pop(_POLICY, None)
-    return True

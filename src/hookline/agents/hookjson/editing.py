@@ -2,13 +2,12 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any
 
-from hookline.agents import Agent
+from hookline.agents.installing import is_own
 from hookline.errors import HooklineError
-from hookline.install.handlers import handler, is_own
 from hookline.system import files
 
 Settings = dict[str, Any]
@@ -20,14 +19,14 @@ def subscribed(path: str) -> list[str]:
     return [event for event, groups in hooks.items() if any(_own_handlers(group) for group in _groups(groups))]
 
 
-def rewired(path: str, agent: Agent, events: Sequence[str]) -> bytes | None:
-    """The file with hookline on just these events. None if nothing else would be left in it."""
+def with_own_handlers(path: str, handlers: Mapping[str, Settings]) -> bytes | None:
+    """The file with exactly these handlers of hookline, by event. None if nothing else would be left in it."""
     original, before = files.read(path), read(path)
     settings = deepcopy(before)
     hooks = settings.setdefault("hooks", {})
-    for event in dict.fromkeys((*hooks, *events)):
+    for event in dict.fromkeys((*hooks, *handlers)):
         groups = hooks.get(event, [])
-        wanted = {"hooks": [handler(agent, event)]} if event in events else None
+        wanted = {"hooks": [handlers[event]]} if event in handlers else None
         if isinstance(groups, list):
             if placed := _placed(groups, wanted):
                 hooks[event] = placed
@@ -46,7 +45,7 @@ def read(path: str) -> Settings:
     content = files.read(path) or b""
     try:
         text = content.decode("utf-8-sig")
-        settings = json.loads(text, object_pairs_hook=_without_doubles) if text.strip() else {}
+        settings = json.loads(text, object_pairs_hook=_refuse_repeated_keys) if text.strip() else {}
     except UnicodeDecodeError:
         raise _unusable(path, "it is not UTF-8") from None
     except (ValueError, RecursionError) as error:
@@ -57,7 +56,7 @@ def read(path: str) -> Settings:
 
 
 def _placed(groups: list[Any], wanted: Settings | None) -> list[Any]:
-    """Ours stays where it was or goes last, because Codex approves other people's hooks by their position."""
+    """hookline's group stays where it was, or goes last, because Codex approves other hooks by their position."""
     placed = []
     for group in groups:
         if not (own := _own_handlers(group)):
@@ -79,11 +78,11 @@ def _own_handlers(group: Any) -> list[Any]:
     return [entry for entry in entries if isinstance(entry, dict) and is_own(entry.get("command"))]
 
 
-def _without_doubles(pairs: list[tuple[str, Any]]) -> Settings:
+def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> Settings:
     """Writing the file back would drop the first of two equal keys."""
     keys = [key for key, _ in pairs]
     if len(table := dict(pairs)) < len(keys):
-        raise ValueError(f'the key "{next(key for key in keys if keys.count(key) > 1)}" stands twice')
+        raise ValueError(f'the key "{next(key for key in keys if keys.count(key) > 1)}" appears twice')
     return table
 
 
@@ -94,4 +93,4 @@ def _in_the_style_of(original: bytes, settings: Settings) -> bytes:
 
 
 def _unusable(path: str, why: str) -> HooklineError:
-    return HooklineError(f"{path} was left alone, because {why}. Mend it, and run this again.")
+    return HooklineError(f"{path} was left alone, because {why}. Fix it, and run this again.")

@@ -1,0 +1,52 @@
+"""Installing, as far as the agents that use this format agree."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from hookline.agents.hookjson import editing
+from hookline.agents.hookjson.protocol import JsonAgent
+from hookline.agents.installing import FileChange, Installer, InstallTarget, hook_command
+from hookline.errors import HooklineError
+from hookline.model.event import EventKind
+
+
+class JsonInstaller(Installer):
+    missing_notice: str
+    """Shown at the start of a session when there is no launcher. It is part of a handler, so it must never change."""
+
+    def __init__(self, agent: JsonAgent) -> None:
+        self.agent = agent
+
+    def folder(self, target: InstallTarget) -> str:
+        return os.path.abspath(self.agent.files(target.home, target.variables).folder)
+
+    def with_handlers(self, path: str, target: InstallTarget, events: Sequence[str]) -> FileChange:
+        """An event stays subscribed once it is, because another worktree's rules may still need it."""
+        kept = [event for event in editing.subscribed(path) if event in self.agent.events]
+        handlers = {event: self._handler(event, target.timeout) for event in (*events, *kept)}
+        return FileChange(path, editing.with_own_handlers(path, handlers))
+
+    def without_handlers(self, path: str) -> FileChange:
+        return FileChange(path, editing.with_own_handlers(path, {}))
+
+    def subscriptions_in(self, paths: Iterable[str]) -> dict[str, list[str]]:
+        found = {}
+        for path in paths:
+            try:
+                found[path] = editing.subscribed(path)
+            except HooklineError:
+                found[path] = []  # The agent skips such a file too.
+        return found
+
+    def _handler(self, event: str, timeout: int) -> dict[str, Any]:
+        spec = self.agent.events[event]
+        if spec.kind is EventKind.SESSION_START:
+            notice = f'echo "{{\\"systemMessage\\":\\"{self.missing_notice}\\"}}"'
+            command = hook_command(self.agent.name, event, without_launcher=notice)
+        else:
+            command = hook_command(self.agent.name, event)
+        handler = {"type": "command", "command": command, "timeout": spec.max_timeout or timeout}
+        if spec.wired == "background":
+            handler["async"] = True
+        return handler

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from hookline.errors import HooklineError
 from hookline.agents.codex import shell_env
 from hookline.env.layout import loader_path
+from hookline.errors import HooklineError
 from hookline.install import plan
 from tests.env.project import carry_out
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from hookline.config import parse
+from hookline.config import parse, store
 from tests.support.session import rule
 
 THEIRS = {
@@ -168,3 +168,15 @@ def test_a_teammate_needs_only_trust(world):
     shutil.rmtree(world.home / ".local")
     world.hookline("trust")
     assert world.fire("claude", "UserPromptSubmit").context == "the team's"
+
+
+def test_an_agent_that_only_a_newer_hookline_knows_is_kept_and_skipped(world):
+    world.init(rule("enter", on="cd", run="true"))
+    record = store.load(world.places, str(world.project))
+    store.save(world.places, record._replace(agents=("future", *record.agents)))
+    world.write("hookline.toml", rule("enter", on="cd", run="false"))
+    for command in ("status", "trust", "init", "env", "pause guard", "resume", "doctor", "uninstall --dry-run"):
+        assert world.hookline(*command.split()).stderr == ""
+        assert "future" in store.load(world.places, str(world.project)).agents
+    assert world.before_shell("git push --force origin main").decision == "block"
+    assert 'does not know the agent "future"' in world.hookline("uninstall").stdout

@@ -9,10 +9,10 @@ An agent with one settings file in the user's home needs three methods:
     class ExampleInstaller(Installer):
         def install(self, target, events):
             hooks = {event: hook_command("example", event) for event in events}
-            return [FileChange(f"{target.home}/.example/hookline.json", json.dumps(hooks).encode())]
+            return [PlannedFile(f"{target.home}/.example/hookline.json", json.dumps(hooks).encode())]
 
         def uninstall(self, target):
-            return [FileChange(f"{target.home}/.example/hookline.json", None)]
+            return [PlannedFile(f"{target.home}/.example/hookline.json", None)]
 
         def subscriptions(self, target):
             path = f"{target.home}/.example/hookline.json"
@@ -26,7 +26,7 @@ from hookline.git import Repo
 from hookline.system.places import LAUNCHER
 
 
-class FileChange(NamedTuple):
+class PlannedFile(NamedTuple):
     path: str
     content: bytes | None
     """The whole new content. None deletes the file. A change that would leave the file as it is gets dropped."""
@@ -51,10 +51,10 @@ class InstallTarget(NamedTuple):
 class Installer(Protocol):
     """Subclass it to get the defaults. Only the first three methods have none."""
 
-    def install(self, target: InstallTarget, events: Sequence[str]) -> list[FileChange]:
+    def install(self, target: InstallTarget, events: Sequence[str]) -> list[PlannedFile]:
         """Make the agent run `hook_command` on these events, and keep all else in its settings."""
 
-    def uninstall(self, target: InstallTarget) -> list[FileChange]:
+    def uninstall(self, target: InstallTarget) -> list[PlannedFile]:
         """Take out what `install` added. It is also called where nothing was installed.
 
         For an agent that is `called_everywhere`, it is called only when no other project uses the agent.

@@ -12,10 +12,9 @@ from typing import Any
 
 import click
 
-from hookline.agents import AGENTS
+from hookline.agents.installing import hook_command
 from hookline.cli.common import say
 from hookline.errors import HooklineError
-from hookline.agents.installing import hook_command
 from hookline.resident import control
 from hookline.simulate import events, outcome
 from hookline.system.places import Places

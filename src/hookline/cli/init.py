@@ -3,7 +3,7 @@ import os
 import click
 
 from hookline.agents import AGENTS
-from hookline.agents.installing import FileChange, InstallTarget
+from hookline.agents.installing import InstallTarget, PlannedFile
 from hookline.cli import review
 from hookline.cli.common import agent_choice, refuse_in_agent_shell, say, this_repo
 from hookline.config import Config, store, trust
@@ -59,7 +59,9 @@ def _with_agents(places: Places, clone: store.Clone, asked_for: tuple[str, ...],
     return clone._replace(agents=tuple(sorted(names)), shared=clone.shared or shared)
 
 
-def _plan(places: Places, clone: store.Clone, target: InstallTarget) -> tuple[trust.Candidate | None, list[FileChange]]:
+def _plan(
+    places: Places, clone: store.Clone, target: InstallTarget
+) -> tuple[trust.Candidate | None, list[PlannedFile]]:
     """The rules to trust, if there are any, and the files to change."""
     rules = list(review.user_config(places).user.rules)
     candidate, new_files = _project_rules(target.repo, clone) if target.repo else (None, [])
@@ -69,14 +71,14 @@ def _plan(places: Places, clone: store.Clone, target: InstallTarget) -> tuple[tr
     return candidate, plan.effective([*plan.own_files(places), *new_files, *hooks])
 
 
-def _project_rules(repo: Repo, clone: store.Clone) -> tuple[trust.Candidate | None, list[FileChange]]:
+def _project_rules(repo: Repo, clone: store.Clone) -> tuple[trust.Candidate | None, list[PlannedFile]]:
     path = f"{repo.root}/{FILE_NAME}"
     if files.read(path) is not None:
         return trust.examine(repo.root), []
     if clone.versions:
         return None, []  # A worktree that lacks the file must not switch the clone's rules off.
     content = starter(repo.root)
-    return trust.examine(repo.root, content), [FileChange(path, content)]
+    return trust.examine(repo.root, content), [PlannedFile(path, content)]
 
 
 def _ask_for_trust(places: Places, clone: store.Clone, candidate: trust.Candidate, yes: bool) -> None:
@@ -106,7 +108,7 @@ def _report_obstacles(clone: store.Clone, target: InstallTarget) -> list[str]:
     return working
 
 
-def _report_next_steps(clone: store.Clone, target: InstallTarget, changes: list[FileChange]) -> None:
+def _report_next_steps(clone: store.Clone, target: InstallTarget, changes: list[PlannedFile]) -> None:
     where = f"in {clone.path} and its worktrees" if target.repo else "in every project"
     if working := _report_obstacles(clone, target):
         say(f"hookline is active for {' and '.join(working)}, {where}.", bold=True)

@@ -1,19 +1,22 @@
-"""Showing the person what `init`, `trust` or `uninstall` is about to do."""
+"""Showing the user what `init`, `trust` or `uninstall` is about to do."""
 
 import difflib
 import os
 import sys
+from collections.abc import Collection
 
 import click
 
 from hookline.agents import AGENTS
-from hookline.agents.hookjson.simulator import layers
+from hookline.agents.installing import PlannedFile
 from hookline.cli.common import say
-from hookline.config import TRIGGERS, Rule, store, trust
+from hookline.config import TRIGGERS, EffectiveConfig, Rule, effective_config, store, trust
 from hookline.config.triggers import known_tools
-from hookline.install import is_own, plan
+from hookline.errors import HooklineError
+from hookline.install import plan
+from hookline.install.agents import known_agents
 from hookline.system import files
-from hookline.system.places import LAUNCHER, Places
+from hookline.system.places import Places
 
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask, even in a terminal.")
 
@@ -28,27 +31,23 @@ def action_of(rule: Rule) -> str:
     return next(f"{key}: {value}" for key, value in actions.items() if value)
 
 
-def gaps(rule: Rule, agents: tuple[str, ...] | frozenset[str]) -> list[str]:
-    """Where a wired agent has no event or no tool for the rule."""
-    pairs = [(agent, on) for agent in sorted(agents) for on in rule.on if not TRIGGERS[on].events_of(AGENTS[agent])]
-    found = [f'{AGENTS[agent].title} has no event for "{on}"' for agent, on in pairs]
-    for agent in (AGENTS[name] for name in sorted(agents)):
-        others = {tool for other in AGENTS.values() for tool in known_tools(other)} - known_tools(agent)
-        if rule.tools and others.issuperset(rule.tools):
+def user_config(places: Places) -> EffectiveConfig:
+    """What is active in every project. Raises if the user's own file cannot be read."""
+    config = effective_config(places, "/")
+    if config.faults:
+        raise HooklineError("\n".join(config.faults))
+    return config
+
+
+def gaps(rule: Rule, agent_names: Collection[str]) -> list[str]:
+    """Where one of the agents has no event or no tool for the rule."""
+    every_tool = {tool for agent in AGENTS.values() for tool in known_tools(agent)}
+    found = []
+    for agent in known_agents(agent_names):
+        found += [f'{agent.title} has no event for "{on}"' for on in rule.on if not TRIGGERS[on].events_of(agent)]
+        if rule.tools and set(rule.tools) <= every_tool - known_tools(agent):
             found.append(f"{agent.title} has no tool named {' or '.join(rule.tools)}")
     return found
-
-
-def obstacles(agent: str, directory: str) -> list[str]:
-    """Why the agent, started in the directory, would not call hookline although it is wired."""
-    sources = layers.sources(agent, layers.Site.at(directory, os.environ))
-    if any(is_own(handler.command) for handler in layers.in_force(sources)):
-        return []
-    ours = [source for source in sources if LAUNCHER in source.text]
-    voiding = [(source, defect) for source in ours for defect in source.defects if defect.voids]
-    found = [f"it skips all of {source.path}: {defect.message.rstrip('.')}" for source, defect in voiding]
-    found = found or [f"it does not run {source.path}, because {source.off}" for source in ours if source.off]
-    return found or ["started here, it reads no settings that call hookline. Run `hookline init` here"]
 
 
 def show_candidate(places: Places, clone: store.Clone, candidate: trust.Candidate) -> None:
@@ -73,15 +72,20 @@ def show_candidate(places: Places, clone: store.Clone, candidate: trust.Candidat
         say("These run with your rights, outside the agent's sandbox. Trust does not cover the programs they start.")
 
 
-def carry_out(places: Places, edits: list[plan.Edit], dry_run: bool = False) -> None:
-    verbs = ("Would remove", "Would update", "Would create") if dry_run else ("Removed", "Updated", "Created")
-    lines = [
-        f"{verbs[0 if content is None else 1 if os.path.exists(path) else 2]} {path}"
-        for path, content in edits
-        if not files.is_within(path, places.state)
-    ]
-    backups = None if dry_run else plan.apply(places, edits)
+def carry_out(places: Places, changes: list[PlannedFile], dry_run: bool = False) -> None:
+    lines = [_describe(change, dry_run) for change in changes if not files.is_within(change.path, places.state)]
+    backups = None if dry_run else plan.apply(places, changes)
     for line in lines:
         say(line)
     if backups:
         say(f"The former files are kept in {backups}")
+
+
+def _describe(change: PlannedFile, dry_run: bool) -> str:
+    if change.content is None:
+        verb = "Would remove" if dry_run else "Removed"
+    elif os.path.exists(change.path):
+        verb = "Would update" if dry_run else "Updated"
+    else:
+        verb = "Would create" if dry_run else "Created"
+    return f"{verb} {change.path}"

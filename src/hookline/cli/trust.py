@@ -3,7 +3,7 @@ import os
 import click
 
 from hookline.agents import AGENTS, Agent
-from hookline.agents.installing import FileChange, InstallTarget
+from hookline.agents.installing import InstallTarget, PlannedFile
 from hookline.cli import review
 from hookline.cli.common import here, refuse_in_agent_shell, say, this_repo
 from hookline.config import Rule, effective_config, store, trust
@@ -57,7 +57,7 @@ def _agents_that_call(target: InstallTarget, set_up: set[str]) -> list[Agent]:
     return [agent for name, agent in AGENTS.items() if name in set_up or has_shared_hooks(agent, target)]
 
 
-def _plan(places: Places, target: InstallTarget, agents: list[Agent], rules: list[Rule]) -> list[FileChange]:
+def _plan(places: Places, target: InstallTarget, agents: list[Agent], rules: list[Rule]) -> list[PlannedFile]:
     """New rules may need events that the agents do not send yet."""
     changes = plan.own_files(places) if agents and not os.path.exists(places.launcher) else []
     for agent in agents:

@@ -8,7 +8,6 @@ from hookline.agents import AGENTS, Agent
 from hookline.agents.installing import InstallTarget
 from hookline.config import ConfigError, EffectiveConfig, effective_config, trust
 from hookline.config.model import FILE_NAME
-from hookline.errors import HooklineError
 from hookline.install.agents import known_agents, needed_events, subscribed_events, target_for
 from hookline.resident import launcher
 from hookline.system import files

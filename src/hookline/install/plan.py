@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from shlex import quote
 
 from hookline.agents import AGENTS, Agent
-from hookline.agents.installing import FileChange, InstallTarget
+from hookline.agents.installing import InstallTarget, PlannedFile
 from hookline.config import Rule, store
 from hookline.env import cache
 from hookline.env.layout import loader_path
@@ -18,23 +18,23 @@ from hookline.system import files
 from hookline.system.places import Places
 
 
-def own_files(places: Places) -> list[FileChange]:
+def own_files(places: Places) -> list[PlannedFile]:
     """The launcher and the loader, which all agents and all projects share."""
-    return [FileChange(places.launcher, launcher.script(places)), FileChange(loader_path(places), _loader(places))]
+    return [PlannedFile(places.launcher, launcher.script(places)), PlannedFile(loader_path(places), _loader(places))]
 
 
-def own_files_removed(places: Places) -> list[FileChange]:
+def own_files_removed(places: Places) -> list[PlannedFile]:
     """The saved environments go too, because they may hold secrets."""
-    return [FileChange(path, None) for path in (places.launcher, loader_path(places), *cache.every_file(places))]
+    return [PlannedFile(path, None) for path in (places.launcher, loader_path(places), *cache.every_file(places))]
 
 
-def install(agents: Iterable[Agent], target: InstallTarget, rules: Sequence[Rule]) -> list[FileChange]:
+def install(agents: Iterable[Agent], target: InstallTarget, rules: Sequence[Rule]) -> list[PlannedFile]:
     return [change for agent in agents for change in agent.installer().install(target, needed_events(agent, rules))]
 
 
 def uninstall(
     places: Places, target: InstallTarget, leaving: Sequence[store.Clone], staying: Sequence[store.Clone]
-) -> list[FileChange]:
+) -> list[PlannedFile]:
     """Remove the target's own hooks, and whatever the clones that stay do not need."""
     still_needed = {name for clone in staying for name in clone.agents}
     # With no record, it is not known which agents were set up.
@@ -48,13 +48,13 @@ def uninstall(
     return changes
 
 
-def effective(changes: Iterable[FileChange]) -> list[FileChange]:
+def effective(changes: Iterable[PlannedFile]) -> list[PlannedFile]:
     """The last change for each file, unless the file is like that already."""
     last = {change.path: change for change in changes}
     return [change for change in last.values() if files.read(change.path) != change.content]
 
 
-def apply(places: Places, changes: Iterable[FileChange]) -> str | None:
+def apply(places: Places, changes: Iterable[PlannedFile]) -> str | None:
     """Returns the folder with the backups, if any were made."""
     backups = f"{places.state}/backups/{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
     for path, content in changes:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from hookline.agents.claude import tools
 from hookline.agents.claude.files import LOCAL_SETTINGS, SHARED_SETTINGS
 from hookline.agents.hookjson.install import JsonInstaller
-from hookline.agents.installing import FileChange, InstallTarget
+from hookline.agents.installing import InstallTarget, PlannedFile
 from hookline.git import Repo
 from hookline.system import files
 
@@ -20,7 +20,7 @@ class ClaudeInstaller(JsonInstaller):
     changing_call = f'"tool_name": ?"({"|".join((*tools.SHELLS, *tools.EDITORS))})"'
     reserved_variables = ("CLAUDE_CODE_*",)
 
-    def install(self, target: InstallTarget, events: Sequence[str]) -> list[FileChange]:
+    def install(self, target: InstallTarget, events: Sequence[str]) -> list[PlannedFile]:
         repo = target.repo
         if not repo:
             return [self.with_handlers(self._user_settings(target), target, events)]
@@ -29,7 +29,7 @@ class ClaudeInstaller(JsonInstaller):
             paths.append(f"{repo.root}/{SHARED_SETTINGS}")
         return [*(self.with_handlers(path, target, events) for path in paths), *_add_exclusion(repo)]
 
-    def uninstall(self, target: InstallTarget) -> list[FileChange]:
+    def uninstall(self, target: InstallTarget) -> list[PlannedFile]:
         repo = target.repo
         if not repo:
             return [self.without_handlers(self._user_settings(target))]
@@ -68,17 +68,17 @@ def _local_settings(repo: Repo) -> list[str]:
     return [f"{root}/{LOCAL_SETTINGS}" for root in roots]
 
 
-def _add_exclusion(repo: Repo) -> list[FileChange]:
+def _add_exclusion(repo: Repo) -> list[PlannedFile]:
     path = f"{repo.common_dir}/info/exclude"
     content = files.read(path) or b""
     if _EXCLUSION in content:
         return []
     if content and not content.endswith(b"\n"):
         content += b"\n"
-    return [FileChange(path, content + _EXCLUSION)]
+    return [PlannedFile(path, content + _EXCLUSION)]
 
 
-def _remove_exclusion(repo: Repo) -> list[FileChange]:
+def _remove_exclusion(repo: Repo) -> list[PlannedFile]:
     path = f"{repo.common_dir}/info/exclude"
     content = files.read(path) or b""
-    return [FileChange(path, content.replace(_EXCLUSION, b""))] if _EXCLUSION in content else []
+    return [PlannedFile(path, content.replace(_EXCLUSION, b""))] if _EXCLUSION in content else []

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from hookline.agents.hookjson.install import JsonInstaller
-from hookline.agents.installing import FileChange, InstallTarget
+from hookline.agents.installing import InstallTarget, PlannedFile
 
 
 class CodexInstaller(JsonInstaller):
@@ -13,13 +13,13 @@ class CodexInstaller(JsonInstaller):
     approval_note = "Codex skips hooks until you approve them in /hooks"
     reserved_variables = ("CODEX_*",)
 
-    def install(self, target: InstallTarget, events: Sequence[str]) -> list[FileChange]:
+    def install(self, target: InstallTarget, events: Sequence[str]) -> list[PlannedFile]:
         from hookline.agents.codex import shell_env
 
         hooks = self.with_handlers(self._hooks_file(target), target, events)
         return [hooks, *shell_env.install(self.folder(target), target.loader, target.variables)]
 
-    def uninstall(self, target: InstallTarget) -> list[FileChange]:
+    def uninstall(self, target: InstallTarget) -> list[PlannedFile]:
         from hookline.agents.codex import shell_env
 
         hooks = self.without_handlers(self._hooks_file(target))

@@ -15,7 +15,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from hookline.agents.installing import FileChange
+from hookline.agents.installing import PlannedFile
 from hookline.errors import HooklineError
 from hookline.system import files
 
@@ -26,21 +26,21 @@ _REDIRECTED = ("BASH_ENV", "ZDOTDIR")
 """The user's own value of each is kept under its name with `HOOKLINE_` in front."""
 
 
-def install(codex_home: str, loader: str, variables: Mapping[str, str]) -> list[FileChange]:
+def install(codex_home: str, loader: str, variables: Mapping[str, str]) -> list[PlannedFile]:
     header = f"# Written by `hookline init`. Changes are lost.\n__hookline_loader={quote(loader)}\n"
     script = os.fsencode(header) + Path(__file__).with_name("shell_entry.sh").read_bytes()
     config = _CodexConfig(codex_home)
     _add_settings(config, loader, variables)
-    return [*(FileChange(path, script) for path in _entry_files(loader)), FileChange(config.path, config.dump())]
+    return [*(PlannedFile(path, script) for path in _entry_files(loader)), PlannedFile(config.path, config.dump())]
 
 
-def uninstall(codex_home: str, loader: str) -> list[FileChange]:
+def uninstall(codex_home: str, loader: str) -> list[PlannedFile]:
     changes = []
     config = _CodexConfig(codex_home)
     if _ADDED in config.variables():
         _remove_settings(config)
-        changes.append(FileChange(config.path, config.dump() or None))
-    return changes + [FileChange(path, None) for path in _entry_files(loader)]
+        changes.append(PlannedFile(config.path, config.dump() or None))
+    return changes + [PlannedFile(path, None) for path in _entry_files(loader)]
 
 
 def notes(codex_home: str, variables: Mapping[str, str]) -> list[str]:

@@ -6,9 +6,10 @@ from typing import Any
 
 from hookline.agents.hookjson import editing
 from hookline.agents.hookjson.protocol import JsonAgent
-from hookline.agents.installing import FileChange, Installer, InstallTarget, hook_command
+from hookline.agents.installing import Installer, InstallTarget, PlannedFile, hook_command, is_own
 from hookline.errors import HooklineError
 from hookline.model.event import EventKind
+from hookline.system.places import LAUNCHER
 
 
 class JsonInstaller(Installer):
@@ -18,17 +19,33 @@ class JsonInstaller(Installer):
     def __init__(self, agent: JsonAgent) -> None:
         self.agent = agent
 
+    def obstacles(self, target: InstallTarget, directory: str) -> list[str]:
+        from hookline.agents.hookjson.simulator import layers  # It is slow to load, and hooks use this class too.
+
+        sources = layers.sources(self.agent.name, layers.Site.at(directory, target.variables))
+        if any(is_own(handler.command) for handler in layers.in_force(sources)):
+            return []
+        ours = [source for source in sources if LAUNCHER in source.text]
+        skipped = [
+            f"it skips all of {source.path}: {defect.message.rstrip('.')}"
+            for source in ours
+            for defect in source.defects
+            if defect.voids
+        ]
+        off = [f"it does not run {source.path}, because {source.off}" for source in ours if source.off]
+        return skipped or off or ["started here, it reads no settings that call hookline. Run `hookline init` here"]
+
     def folder(self, target: InstallTarget) -> str:
         return os.path.abspath(self.agent.files(target.home, target.variables).folder)
 
-    def with_handlers(self, path: str, target: InstallTarget, events: Sequence[str]) -> FileChange:
+    def with_handlers(self, path: str, target: InstallTarget, events: Sequence[str]) -> PlannedFile:
         """An event stays subscribed once it is, because another worktree's rules may still need it."""
         kept = [event for event in editing.subscribed(path) if event in self.agent.events]
         handlers = {event: self._handler(event, target.timeout) for event in (*events, *kept)}
-        return FileChange(path, editing.with_own_handlers(path, handlers))
+        return PlannedFile(path, editing.with_own_handlers(path, handlers))
 
-    def without_handlers(self, path: str) -> FileChange:
-        return FileChange(path, editing.with_own_handlers(path, {}))
+    def without_handlers(self, path: str) -> PlannedFile:
+        return PlannedFile(path, editing.with_own_handlers(path, {}))
 
     def subscriptions_in(self, paths: Iterable[str]) -> dict[str, list[str]]:
         found = {}

@@ -28,7 +28,7 @@ class Reader:
             yield "call"
         elif kind in ("function_call_output", "custom_tool_call_output"):
             yield "result"
-        elif kind == "item_completed" and item.get("type") == "PlannedFile":
+        elif kind == "item_completed" and item.get("type") == "FileChange":
             yield from (Edit(str(path)) for path in item["changes"])
         elif kind == "item_completed" and item.get("type") == "HookPrompt":
             yield from self._stop(kind, [(part["hookRunId"], part["text"]) for part in item["fragments"]])

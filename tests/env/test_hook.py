@@ -84,7 +84,7 @@ def test_a_run_rule_gets_its_directorys_environment_and_the_journal_gets_no_valu
     world.fire("claude", "SessionStart.startup")
     assert (world.project / "api/seen").read_text() == "python of api/.venv\nplain-hunter2\n"
     journal = b"".join(path.read_bytes() for path in Path(world.places.state).glob("journal*") if path.is_file())
-    assert b"steers programs" in journal and b"hunter" not in journal
+    assert b"control programs" in journal and b"hunter" not in journal
 
 
 def test_values_that_a_failing_rule_printed_are_taken_out_for_the_journal(world, project):

@@ -27,7 +27,7 @@ def command(rule: str, span: str) -> None:
     config = effective_config(places, here())
     names = ["guard", "env", *(known.name for known in (*config.user.rules, *config.project.rules))]
     if rule not in names:
-        raise HooklineError(f'No rule in force here is named "{rule}". {nearest(rule, names)}')
+        raise HooklineError(f'No active rule here is named "{rule}". {nearest(rule, names)}')
     record, until = record_for(places, config), time.time() + length
     store.save(places, record._replace(pauses=tuple((dict(record.pauses) | {rule: until}).items())))
     where = "in this clone" if config.repo else "in every project"

@@ -20,4 +20,4 @@ def command(rule: str | None) -> None:
     for record in (record_for(places, config), store.load(places, store.EVERYWHERE)):
         if record and record.pauses:
             store.save(places, record._replace(pauses=tuple(pause for pause in record.pauses if pause[0] not in ended)))
-    say(f"In force again: {', '.join(sorted(ended))}." if ended else "Nothing is paused.")
+    say(f"Active again: {', '.join(sorted(ended))}." if ended else "Nothing is paused.")

@@ -129,14 +129,19 @@ def _rules(places: Places, config: EffectiveConfig, journal: Journal | None) -> 
 
     policies = (config.user.guard, config.project.guard)
     off = sorted({family for policy in policies for family in policy.off}, key=FAMILIES.index)
-    does = "stops harmful calls" + (f" (off: {', '.join(off)})" if off else "")
-    does = does if config.project.guard.enabled else "applies only your own lists"
+    if not config.project.guard.enabled:
+        does = "applies only your own lists"
+    elif off:
+        does = f"stops harmful calls (off: {', '.join(off)})"
+    else:
+        does = "stops harmful calls"
     yield row("guard", ("tool",), config.user.guard.enabled, does, [])
-    yield row(
-        "env", ("shell",), config.env_enabled, "toolchains" + " and .env" * config.dotenv + " follow the directory", []
-    )
+    sources = "toolchains and .env" if config.dotenv else "toolchains"
+    yield row("env", ("shell",), config.env_enabled, f"{sources} follow the directory", [])
     for rule in (*config.user.rules, *config.project.rules):
-        does = " ".join(review.action_of(rule).split()) + " (your own rule)" * rule.personal
+        does = " ".join(review.action_of(rule).split())
+        if rule.personal:
+            does += " (your own rule)"
         yield row(rule.name, rule.on, rule.enabled, does, review.gaps(rule, config.agents))
 
 

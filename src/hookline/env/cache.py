@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 
+from hookline.env import script
 from hookline.env.facts import Fact, files_agree
 from hookline.env.model import Change, Environment
 from hookline.system import files
@@ -28,8 +29,6 @@ def path_of(places: Places, anchor: str) -> str:
 
 def save(places: Places, environment: Environment) -> None:
     """Does nothing in a sandbox that forbids it: the cache only saves time."""
-    from hookline.env import script
-
     path = path_of(places, environment.anchor)
     code = f"{script.checks(environment)}{script.changes(environment)}return\n#{json.dumps(environment)}"
     staged = f"{path}.{os.urandom(4).hex()}"
@@ -49,7 +48,7 @@ def _read(path: str) -> Environment | None:
 
 
 def load(places: Places, anchor: str) -> Environment | None:
-    """The saved environment, if no file that it rests on has changed."""
+    """The saved environment, if no file that it depends on has changed."""
     found = _read(path_of(places, anchor))
     return found if found and files_agree(found.facts, found.since) else None
 
@@ -64,7 +63,7 @@ def every_file(places: Places) -> Iterator[str]:
 
 
 def tidy(places: Places, root: str) -> None:
-    """At a session's start. Its worktree begins afresh, as in a new shell, and values that nobody needs are deleted."""
+    """At a session's start. Its worktree starts anew, as in a new shell, and values that nobody needs are deleted."""
     for path in every_file(places):
         anchor = os.path.dirname(path).removeprefix(_folder(places))
         found = None if files.is_within(anchor, root) else load(places, anchor)

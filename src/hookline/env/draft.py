@@ -1,4 +1,4 @@
-"""An environment in the making. Sources write to it from the root down, so the nearest wins."""
+"""An environment while it is being worked out. Sources write to it from the root down, so the nearest wins."""
 
 import os
 import re
@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping, Set
 
 from hookline.env import names
-from hookline.env.facts import MAX_BYTES, Survey
+from hookline.env.facts import MAX_BYTES, FactRecorder
 from hookline.env.model import Change, overrides
 from hookline.git import Repo
 from hookline.system import programs
@@ -19,11 +19,11 @@ _SCANNED_BYTES = 16_000
 
 
 class Draft:
-    def __init__(self, survey: Survey, repo: Repo, session_began: float | None) -> None:
-        self.survey = survey
+    def __init__(self, recorder: FactRecorder, repo: Repo, session_began: float | None) -> None:
+        self.recorder = recorder
         self.repo = repo
         self.session_began = session_began
-        """Given when a hook, which no sandbox holds, asks unbidden."""
+        """Set when a hook works the environment out ahead of the shell. A hook runs outside the agent's sandbox."""
         self.changes: list[Change] = []
         self.problems: list[str] = []
         self.from_mise: Set[tuple[str, str]] = frozenset()
@@ -33,16 +33,16 @@ class Draft:
         so_far = self.overrides()
         if name in so_far:
             return so_far[name]
-        return self.survey.environ.get(name) if name == "PATH" else self.depend_on(name)
+        return self.recorder.environ.get(name) if name == "PATH" else self.depend_on(name)
 
     def depend_on(self, name: str) -> str | None:
         """PATH is left out, as it differs between the hook and the shell, and is changed entry by entry."""
         if name == "PATH" or not names.is_valid(name) or names.is_shells_own(name):
-            return self.survey.environ.get(name)
-        return self.survey.variable(name)
+            return self.recorder.environ.get(name)
+        return self.recorder.variable(name)
 
     def overrides(self) -> dict[str, str | None]:
-        return overrides(self.changes, self.survey.environ)
+        return overrides(self.changes, self.recorder.environ)
 
     def set(self, name: str, value: str | None, source: str) -> None:
         self.update({name: value}, source)
@@ -57,7 +57,9 @@ class Draft:
 
     def prepend(self, entry: str, source: str) -> None:
         if ":" in entry:
-            self.report(source, "is not applied, as PATH cannot hold a folder with a colon in its name. Rename it.")
+            self.report(
+                source, "is not applied, because PATH cannot hold a folder with a colon in its name. Rename it."
+            )
         else:
             self.changes.insert(0, Change("prepend", "PATH", entry, source))
 
@@ -69,11 +71,11 @@ class Draft:
         """Take back an entry that an outer source gave."""
         self.changes = [change for change in self.changes if (change.name, change.value) != ("PATH", entry)]
 
-    def give_way(self, program: str) -> None:
-        """Let the person's own copy of a program come before those that outer sources gave."""
+    def prefer_users_own(self, program: str) -> None:
+        """Let the user's own copy of a program come before those that outer sources gave."""
         self.changes = [
             change._replace(action="append")
-            if change.action == "prepend" and self.survey.exists(f"{change.value}/{program}")
+            if change.action == "prepend" and self.recorder.exists(f"{change.value}/{program}")
             else change
             for change in self.changes
         ]
@@ -93,16 +95,16 @@ class Draft:
 
     def text(self, path: str) -> str:
         """An env file's text. If it has none that can be used, that is reported."""
-        content = self.survey.read(path) or b""
+        content = self.recorder.read(path) or b""
         if os.path.isfile(path) and not os.access(path, os.R_OK):
-            self.fail(path, "is not applied, as you may not read it. Change its permissions.")
+            self.fail(path, "is not applied, because you may not read it. Change its permissions.")
         elif len(content) > MAX_BYTES:
-            self.report(path, f"is not applied, as it is larger than {MAX_BYTES:,} bytes. Make it smaller.")
+            self.report(path, f"is not applied, because it is larger than {MAX_BYTES:,} bytes. Make it smaller.")
         elif b"\0" in content:
-            self.report(path, "is not applied, as it is not UTF-8 text. Save it as UTF-8.")
+            self.report(path, "is not applied, because it is not UTF-8 text. Save it as UTF-8.")
         else:
             return content.decode("utf-8-sig", "surrogateescape")
-        self.survey.listing(os.path.dirname(path))  # An older file may be moved into its place.
+        self.recorder.listing(os.path.dirname(path))  # An older file may be moved into its place.
         return ""
 
     def run(self, argv: list[str], folder: str, changes: Mapping[str, str | None]) -> programs.Result:
@@ -110,7 +112,7 @@ class Draft:
 
     def depend_on_program(self, path: str) -> None:
         """Note a file that direnv or mise reads, and every variable that it may mention."""
-        text = os.fsdecode(self.survey.read(path) or b"")
+        text = os.fsdecode(self.recorder.read(path) or b"")
         if len(text) <= _SCANNED_BYTES:
             for name in dict.fromkeys(re.findall(_VARIABLE, re.sub(r"(?m)^\s*#.*", "", text))):
                 self.depend_on(name)
@@ -119,6 +121,6 @@ class Draft:
         self.problems.append(f"{os.path.relpath(path, self.repo.root)} {what}")
 
     def fail(self, path: str, what: str) -> None:
-        """Report something that may mend itself while no file changes, such as a lost network."""
+        """Report something that may go away while no file changes, such as a lost network."""
         self.report(path, what)
-        self.survey.expires(time.time() + _RETRY_SECONDS)
+        self.recorder.expires(time.time() + _RETRY_SECONDS)

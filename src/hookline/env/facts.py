@@ -59,8 +59,8 @@ def caller_agrees(facts: list[Fact], environ: Mapping[str, str]) -> bool:
     return all(OF_CALLER[fact.kind](fact, environ) for fact in facts if fact.kind in OF_CALLER)
 
 
-class Survey:
-    """Every look that decides an environment goes through here, so that nothing it depends on is forgotten."""
+class FactRecorder:
+    """Reads files and variables, and notes each as a fact, so that nothing an environment depends on is forgotten."""
 
     def __init__(self, home: str) -> None:
         self.home = home

@@ -1,6 +1,7 @@
-"""The hooks' part: give the shell its loader, keep the cache warm, and report what the person must mend.
+"""The hooks' part: give the shell its loader, keep the cache warm, and report what the user must fix.
 
-The loader needs none of this to be right. But a sandboxed shell cannot write the cache, and no shell may print.
+The loader gives the right environment without this. But a sandboxed shell cannot write the cache, and the loader must
+print nothing.
 """
 
 import os
@@ -33,7 +34,7 @@ class _Visit(NamedTuple):
 
 _visits: dict[tuple[str, str, str], _Visit] = {}
 """By state directory, session and directory: where there is nothing to warm or report until one of `paths` changes."""
-_handed_out: WeakKeyDictionary[HookContext, dict[str, str]] = WeakKeyDictionary()
+_given_to_rules: WeakKeyDictionary[HookContext, dict[str, str]] = WeakKeyDictionary()
 """The values that an event's rules were given, each with its variable's name."""
 
 
@@ -42,11 +43,7 @@ def answer(context: HookContext) -> list[RuleResult]:
     problems: list[str] = []
     watch = None
     if event.kind is EventKind.SESSION_START:
-        from hookline.env.session import add_loader
-
-        problems += add_loader(context)
-        if context.config.repo and not event.after_compaction:
-            cache.tidy(context.places, context.config.repo.root)
+        problems += _start_session(context)
     if event.kind in _WATCHING and event.spec.takes_watch_paths:
         from hookline.env.watch import watch_paths
 
@@ -60,8 +57,17 @@ def answer(context: HookContext) -> list[RuleResult]:
     news = "\n".join(f"hookline: {problem}" for problem in problems if context.first_time(f"{RULE}:{problem}"))
     if not news and watch is None:
         return []
-    for_model = news and f"{news}\nInstalling and approving are the person's to decide: ask them if the work needs it."
+    for_model = news and f"{news}\nThe user decides what to install and approve. Ask them if the work needs it."
     return [RuleResult(RULE, Answer(context=for_model, message=news, watch=watch))]
+
+
+def _start_session(context: HookContext) -> list[str]:
+    from hookline.env.session import add_loader
+
+    problems = add_loader(context)
+    if context.config.repo and not context.event.after_compaction:
+        cache.tidy(context.places, context.config.repo.root)
+    return problems
 
 
 def for_directory(context: HookContext, directory: str) -> dict[str, str | None]:
@@ -73,18 +79,19 @@ def for_directory(context: HookContext, directory: str) -> dict[str, str | None]
     if not (environment and facts.caller_agrees(environment.facts, environ)):
         from hookline.env.resolve import resolve
 
-        # A saved one suits the agent's shell, which needs it far more often.
-        had_none, environment = environment is None, resolve(places, anchor)
-        if had_none:
+        # A saved one is not replaced: it fits the agent's shell, which needs it far more often.
+        was_saved = environment is not None
+        environment = resolve(places, anchor)
+        if not was_saved:
             cache.save(places, environment)
     values = {value: name for _, name, value, _ in environment.changes if name != "PATH" and len(value) >= _MIN_HIDDEN}
-    _handed_out.setdefault(context, {}).update(values)
+    _given_to_rules.setdefault(context, {}).update(values)
     return overrides(environment.changes, environ)
 
 
 def without_values(context: HookContext, results: list[RuleResult]) -> list[RuleResult]:
-    """As the journal may keep them. A rule that fails may have printed what `for_directory` gave it."""
-    if not (values := _handed_out.get(context)):
+    """The results as the journal may keep them. A failed rule may have printed what `for_directory` gave it."""
+    if not (values := _given_to_rules.get(context)):
         return results
 
     def hide(text: str) -> str:
@@ -112,7 +119,7 @@ def _warm(context: HookContext, anchor: str) -> Environment | None:
 
 
 def _session_began(context: HookContext) -> float:
-    """Or when it first needed an environment. Without a journal, every file counts as newer."""
+    """When the session first needed an environment. Without a journal, every file counts as newer."""
     try:
         return context.session.needed_env_since.set_if_empty(context.time) or context.time
     except JournalError:
@@ -120,7 +127,7 @@ def _session_began(context: HookContext) -> float:
 
 
 def _directories(context: HookContext) -> Iterator[str]:
-    """Those of the event, and of each `cd` in its command, in which environments are on."""
+    """The event's directory and that of each `cd` in its command, if environments are on there."""
     event = context.event
     if context.config.env_enabled:
         yield event.cwd
@@ -132,7 +139,7 @@ def _directories(context: HookContext) -> Iterator[str]:
 
 
 def _visit(context: HookContext, directory: str) -> list[str]:
-    """Warm the directory's cache, and return its problems. Nothing, at the cost of a few stats, if it is as it was."""
+    """Fill the directory's cache, and return its problems. If no file has changed, it only makes a few stat calls."""
     places = context.places
     key = (places.state, context.event.session, directory)
     if (last := _visits.get(key)) and last.stamps == _stamps(last.paths):

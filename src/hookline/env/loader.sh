@@ -32,7 +32,7 @@ __hookline_find_anchor() {
   return 1
 }
 
-# Codex loads this file in every project, so Python is spared wherever no clone's record can match. It has the last word.
+# An agent may load this file in every project. To save time, Python starts only if some clone's record could match.
 __hookline_may_be_initialised() {
   local folder=$__hookline_at clone record line
   while [[ -n $folder ]]; do

@@ -20,7 +20,7 @@ class Environment(NamedTuple):
     changes: list[Change]
     """At most one for each variable. PATH's entries stand in the order in which PATH will have them."""
     problems: list[str]
-    """Each names a file and the command that mends it, and holds no value."""
+    """Each names a file and the command that fixes it, and holds no value."""
     facts: list[Fact]
     since: float
     """When the facts were gathered."""

@@ -2,6 +2,9 @@
 
 import re
 from fnmatch import fnmatchcase
+from functools import cache
+
+from hookline.agents import AGENTS
 
 _SHELLS_OWN = """
     _ __hookline* BASH BASHOPTS BASHPID BASH_* COLUMNS COMP_* CPUTYPE DIRSTACK EGID EPOCH* ERRNO EUID FUNCNAME FUNCNEST
@@ -9,19 +12,18 @@ _SHELLS_OWN = """
     OPTIND OSTYPE PIPESTATUS PPID PS[0-4] PWD RANDOM REPLY SECONDS SHELLOPTS SHLVL SRANDOM TTY UID USERNAME VENDOR
     ZLE_* ZSH_*
 """
-# Projects do use these names for settings of their own. Where a shell minds, the loader leaves them out.
+# Projects do use these names for settings of their own. The loader skips them in a shell where they are special.
 _ORDINARY = ("HOST", "HOSTNAME", "USERNAME", "GID", "VENDOR", "CPUTYPE")
 
-# In upper case, and compared so: curl reads `https_proxy`, npm `npm_config_*`, and zsh ties `path` to PATH.
-_STEERING = """
+# Names are compared in upper case: curl reads `https_proxy`, npm `npm_config_*`, and zsh ties `path` to PATH.
+_CONTROLLING = """
     PATH CDPATH FPATH MANPATH MODULE_PATH HOME SHELL ENV ZDOTDIR TMPDIR TMPPREFIX XDG_* BASH* IFS PS[0-4] PROMPT_COMMAND
     PROMPT[2-4] SHELLOPTS GLOBIGNORE EXECIGNORE POSIXLY_CORRECT NULLCMD READNULLCMD HISTFILE INPUTRC TMOUT ARGV0 STTY
     LD_* DYLD_* GCONV_PATH GLIBC_TUNABLES LOCPATH NLSPATH HOSTALIASES RESOLV_HOST_CONF TERMINFO* OPENSSL_CONF
     OPENSSL_ENGINES OPENSSL_MODULES
     GIT_* GH_CONFIG_DIR GH_HOST SSH_ASKPASS* SSH_AUTH_SOCK SUDO_* GNUPGHOME EDITOR VISUAL *_EDITOR PAGER *PAGER BROWSER
     GH_BROWSER LESSOPEN LESSCLOSE TAR_OPTIONS RSYNC_RSH RIPGREP_CONFIG_PATH CURL_HOME WGETRC VIMINIT EXINIT
-    HOOKLINE_* CLAUDECODE CLAUDE_CODE_* CLAUDE_CONFIG_DIR CLAUDE_ENV_FILE CLAUDE_PROJECT_DIR CODEX_* DIRENV_* MISE_*
-    __MISE_* ASDF_* NVM_* FNM_* PYENV_* NODENV_* RBENV_* VOLTA_* COREPACK_* VIRTUAL_ENV
+    HOOKLINE_* DIRENV_* MISE_* __MISE_* ASDF_* NVM_* FNM_* PYENV_* NODENV_* RBENV_* VOLTA_* COREPACK_* VIRTUAL_ENV
     PYTHONPATH PYTHONHOME PYTHONSTARTUP PYTHONUSERBASE PYTHONBREAKPOINT PYTHONINSPECT PYTHONWARNINGS PYTHONEXECUTABLE
     PYTHONPLATLIBDIR PYTHONPYCACHEPREFIX PYTEST_ADDOPTS PYTEST_PLUGINS PIP_* UV_*INDEX* UV_CONFIG_FILE UV_PYTHON*
     NODE_OPTIONS NODE_PATH NODE_EXTRA_CA_CERTS NODE_TLS_REJECT_UNAUTHORIZED NPM_CONFIG_* YARN_* BUN_OPTIONS
@@ -54,6 +56,14 @@ def can_be_set(name: str) -> bool:
     return is_valid(name) and (name in _ORDINARY or not is_shells_own(name))
 
 
-def steers_programs(name: str) -> bool:
-    """Whether it chooses what code a program runs or whom it trusts. Nobody approves a `.env`, so it may not."""
-    return _among(name.upper(), _STEERING)
+def controls_programs(name: str) -> bool:
+    """Whether it chooses what code a program runs, or whom it trusts. A `.env` needs no approval, so it is refused."""
+    return _among(name.upper(), _CONTROLLING) or _among(name.upper(), _agents_variables())
+
+
+@cache
+def _agents_variables() -> str:
+    names: list[str] = []
+    for agent in AGENTS.values():
+        names += (*agent.variables, *agent.shell_markers, *agent.installer().reserved_variables)
+    return " ".join(names).upper()

@@ -1,28 +1,28 @@
-"""Putting the loader into CLAUDE_ENV_FILE, whose text Claude Code runs before every command."""
+"""Putting the loader into the event's `env_file`, whose text the agent's shell runs before every command."""
 
 import os
-import re
 from shlex import quote
 
+from hookline.agents import AGENTS
 from hookline.context import HookContext
 from hookline.env.layout import loader_path
 from hookline.system import files, programs
 
-_CLAUDES_OWN = r"/session-env/[\w-]+/sessionstart-hook-\d+\.sh\Z"
 _APPEND = """grep -qsxF -e "$2" "$1" || printf '\\n%s\\n' "$2" >> "$1" """
 
 
 def add_loader(context: HookContext) -> list[str]:
-    """Returns what went wrong. The line goes in even where nothing is trusted yet, as the file is read only once."""
+    """Returns what went wrong. The line goes in even if nothing is trusted yet: the file is read only once."""
     path = context.event.env_file
     if not path:
         return []
     loader = quote(loader_path(context.places))
     line = f"if [ -r {loader} ]; then . {loader}; fi"
-    if re.search(_CLAUDES_OWN, path := os.path.realpath(path)):
+    path = os.path.realpath(path)
+    if AGENTS[context.event.agent].installer().is_own_env_file(path):
         added = _append(path, os.fsencode(line))
     else:
-        # The resident writes to no path just because a request names it. The hook can, with its own rights.
+        # The resident must not write to any path that a request names. A program runs with the hook's own rights.
         added = programs.run(["/bin/sh", "-c", _APPEND, "sh", path, line], "/").ok
     if added or not context.config.env_enabled:
         return []

@@ -1,4 +1,4 @@
-"""The paths that Claude Code should watch. It takes literal files and folders, and forgets them on each `cd`."""
+"""The paths that the agent should watch. It takes files and folders, not patterns, and forgets them on each `cd`."""
 
 import glob
 import os
@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from hookline import git
-from hookline.config import EffectiveConfig, Rule
+from hookline.config import TRIGGERS, EffectiveConfig, Rule
+from hookline.config.triggers import specs_named
 from hookline.env import layout
+from hookline.model.event import EventKind
 from hookline.patterns import matcher
 from hookline.system import files
 
@@ -17,7 +19,7 @@ _LIKELY = (".env", ".envrc", ".python-version", *layout.NODE_FILES, "mise.toml",
 
 
 def watch_paths(config: EffectiveConfig, directory: str) -> tuple[str, ...] | None:
-    rules = [rule for rule in config.rules if {"change", "FileChanged"} & set(rule.on) and rule.paths]
+    rules = [rule for rule in config.rules if rule.paths and _is_on_file_change(rule)]
     root = config.repo.root if config.repo else directory
     chain = layout.folders(root, directory) if files.is_within(directory, root) else [root]
     paths = list(_env_files(chain, config.dotenv)) if config.env_enabled else []
@@ -30,6 +32,13 @@ def watch_paths(config: EffectiveConfig, directory: str) -> tuple[str, ...] | No
     return tuple(dict.fromkeys(paths))[:MAX_PATHS] or None
 
 
+def _is_on_file_change(rule: Rule) -> bool:
+    """By hookline's name for the event, or by an agent's own."""
+    kinds = [kind for on in rule.on for kind in TRIGGERS[on].kinds]
+    kinds += [spec.kind for on in rule.on for spec in specs_named(on)]
+    return EventKind.FILE_CHANGED in kinds
+
+
 def _env_files(chain: list[str], dotenv: bool) -> Iterator[str]:
     for folder in chain:
         for name in layout.ENV_FILES:
@@ -39,21 +48,29 @@ def _env_files(chain: list[str], dotenv: bool) -> Iterator[str]:
 
 
 def _of_rule(rule: Rule, base: str, chain: list[str], known: list[str]) -> list[str]:
-    """What the patterns name outright, which may be ignored or not yet made, and then the other files that match."""
-    matches = matcher(rule.paths)
+    """The paths that the patterns spell out, even if ignored or missing, and then the other files that match."""
     named: list[str] = []
-    found = [path for path in known if path.startswith(f"{base}/")]
-    for pattern in (pattern.removeprefix("./") for pattern in rule.paths if not pattern.startswith("!")):
-        parts = pattern.strip("/").split("/")
-        at_any_depth = "/" not in pattern.rstrip("/")
-        folders = [base, *(folder for folder in chain if at_any_depth and files.is_within(folder, base))]
-        literal = list(takewhile(lambda part: not glob.has_magic(part), parts))
-        # A folder is watched with all that is in it, which for `packages/*/package.json` would be far too much.
-        if literal and len(literal) >= len(parts) - 1:
-            named += (os.path.join(folder, *literal) for folder in folders)
-        elif len(parts) == 1:
-            found += (
-                f"{at}/{name}" for at in folders for name in glob.glob(parts[0], root_dir=at, include_hidden=True)
-            )
+    candidates = [path for path in known if path.startswith(f"{base}/")]
+    for pattern in rule.paths:
+        if not pattern.startswith("!"):
+            spelled_out, found = _of_pattern(pattern.removeprefix("./"), base, chain)
+            named += spelled_out
+            candidates += found
+    matches = matcher(rule.paths)
     inside = tuple(f"{path}/" for path in named)
-    return named + [path for path in found if not path.startswith(inside) and matches(path[len(base) + 1 :])]
+    return named + [path for path in candidates if not path.startswith(inside) and matches(path[len(base) + 1 :])]
+
+
+def _of_pattern(pattern: str, base: str, chain: list[str]) -> tuple[list[str], list[str]]:
+    """The paths that it spells out, and the files that it finds on the way down to the directory."""
+    parts = pattern.strip("/").split("/")
+    folders = [base]
+    if "/" not in pattern.rstrip("/"):  # Such a pattern matches at any depth.
+        folders += [folder for folder in chain if files.is_within(folder, base)]
+    literal = list(takewhile(lambda part: not glob.has_magic(part), parts))
+    # A folder is watched with all that is in it, which for `packages/*/package.json` would be far too much.
+    if literal and len(literal) >= len(parts) - 1:
+        return [os.path.join(folder, *literal) for folder in folders], []
+    if len(parts) == 1:
+        return [], [f"{at}/{name}" for at in folders for name in glob.glob(parts[0], root_dir=at, include_hidden=True)]
+    return [], []

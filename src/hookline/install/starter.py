@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hookline.system import files
 
 _HEAD = """\
-# Rules that always hold for Claude Code and Codex. After a change, run `hookline trust`.
+# Rules that always hold for your coding agents. After a change, run `hookline trust`.
 # The guard is on with no settings: it stops commands that would lose work or read secrets.
 
 # [guard]
@@ -74,4 +74,6 @@ def starter(root: str) -> bytes:
         paths = ", ".join(f'"*.{ending}"' for ending in stack.endings.split())
         suffix = f"-{stack.name}" if len(stacks) > 1 else ""
         text += _RULES.format(suffix=suffix, paths=paths, format=stack.format, test=stack.test)
-    return (text + _HISTORY * bool(files.read(f"{root}/CHANGELOG.md"))).encode()
+    if files.read(f"{root}/CHANGELOG.md"):
+        text += _HISTORY
+    return text.encode()

@@ -5,11 +5,11 @@
 set +o posix
 trap '' PIPE
 exec 4>&2 2>/dev/null
-hl_state=@STATE@ hl_knocked=''
+hl_state=@STATE@ hl_connected=''
 
-# Knock first: the resident wakes up while bash reads the rest of this file.
+# Connect first: the resident wakes up while bash reads the rest of this file.
 [[ ${HOOKLINE_RESIDENT-} != 0 && -z ${HOOKLINE_TRY-} ]] && read -r hl_port hl_secret hl_proof _ <"$hl_state/resident" &&
-  exec 3<>"/dev/tcp/127.0.0.1/$hl_port" && echo "$hl_secret" >&3 && hl_knocked=1
+  exec 3<>"/dev/tcp/127.0.0.1/$hl_port" && echo "$hl_secret" >&3 && hl_connected=1
 
 # The arguments are the agent, the event and the hook's own LC_ALL. The caller sets C, as loading a locale is slow.
 hl_python=@PYTHON@ hl_config=@CONFIG@ hl_package=@PACKAGE@ hl_locale=${3-}
@@ -19,7 +19,7 @@ hl_listen() {
   while IFS= read -r -t "$1" hl_line; do
     case $hl_line in
       0*) printf '%s' "${hl_line:1}"; exit 0 ;;
-      2*) printf '%s\n' "${hl_line:1}" >&4; exit 2 ;;
+      [12]*) printf '%s\n' "${hl_line:1}" >&4; exit "${hl_line:0:1}" ;;
       environ) (hl_exec /usr/bin/env -0) >&3; printf '\0' >&3 ;;
       jobs) (hl_exec "$hl_python" -I -S -X utf8 "$hl_package/resident/job_runner.py") >&3 || return ;;
     esac
@@ -36,21 +36,16 @@ elif [[ ${hl_payload: -1} == $'\n' ]]; then
   hl_payload=${hl_payload%?} # With no newline, bash sends it in one write.
 fi
 
-# The resident must prove itself before it sees a payload. A huge one would only bloat it, and bash too.
-[[ $hl_knocked && -z $hl_huge ]] && read -r -t 1 "$hl_count" 32 hl_line <&3 &&
+# The resident must prove itself before it sees a payload. A huge one goes to a fresh Python, to save memory.
+[[ $hl_connected && -z $hl_huge ]] && read -r -t 1 "$hl_count" 32 hl_line <&3 &&
   [[ $hl_line == "$hl_proof" ]] && printf '%s\0' "${hl_head[@]}" "$hl_payload" >&3 && hl_listen 5 <&3
 
 exec 3>&- 5<&0
 hl_listen 3600 < <(hl_exec "$hl_python" -P -E -X utf8 -m hookline.resident.fresh "$hl_state" "$hl_config" \
   < <(exec 4>&-; printf '%s\0' "${hl_head[@]}"; printf %s "$hl_payload$hl_next"; [[ $hl_huge ]] && command -p cat <&5))
 
-hl_line='hookline could not run, so its guard and rules are off. Install it again and run hookline init.'
-hl_line+=' To do without it, delete ~/.local/share/hookline/hook.'
-hl_tools='"tool_name": ?"(Bash|Edit|Write|MultiEdit|NotebookEdit|Monitor)"'
-if [[ $1 == claude && ${2-} == Pre[TS]* && $hl_payload =~ $hl_tools ]]; then
-  printf '{"systemMessage":"%s","hookSpecificOutput":{"hookEventName":"%s",' "$hl_line" "$2"
-  printf '"permissionDecision":"ask","permissionDecisionReason":"%s"}}' "$hl_line"
-elif [[ ${2-} == SessionStart || ${2-} == UserPromptSubmit || ${2-} == PreToolUse || ${2-} == Stop ]]; then
-  printf '{"systemMessage":"%s"}' "$hl_line"
-fi
+# Python gave no answer. These were prepared in each agent's own format.
+case "$1 ${2-}" in
+@FALLBACKS@
+esac
 exit 0

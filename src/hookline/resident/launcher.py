@@ -5,23 +5,30 @@ import re
 import shlex
 import shutil
 import sys
+from collections.abc import Iterator
 
 import hookline
+from hookline.agents import AGENTS, Agent
+from hookline.agents.base import Output
 from hookline.context import VARIABLES
 from hookline.errors import HooklineError
-from hookline.system.places import Places
+from hookline.model.answer import Answer
+from hookline.model.event import EventKind, HookEvent
+from hookline.system.places import LAUNCHER, Places
 
 PACKAGE = os.path.dirname(hookline.__file__)
+_WARNED_EVENTS = (EventKind.SESSION_START, EventKind.PROMPT, EventKind.BEFORE_TOOL, EventKind.STOP)
 
 
 def script(places: Places) -> bytes:
-    # The system's own bash comes first: it outlives whatever is on PATH today.
+    # The system's own bash comes first: one that is on PATH today may be gone tomorrow.
     bash = shutil.which("bash", path="/bin:/usr/bin") or shutil.which("bash")
     if not bash:
         raise HooklineError("hookline needs bash, and there is none on PATH.")
     paths = {"PYTHON": sys.executable, "STATE": places.state, "CONFIG": places.config, "PACKAGE": PACKAGE}
     values = {name: shlex.quote(path) for name, path in paths.items()}
     values |= {"BASH": bash, "VARIABLES": " ".join(f'"{name}=${{{name}-}}"' for name in VARIABLES)}
+    values["FALLBACKS"] = "\n".join(f"  {case}" for agent in AGENTS.values() for case in _fallbacks(agent, places))
     with open(f"{PACKAGE}/resident/launcher.bash", encoding="utf-8") as template:
         return os.fsencode(re.sub(r"@([A-Z]+)@", lambda found: values[found[1]], template.read()))
 
@@ -30,3 +37,29 @@ def interpreter(installed: bytes) -> str:
     """The Python that an installed launcher starts."""
     found = re.search(r"(?m)^hl_python=(.*?) hl_config=", os.fsdecode(installed))
     return "".join(shlex.split(found[1])) if found else ""
+
+
+def _fallbacks(agent: Agent, places: Places) -> Iterator[str]:
+    """Branches of a `case`, for when Python cannot run: warn the user, and ask before a call that changes files."""
+    warning = (
+        "hookline could not run, so its guard and rules are off. Install it again and run hookline init. "
+        f"To do without it, delete ~/{LAUNCHER}. If it crashed, see {places.crash_log}."
+    )
+    changing_call = agent.installer().changing_call
+    for spec in agent.events.values():
+        if spec.kind not in _WARNED_EVENTS:
+            continue
+        event = HookEvent(agent=agent.name, spec=spec, cwd="/")
+        code = _as_bash(agent.render(event, Answer(message=warning)))
+        if spec.can_ask and changing_call:
+            ask = _as_bash(agent.render(event, Answer("ask", reason=warning, message=warning)))
+            # Bash 3.2 and later versions agree on a regular expression only if it is in a variable.
+            code = (
+                f"hl_call={shlex.quote(changing_call)}; if [[ $hl_payload =~ $hl_call ]]; then {ask}; else {code}; fi"
+            )
+        yield f"{shlex.quote(f'{agent.name} {spec.name}')}) {code} ;;"
+
+
+def _as_bash(output: Output) -> str:
+    text = shlex.quote(output.text)
+    return f"printf '%s\\n' {text} >&4; exit {output.status}" if output.status else f"printf %s {text}"

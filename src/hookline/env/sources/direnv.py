@@ -31,18 +31,18 @@ def drop_inherited(draft: Draft, envrc: str | None) -> None:
 
 
 def apply(draft: Draft, folder: str, path: str) -> None:
-    survey = draft.survey
+    recorder = draft.recorder
     draft.depend_on_program(path)
-    if not (direnv := survey.program("direnv")):
-        draft.report(path, f"is not applied, as direnv is not installed. Install it, and run `{_allow(folder)}`.")
+    if not (direnv := recorder.program("direnv")):
+        draft.report(path, f"is not applied, because direnv is not installed. Install it, and run `{_allow(folder)}`.")
         return
-    survey.data_home()  # Approvals are kept there.
-    settings = survey.setting("DIRENV_CONFIG", f"{survey.config_home()}/direnv")
+    recorder.data_home()  # Approvals are kept there.
+    settings = recorder.setting("DIRENV_CONFIG", f"{recorder.config_home()}/direnv")
     for name in ("direnv.toml", "direnvrc", "lib"):
-        survey.read(f"{settings}/{name}")
+        recorder.read(f"{settings}/{name}")
     unset = dict.fromkeys((*_BOOKKEEPING, "DIRENV_LOG_FORMAT"))
     # Nobody approves a virtualenv, and a hook runs the .envrc outside the sandbox. So it gets none of its programs.
-    given = overrides([change for change in draft.changes if not _is_virtualenvs_bin(change)], survey.environ)
+    given = overrides([change for change in draft.changes if not _is_virtualenvs_bin(change)], recorder.environ)
     result = draft.run([direnv, "export", "json"], folder, given | unset)
     try:
         values = json.loads(os.fsdecode(result.output) or "{}")
@@ -51,18 +51,22 @@ def apply(draft: Draft, folder: str, path: str) -> None:
     for watched in _unpack(values.get("DIRENV_WATCHES")) or ():
         _watch(draft, watched.get("Path") or watched["path"])
     if result.ok:
-        if new_path := values.pop("PATH", None):
-            draft.move_path(given.get("PATH") or survey.environ.get("PATH", ""), new_path, path)
-        values = {name: value for name, value in values.items() if name not in _BOOKKEEPING}
-        for name in values:
-            draft.depend_on(name)
-        draft.update(values, path)
+        _take(draft, values, given.get("PATH") or recorder.environ.get("PATH", ""), path)
     elif b"is blocked" in result.errors:
-        draft.report(path, f"is not applied, as it is not approved. Read it, and run `{_allow(folder)}`.")
+        draft.report(path, f"is not applied, because it is not approved. Read it, and run `{_allow(folder)}`.")
     else:
         # What it printed may hold values.
         why = result.problem or "failed"
-        draft.fail(path, f"is not applied, as direnv {why}. Run `direnv exec {quote(folder)} true` to see why.")
+        draft.fail(path, f"is not applied, because direnv {why}. Run `direnv exec {quote(folder)} true` to see why.")
+
+
+def _take(draft: Draft, values: dict[str, str | None], old_path: str, source: str) -> None:
+    if new_path := values.pop("PATH", None):
+        draft.move_path(old_path, new_path, source)
+    values = {name: value for name, value in values.items() if name not in _BOOKKEEPING}
+    for name in values:
+        draft.depend_on(name)
+    draft.update(values, source)
 
 
 def _is_virtualenvs_bin(change: Change) -> bool:
@@ -72,11 +76,11 @@ def _is_virtualenvs_bin(change: Change) -> bool:
 def _watch(draft: Draft, path: str) -> None:
     """These are known only once direnv has read them, so one that is newer than the run may not have counted."""
     if "/.direnv/" in path:  # The .envrc's own cache, which it may touch on every run.
-        draft.survey.exists(path)
+        draft.recorder.exists(path)
         return
     draft.depend_on_program(path)
-    if os.path.exists(path) and os.stat(path).st_mtime >= draft.survey.since:
-        draft.survey.expires(0)
+    if os.path.exists(path) and os.stat(path).st_mtime >= draft.recorder.since:
+        draft.recorder.expires(0)
 
 
 def _allow(folder: str) -> str:

@@ -33,20 +33,22 @@ def apply(draft: Draft, folder: str, path: str) -> None:
             unread.append(_lines(text, line))
         elif name is None or value is None:
             continue
-        elif names.steers_programs(name):
+        elif names.controls_programs(name):
             refused.append(name)
         else:
             single_quoted = text.partition("=")[2].lstrip().startswith("'")
             values[name] = value if single_quoted else re.sub(_REFERENCE, expand, value)
     if size > MAX_BYTES:
-        draft.report(path, f"is not applied, as its references grow beyond {MAX_BYTES:,} bytes. Shorten them.")
+        draft.report(path, f"is not applied, because its references grow beyond {MAX_BYTES:,} bytes. Shorten them.")
         return
     draft.update(values, path)
     if unread:
-        draft.report(path, f"has lines that are not NAME=value, and were left out: {_some(unread)}. Correct them.")
+        draft.report(path, f"has lines that are not NAME=value, and were left out: {_some(unread)}. Fix them.")
     if refused:
-        advice = "Move that to an .envrc, and run `direnv allow`."
-        draft.report(path, f"may not set what steers programs, so this was left out: {_some(refused)}. {advice}")
+        advice = "Move them to an .envrc, and run `direnv allow`."
+        draft.report(
+            path, f"may not set variables that control programs, so these were left out: {_some(refused)}. {advice}"
+        )
 
 
 def _lines(text: str, start: int) -> str:

@@ -21,7 +21,7 @@ _EVERY_CONFIG = (
 
 def named_in(draft: Draft, path: str, folder: str) -> list[str]:
     """The files that a config's `_.file`, `_.source` and `_.python.venv` name. They need not exist."""
-    values = re.findall(_NAMED, os.fsdecode(draft.survey.read(path) or b""))
+    values = re.findall(_NAMED, os.fsdecode(draft.recorder.read(path) or b""))
     quoted = (name for value in values for name in re.findall(r"""["']([^"']+)["']""", value))
     return [os.path.join(folder, re.sub(r"{{ *config_root *}}", ".", name)) for name in quoted]
 
@@ -58,7 +58,7 @@ def _is_data(draft: Draft, path: str) -> bool:
         isinstance(tools, dict)
         and isinstance(variables, dict)
         and not any(re.search("[{:]", f"{name}{version}") for name, version in tools.items())
-        and not any("{" in str(value) or names.steers_programs(name) for name, value in variables.items())
+        and not any("{" in str(value) or names.controls_programs(name) for name, value in variables.items())
     )
 
 

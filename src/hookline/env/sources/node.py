@@ -1,4 +1,4 @@
-"""`.nvmrc` and `.node-version`, against the versions that the person's managers have installed."""
+"""`.nvmrc` and `.node-version`, against the versions that the user's managers have installed."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -28,21 +28,21 @@ def apply(draft: Draft, _: str, path: str) -> None:
         return
     managers = []
     for manager in _managers(draft):
-        if not draft.survey.exists(manager.root):
+        if not draft.recorder.exists(manager.root):
             continue
         managers.append(manager)
         if found := _find(draft, manager, request):
             draft.prepend(found, path)
             return
     if request == "system" or _accepts(request, versions.on_path(draft, "node")):
-        draft.give_way("node")
+        draft.prefer_users_own("node")
     else:
         command = (managers[0].install if managers else "nvm install {}").format(quote(request))
         draft.report(path, f"asks for Node {request}, which is not installed. Run `{command}`.")
 
 
 def _managers(draft: Draft) -> Iterator[_Manager]:
-    survey, home = draft.survey, draft.survey.home
+    recorder, home = draft.recorder, draft.recorder.home
 
     def fnm(root: str) -> _Manager:
         return _Manager("fnm install {}", root, "node-versions", "installation/bin", _fnm_alias)
@@ -50,20 +50,20 @@ def _managers(draft: Draft) -> Iterator[_Manager]:
     def nvm(root: str) -> _Manager:
         return _Manager("nvm install {}", root, "versions/node", "bin", _nvm_alias)
 
-    yield nvm(survey.setting("NVM_DIR", f"{home}/.nvm"))
-    yield nvm(f"{survey.config_home()}/nvm")
-    yield fnm(survey.setting("FNM_DIR", f"{survey.data_home()}/fnm"))
+    yield nvm(recorder.setting("NVM_DIR", f"{home}/.nvm"))
+    yield nvm(f"{recorder.config_home()}/nvm")
+    yield fnm(recorder.setting("FNM_DIR", f"{recorder.data_home()}/fnm"))
     yield fnm(f"{home}/.fnm")
     yield fnm(f"{home}/Library/Application Support/fnm")
-    yield _Manager("nodenv install {}", survey.setting("NODENV_ROOT", f"{home}/.nodenv"), "versions")
-    yield _Manager("volta fetch node@{}", survey.setting("VOLTA_HOME", f"{home}/.volta"), "tools/image/node")
+    yield _Manager("nodenv install {}", recorder.setting("NODENV_ROOT", f"{home}/.nodenv"), "versions")
+    yield _Manager("volta fetch node@{}", recorder.setting("VOLTA_HOME", f"{home}/.volta"), "tools/image/node")
     yield _Manager("mise install node@{}", versions.mise_data(draft), "installs/node")
     yield _Manager("asdf install nodejs {}", versions.asdf_data(draft), "installs/nodejs")
 
 
 def _find(draft: Draft, manager: _Manager, request: str) -> str | None:
     folder = f"{manager.root}/{manager.versions}"
-    names = draft.survey.listing(folder)
+    names = draft.recorder.listing(folder)
     installed = [(version, f"{folder}/{name}/{manager.bin}") for name in names if (version := versions.numbers(name))]
     spellings = [request]
     while manager.alias and not versions.numbers(spellings[-1]) and len(spellings) < _MAX_ALIAS_HOPS:
@@ -88,12 +88,12 @@ def _accepts(request: str, version: Version | None) -> bool:
 
 def _nvm_alias(draft: Draft, root: str, name: str) -> str | None:
     name = name.lower() if name.lower().startswith("lts/") else name
-    return next(iter(os.fsdecode(draft.survey.read(f"{root}/alias/{name}") or b"").split()), None)
+    return next(iter(os.fsdecode(draft.recorder.read(f"{root}/alias/{name}") or b"").split()), None)
 
 
 def _fnm_alias(draft: Draft, root: str, name: str) -> str | None:
     """An alias is a link to `node-versions/VERSION/installation`."""
     name = "lts-latest" if name == "lts/*" else name.replace("/", "-")
-    if name not in draft.survey.listing(f"{root}/aliases"):
+    if name not in draft.recorder.listing(f"{root}/aliases"):
         return None
     return os.path.basename(os.path.dirname(os.path.realpath(f"{root}/aliases/{name}")))

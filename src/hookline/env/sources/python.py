@@ -1,4 +1,4 @@
-"""Virtualenvs, and `.python-version` against the versions that the person's managers have installed."""
+"""Virtualenvs, and `.python-version` against the versions that the user's managers have installed."""
 
 import os
 import re
@@ -39,16 +39,16 @@ def apply_version(draft: Draft, folder: str, path: str) -> None:
     for request in reversed(requests):
         if found := _find(draft, request):
             _deactivate(draft, path)
-            if draft.survey.exists(f"{os.path.dirname(found)}/pyvenv.cfg"):
+            if draft.recorder.exists(f"{os.path.dirname(found)}/pyvenv.cfg"):
                 _activate(draft, os.path.dirname(found), path)
             else:
                 draft.prepend(found, path)
         elif request == "system" or versions.satisfies(versions.on_path(draft, "python3"), _wanted(request)):
             if draft.overrides().get("VIRTUAL_ENV"):
                 _deactivate(draft, path)
-            draft.give_way("python3")
+            draft.prefer_users_own("python3")
         else:
-            present = (install for install, root, _ in _managers(draft) if draft.survey.exists(root))
+            present = (install for install, root, _ in _managers(draft) if draft.recorder.exists(root))
             command = next(present, "uv python install {}").format(quote(request))
             draft.report(path, f"asks for Python {request}, which is not installed. Run `{command}`.")
 
@@ -71,10 +71,10 @@ def _deactivate(draft: Draft, source: str) -> None:
 
 def _virtualenv_serves(draft: Draft, folder: str, wanted: Version | None) -> bool:
     """One beside the file always does. An outer one does if it has that version, as in a uv workspace."""
-    if any(draft.survey.exists(f"{folder}/{name}") for name in layout.VIRTUALENV_FILES):
+    if any(draft.recorder.exists(f"{folder}/{name}") for name in layout.VIRTUALENV_FILES):
         return True
     active = draft.get("VIRTUAL_ENV")
-    settings = os.fsdecode(draft.survey.read(f"{active}/pyvenv.cfg") or b"") if active else ""
+    settings = os.fsdecode(draft.recorder.read(f"{active}/pyvenv.cfg") or b"") if active else ""
     found = re.search(r"^version(?:_info)? *= *([0-9]+(?:\.[0-9]+)*)", settings, re.MULTILINE)
     return versions.satisfies(versions.numbers(found[1]) if found else None, wanted)
 
@@ -85,9 +85,9 @@ def _wanted(request: str) -> Version | None:
 
 def _managers(draft: Draft) -> Iterator[tuple[str, str, str]]:
     """Each one's command to install, its root, and where its versions are under that."""
-    survey = draft.survey
-    yield "pyenv install {}", survey.setting("PYENV_ROOT", f"{survey.home}/.pyenv"), "/versions"
-    yield "uv python install {}", survey.setting("UV_PYTHON_INSTALL_DIR", f"{survey.data_home()}/uv/python"), ""
+    recorder = draft.recorder
+    yield "pyenv install {}", recorder.setting("PYENV_ROOT", f"{recorder.home}/.pyenv"), "/versions"
+    yield "uv python install {}", recorder.setting("UV_PYTHON_INSTALL_DIR", f"{recorder.data_home()}/uv/python"), ""
     yield "mise install python@{}", versions.mise_data(draft), "/installs/python"
     yield "asdf install python {}", versions.asdf_data(draft), "/installs/python"
 
@@ -95,7 +95,7 @@ def _managers(draft: Draft) -> Iterator[tuple[str, str, str]]:
 def _find(draft: Draft, request: str) -> str | None:
     for _, root, below in _managers(draft):
         folder = root + below
-        matching = [name for name in draft.survey.listing(folder) if _is_for(name, request)]
+        matching = [name for name in draft.recorder.listing(folder) if _is_for(name, request)]
         ranked = [(tuple(map(int, re.findall("[0-9]+", name))), f"{folder}/{name}/bin") for name in matching]
         if "/" in request:  # pyenv's long name for a virtualenv: 3.12.4/envs/api
             ranked.append(((), f"{folder}/{request}/bin"))

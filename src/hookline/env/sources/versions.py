@@ -17,7 +17,7 @@ def requests(draft: Draft, path: str) -> list[str]:
     words = [word.strip("\"'") for line in lines if not re.match(r"\s*[\w-]+\s*=", line) for word in line.split()]
     if all(re.fullmatch(r"\w[\w./*+@-]{0,63}", word) and ".." not in word for word in words):
         return words
-    draft.report(path, "is not applied, as it holds something other than a version. Write one version in it.")
+    draft.report(path, "is not applied, because it holds something other than a version. Write one version in it.")
     return []
 
 
@@ -33,12 +33,12 @@ def satisfies(version: Version | None, wanted: Version | None) -> bool:
 def newest(draft: Draft, candidates: Iterable[tuple[Version, str]], program: str) -> str | None:
     """The `bin` folder of the highest version that is wholly installed."""
     folders = (folder for _, folder in sorted(candidates, reverse=True))
-    return next((folder for folder in folders if draft.survey.exists(f"{folder}/{program}")), None)
+    return next((folder for folder in folders if draft.recorder.exists(f"{folder}/{program}")), None)
 
 
 def on_path(draft: Draft, name: str) -> Version | None:
-    """The version that the person has without any manager."""
-    program = draft.survey.program(name)
+    """The version that the user has without any manager."""
+    program = draft.recorder.program(name)
     if program is None or files.is_within(program, draft.repo.root):
         return None
     # Asked outside the project, where a manager's shim finds no version to download.
@@ -47,8 +47,8 @@ def on_path(draft: Draft, name: str) -> Version | None:
 
 
 def mise_data(draft: Draft) -> str:
-    return draft.survey.setting("MISE_DATA_DIR", f"{draft.survey.data_home()}/mise")
+    return draft.recorder.setting("MISE_DATA_DIR", f"{draft.recorder.data_home()}/mise")
 
 
 def asdf_data(draft: Draft) -> str:
-    return draft.survey.setting("ASDF_DATA_DIR", f"{draft.survey.home}/.asdf")
+    return draft.recorder.setting("ASDF_DATA_DIR", f"{draft.recorder.home}/.asdf")

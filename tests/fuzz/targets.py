@@ -53,12 +53,11 @@ if __name__ == "__main__":
     import atheris
 
     with atheris.instrument_imports(include=["hookline"]):
-        import hookline.changes
-
         import hookline.agents
+        import hookline.history
         import hookline.shell
         import hookline.transcripts  # noqa: F401
 
     target = {"shell": shell, "patch": patch, "transcript": transcript}[sys.argv.pop(1)]
-    atheris.EffectiveConfig(sys.argv, target)
+    atheris.Setup(sys.argv, target)
     atheris.Fuzz()

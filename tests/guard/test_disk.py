@@ -98,7 +98,7 @@ def test_more_than_the_guard_will_look_through_asks(judge, monkeypatch):
     [
         "git status",
         "git add -A && git commit -m x && git push",
-        "rm -rf node_modules dist",
+        "rm -rf node_modules .venv",
         "cat a > b",
         "grep -r x .",
         "git ls-files '*.py' | xargs sed -i s/a/b/",

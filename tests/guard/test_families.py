@@ -1,9 +1,13 @@
 import json
+import pkgutil
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
+from hookline import guard
 from hookline.config import FAMILIES
+from hookline.guard.model import Harm
 from tests.guard.corpus import CASES
 from tests.guard.project import Judge
 
@@ -29,3 +33,10 @@ def test_a_family_that_is_off_says_nothing(judge, family):
     commands = [command for name, verdict, command in CASES if name == family and verdict != "pass"]
     assert commands
     assert [command for command in commands if family in [found.rule for found in without.findings(command)]] == []
+
+
+def test_each_harm_has_an_id_of_its_own_that_names_its_rule():
+    modules = [import_module(found.name) for found in pkgutil.walk_packages(guard.__path__, "hookline.guard.")]
+    ids = [harm.id for harm in {each for module in modules for each in vars(module).values() if isinstance(each, Harm)}]
+    assert len(ids) == len(set(ids))
+    assert {id.partition(".")[0] for id in ids} == {*FAMILIES, "block", "ask", "protect", "unreadable"}

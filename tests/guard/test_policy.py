@@ -37,7 +37,7 @@ def test_a_pattern_covers_other_spellings(under, command):
     assert under('[guard]\nblock = ["mvn deploy", "docker compose down", "pnpm publish"]')(command) == "block"
 
 
-def test_the_persons_reason_reaches_the_model(under):
+def test_the_users_reason_reaches_the_model(under):
     judge = under('[guard]\nblock = [{ command = "pip install", reason = "uv add を使ってください。" }]')
     assert judge.findings("pip install x")[0].reason.endswith("uv add を使ってください。")
 
@@ -71,7 +71,7 @@ def test_an_allow_lifts_only_what_it_matches(under, command, verdict):
         '[guard]\noff = ["secrets", "hookline", "delete"]\nprotect = ["!uv.lock"]\nsecrets = ["!*.csv"]',
     ],
 )
-def test_a_project_cannot_loosen_the_persons_policy(under, project):
+def test_a_project_cannot_loosen_the_users_policy(under, project):
     judge = under(project, '[guard]\nblock = ["npm publish"]\nprotect = ["uv.lock"]\nsecrets = ["*.csv"]')
     assert [judge(command) for command in ("npm publish", "rm uv.lock", "cat data/raw/users.csv")] == ["block"] * 3
 
@@ -187,7 +187,7 @@ def test_paths_ignore_case_where_the_volume_does(under, monkeypatch):
     assert under()("echo x > HookLine.toml") == "ask"
 
 
-def test_the_persons_patterns_reach_outside_the_project(under):
+def test_the_users_patterns_reach_outside_the_project(under):
     judge = under(person='[guard]\nprotect = ["~/.bashrc"]\nsecrets = ["~/Documents/**"]')
     assert judge("echo x >> ~/.bashrc") == "block"
     assert judge("cat link-to-documents/tax.pdf") == "block"
@@ -260,11 +260,11 @@ def test_settings_that_are_links_are_guarded_at_their_real_place(project):
     assert Judge(project).tool("Edit", file_path=str(real)) == "ask"
 
 
-def test_a_firing_names_the_family_the_loss_and_a_safer_way(judge):
+def test_a_result_names_the_family_the_loss_and_a_safer_way(judge):
     context = judge.context("claude", "PreSkillShellCommand", tool_input={"command": "rm -rf notes"})
-    [firing] = guard.answer(context, guard.NoWork())
-    assert (firing.rule, firing.answer.decision) == ("guard", "ask")
-    assert firing.answer.reason == (
+    [result] = guard.answer(context, guard.NoWork())
+    assert (result.rule, result.answer.decision) == ("guard", "ask")
+    assert result.answer.reason == (
         "hookline guard (delete): `rm -rf notes` would delete work that git cannot restore: notes/idea.md. "
         "Commit it or move it aside first."
     )

@@ -2,7 +2,6 @@
 
 import pytest
 
-from hookline.effects.writes import reads_only, writes
 from hookline.shell import analyse, git_call, matches, parse_options
 
 
@@ -50,31 +49,3 @@ def test_options():
     assert options.given == {"all": [""], "message": ["text", "more"], "no-force": [""], "no-verify": [""], "u": ["no"]}
     assert (options.operands, options.dashes) == (["a", "-b"], 1)
     assert parse_options(["-a", "b", "-c"], in_order=True).operands == ["b", "-c"]
-
-
-@pytest.mark.parametrize(
-    ("line", "expected"),
-    [
-        ("x > a 2>/dev/null >&2 < b", ["change /p/a"]),
-        ("sed -i.bak -e s/a/b/ a ~/b", ["change /p/a", "change /h/b"]),
-        ("sed s/a/b/ a", []),
-        ("mv a b", ["delete /p/a", "change /p/b"]),
-        ("cp -t d a b", ["change /p/d"]),
-        ("mkdir -p -m 700 a", ["create /p/a"]),
-        ("git -C d rm -r a", ["delete /p/d/a"]),
-        ("git rm --cached a", []),
-        ("rm -f *.o", ["delete /p/*.o"]),
-    ],
-)
-def test_writes(line, expected):
-    assert [f"{write.kind} {write.path}" for write in writes(command(line)).known] == expected
-
-
-def test_writes_that_cannot_be_known_are_kept_apart():
-    assert [len(each) for each in writes(command("tee a $B"))] == [1, 1]
-
-
-def test_reads_only():
-    readers = ["ls -l", "sed -n 1p a", "git status", "git branch -a", "git config a.b", "find . -name a", "gh pr view"]
-    others = ["ls > a", "sed -i d a", "sort -o a b", "git branch a", "git stash", "find . -delete", "make", "$X"]
-    assert [line for line in readers + others if reads_only(command(line))] == readers

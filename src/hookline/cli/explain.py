@@ -54,7 +54,7 @@ def command(words: tuple[str, ...], cwd: str | None, replay: bool, limit: int, a
     else:
         _show(verdict, directory)
         if config.stale:
-            say(f"\nThe {FILE_NAME} on disk is not the one in force. Try it with --replay, then run `hookline trust`.")
+            say(f"\nThe {FILE_NAME} on disk is not the active one. Try it with --replay, then run `hookline trust`.")
         if "guard" in config.paused:
             say("\nThe guard is paused, so this verdict would not be applied now.")
 
@@ -105,15 +105,19 @@ def _show(verdict: dict[str, Any], directory: str) -> None:
         say(f"  {finding['decision']} by {finding['rule']}: {finding['reason']}")
     say("\nCommands found:" if verdict["commands"] else "\nNo commands found.")
     for each in verdict["commands"]:
-        notes = [f"through {', '.join(each['through'])}"] if each["through"] else []
-        notes += [f"in {each['cwd'] or 'an unknown directory'}"] if each["cwd"] != directory else []
-        say(
-            "  "
-            + " ".join([each["text"], *each["redirections"]]).strip()
-            + (f"  ({'; '.join(notes)})" if notes else "")
-        )
+        say(f"  {_one_line(each, directory)}")
     if verdict["problem"]:
         say(f"\nThe line was not fully understood: {verdict['problem']}.")
+
+
+def _one_line(described: dict[str, Any], directory: str) -> str:
+    notes = []
+    if described["through"]:
+        notes.append(f"through {', '.join(described['through'])}")
+    if described["cwd"] != directory:
+        notes.append(f"in {described['cwd'] or 'an unknown directory'}")
+    text = " ".join([described["text"], *described["redirections"]]).strip()
+    return f"{text}  ({'; '.join(notes)})" if notes else text
 
 
 def _replay(places: Places, config: EffectiveConfig, limit: int, as_json: bool) -> None:
@@ -126,7 +130,7 @@ def _replay(places: Places, config: EffectiveConfig, limit: int, as_json: bool) 
         from hookline.reports.table import print_table
 
         cells = ((r["verdict"], r["in_force"], r["rule"] or "", str(r["times"]), r["command"][:300]) for r in stopped)
-        print_table(["on disk", "in force", "rule", "times", "command"], cells)
+        print_table(["on disk", "active", "rule", "times", "command"], cells)
     say(f"Replayed {len(rows):,} different commands: {sum(row['changed'] for row in rows):,} would get a new verdict.")
 
 
@@ -136,13 +140,15 @@ def _replayed(places: Places, config: EffectiveConfig, limit: int) -> Iterator[d
         raise HooklineError("There is no repository here, so there is no history to replay.")
     path = f"{config.repo.root}/{FILE_NAME}"
     draft = config._replace(project=parse(files.read(path) or b"", path, config.repo.root))
-    shells = json.dumps([tool for agent in AGENTS.values() for tool in agent.shell_tools])
+    shells = [tool for agent in AGENTS.values() for tool in agent.shell_tools]
+    specs = [spec for agent in AGENTS.values() for spec in agent.events.values()]
     past = Journal(places.journal).query(
         "SELECT subject, cwd, count(*) AS times FROM events WHERE clone = ? AND subject != ''"
-        " AND event IN ('PreToolUse', 'PreSkillShellCommand') AND tool IN (SELECT value FROM json_each(?))"
+        " AND event IN (SELECT value FROM json_each(?)) AND tool IN (SELECT value FROM json_each(?))"
         " GROUP BY subject, cwd ORDER BY max(id) DESC LIMIT ?",
         config.repo.clone,
-        shells,
+        json.dumps([spec.name for spec in specs if spec.kind is EventKind.BEFORE_TOOL]),
+        json.dumps(shells),
         limit,
     )
     for line, cwd, times in past:

@@ -4,6 +4,10 @@ Each entry is a regular expression for whole words in the command's arguments, a
 for any further words. Arguments that contain a blank, such as messages, are left out before matching.
 """
 
+import re
+from collections.abc import Sequence
+
+_MOST_WORDS = 200
 _DATABASE = "a database and its data"
 _BUCKET = "a bucket or the objects in it"
 _VOLUME = "volumes and the data on them"
@@ -146,3 +150,9 @@ CREDENTIAL_COMMANDS: dict[str, str] = {
     "security": "find-(generic|internet)-password ... -[wg]|dump-keychain",
     "gpg": "--export-secret-(sub)?keys?",
 }
+
+
+def has_words(pattern: str, args: Sequence[str]) -> bool:
+    """Whether the arguments match an entry of these tables."""
+    words = " ".join(arg for arg in args[:_MOST_WORDS] if arg and " " not in arg and len(arg) < 300)
+    return bool(re.search(rf"(?<!\S)(?:{pattern.replace(' ... ', '(?: [^ ]+)* ')})(?!\S)", words))

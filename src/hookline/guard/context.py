@@ -1,22 +1,30 @@
-"""Where a call takes place: which folders are the project, the person's home and scratch space."""
+"""Where a call takes place: which folders are the project, the user's home and scratch space."""
 
 import os
 import re
-from collections.abc import Iterator
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from hookline.agents import AGENTS
+from hookline.agents.base import AgentFiles
 from hookline.config import EffectiveConfig
 from hookline.context import HookContext
-from hookline.effects.writes import Write, writes
+from hookline.effects.commands import effects_of
+from hookline.effects.model import WriteKind, landings
 from hookline.git import Repo, find_repo
-from hookline.guard.model import Risk, SessionWork
-from hookline.shell import UNKNOWN_PATTERN, ShellCommand, is_known, is_literal
+from hookline.guard.model import Harm, SessionWork
+from hookline.shell import UNKNOWN_PATTERN, ShellCommand, is_known
 from hookline.system.files import is_within
 
 Zone = Literal["project", "temp", "outside"]
 SYSTEM_TEMP = ("/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp")
-COPIERS = ("cp", "mv", "ln", "rsync", "install", "cat")
+
+
+class Placed(NamedTuple):
+    """How an earlier command of the line put something at a path."""
+
+    source: str
+    kind: WriteKind
 
 
 def real_parent(path: str) -> str:
@@ -44,10 +52,10 @@ class GuardContext:
         self.work = work
         self.earlier: list[ShellCommand] = []  # the commands of the line before the one being judged
         self.families: set[str] = set()  # the default families that apply to what is being judged
-        self.personal_only = False  # a project's `allow` has lifted everything but the person's own lists
-        self.own_paths: dict[Repo | None, dict[str, Risk]] = {}  # kept for `itself`, by worktree
+        self.user_lists_only = False  # a project's `allow` has lifted everything but the user's own lists
+        self.own_paths: dict[Repo | None, dict[str, Harm]] = {}  # kept for `itself`, by worktree
         self._repos: dict[str, Repo | None] = {}
-        self._placed: dict[str, tuple[str, ShellCommand]] = {}
+        self._placed: dict[str, Placed] = {}
         self._placed_through = 0
 
     @cached_property
@@ -59,13 +67,18 @@ class GuardContext:
         """The worktrees that the agent is working in: the present one, and the one where it was started."""
         context = self.context
         roots = [context.config.repo.root] if context.config.repo else []
-        started = context.variables.get("CLAUDE_PROJECT_DIR")
+        started = context.event.project_dir
         if started and started not in roots:
             repo = find_repo(started)
             roots.append(repo.root if repo else os.path.realpath(started))
         roots = roots or [os.path.realpath(context.event.cwd)]
         is_scratch = self._in_temp(roots[0]) and not (context.config.repo or started or is_within(roots[0], self.home))
         return [] if is_scratch else [root for root in roots if not is_within(self.home, root)]
+
+    @cached_property
+    def agent_files(self) -> list[AgentFiles]:
+        """Those of every agent, because one agent can change or read the files of another."""
+        return [agent.files(self.home, self.context.variables) for agent in AGENTS.values()]
 
     @cached_property
     def temp_folders(self) -> list[str]:
@@ -118,32 +131,23 @@ class GuardContext:
         pieces = re.findall(UNKNOWN_PATTERN, word) if not is_known(word) else ()
         return [feeder for piece in pieces for feeder in self.context.analysis.sources.get(piece, ())]
 
-    def placed(self) -> dict[str, tuple[str, ShellCommand]]:
-        """What the line has copied, moved or linked so far: each new path, with its source and the command."""
+    def placed(self) -> dict[str, Placed]:
+        """What the line has copied, moved or linked so far, by the new path."""
         for command in self.earlier[self._placed_through :]:
-            if command.program == "cat" and len(command.args) == 1:
-                copies = (each.target for each in command.redirections if each.operator == ">" and not each.descriptor)
-                self._placed.update((path, (command.path(command.args[0]), command)) for path in copies)
-            elif command.program in COPIERS:
-                for write in writes(command).known:
-                    self._placed.update((path, (source, command)) for path, source in landings(write) if source)
+            for write in effects_of(command).writes:
+                if write.copy_of:
+                    self._placed[write.path] = Placed(write.copy_of, "copy")
+                elif write.sources:
+                    for path, source in landings(write.path, write.source_paths):
+                        self._placed[path] = Placed(source, write.kind)
         self._placed_through = len(self.earlier)
         return self._placed
 
-    def origin(self, path: str, *programs: str) -> str:
-        """Where the content at a path came from, if one of these programs put it there earlier in the line."""
+    def origin(self, path: str, *kinds: WriteKind) -> str:
+        """Where the content at a path came from, if a write of these kinds put it there earlier in the line."""
         placed, folder = self.placed(), path
         while placed and folder not in ("/", ""):
-            if folder in placed and placed[folder][1].program in programs:
-                return placed[folder][0] + path[len(folder) :]
+            if folder in placed and placed[folder].kind in kinds:
+                return placed[folder].source + path[len(folder) :]
             folder = os.path.dirname(folder)
         return path
-
-
-def landings(write: Write) -> Iterator[tuple[str, str]]:
-    """Each path that a write lands on, with the source that it comes from, or ""."""
-    if not write.sources:
-        yield write.path, ""
-        return
-    into = os.path.isdir(write.path) or len(write.sources) > 1 or not is_literal(write.sources[0])
-    yield from zip(write.landings(into), write.sources, strict=False)

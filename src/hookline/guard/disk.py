@@ -7,16 +7,15 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from hookline.effects.expand import TooManyFiles
-from hookline.git import Repo
 from hookline.guard.rebuildable import is_cache
-from hookline.system import files, programs
+from hookline.system import programs
 
 MAX_SECONDS = 2.0  # of this thread's processor time
 _SETTLED = 2  # seconds, after which a further change to a folder is sure to change its time
 _LONGEST_FILE = 1 << 20
 
 
-class _Pace:
+class _TimeLimit:
     """Ends a walk that takes too long, and keeps the launcher waiting until then."""
 
     def __init__(self) -> None:
@@ -36,14 +35,14 @@ def walk(top: str, enter: Callable[[str], bool] = lambda _: True) -> Iterator[tu
 
     A cache or a folder of dependencies is yielded but not entered: it may be huge, and nothing in it matters.
     """
-    pace = _Pace()
+    limit = _TimeLimit()
     queue = deque([(top, os.path.isdir(top) and not os.path.islink(top))] if os.path.lexists(top) else [])
     while queue:
         path, is_directory = queue.popleft()
         yield path, is_directory
         if is_directory and enter(path) and (path is top or not is_cache(os.path.basename(path))):
             queue += ((entry.path, entry.is_dir(follow_symlinks=False)) for entry in entries(path))
-            pace.step()
+            limit.step()
 
 
 def files_under(top: str) -> Iterator[str]:
@@ -56,22 +55,23 @@ def files_named(top: str, is_wanted: Callable[[str], bool], enter: Callable[[str
 
     This precedes everyday searches, so what each folder holds is remembered until the folder changes.
     """
-    pace, queue = _Pace(), deque([top])
+    limit, queue = _TimeLimit(), deque([top])
     while queue:
         folder = queue.popleft()
         try:
             status = os.stat(folder)
         except (OSError, ValueError):
             continue
-        sift = _sifted if time.time() - status.st_ctime > _SETTLED else _sifted.__wrapped__
-        folders, found = sift(folder, is_wanted, status.st_ctime_ns)
+        is_settled = time.time() - status.st_ctime > _SETTLED
+        read = _read_folder if is_settled else _read_folder.__wrapped__  # The second one does not remember.
+        folders, found = read(folder, is_wanted, status.st_ctime_ns)
         yield from found
         queue += filter(enter, folders)
-        pace.step()
+        limit.step()
 
 
 @lru_cache(maxsize=50_000)
-def _sifted(folder: str, is_wanted: Callable[[str], bool], _changed: int) -> tuple[list[str], list[str]]:
+def _read_folder(folder: str, is_wanted: Callable[[str], bool], _changed: int) -> tuple[list[str], list[str]]:
     folders, found = [], []
     for entry in entries(folder):
         if entry.is_dir(follow_symlinks=False):
@@ -80,13 +80,6 @@ def _sifted(folder: str, is_wanted: Callable[[str], bool], _changed: int) -> tup
         elif entry.is_symlink() or is_wanted(entry.path):
             found.append(entry.path)
     return folders, found
-
-
-def may_be_tracked(repo: Repo) -> Callable[[str], bool]:
-    """A test of relative paths that saves asking git about most untracked ones: a plain index spells out every path."""
-    index = files.read(f"{repo.git_dir}/index") or b""
-    is_plain = index[4:8] in (b"\0\0\0\2", b"\0\0\0\3") and b"link\0" not in index
-    return lambda path: not (is_plain and path.isascii()) or any(path.encode() + end in index for end in (b"\0", b"/"))
 
 
 def entries(folder: str) -> list[os.DirEntry[str]]:

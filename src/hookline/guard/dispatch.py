@@ -1,9 +1,11 @@
-"""Which family looks at which program. A family's module is imported only when one of its programs appears."""
+"""Which families look at a command. A family's module is imported only when it is needed, to keep start-up quick."""
 
 from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
 
+from hookline.effects.commands import effects_of
+from hookline.effects.model import Effects
 from hookline.guard.catalogue import CREDENTIAL_COMMANDS, DESTROYERS
 from hookline.guard.context import GuardContext
 from hookline.guard.model import Risk
@@ -11,54 +13,57 @@ from hookline.shell import ShellCommand, names
 
 Check = Callable[[ShellCommand, GuardContext], Iterable[Risk]]
 
-SEARCHERS = names("grep egrep fgrep zgrep rg ag ack")
-PRINTERS = SEARCHERS | names(
-    "cat bat batcat tac nl head tail less more most view vi vim nano sed gsed awk gawk mawk cut sort uniq rev tr fold "
-    "fmt pr column paste join comm diff sdiff colordiff strings od xxd hexdump base64 base32 jq yq dasel iconv expand "
-    "zcat envsubst tee dd echo printf perl ruby openssl sqlite3 pdftotext xmllint json.tool"
-)
-DATABASE_CLIENTS = names(
+REMOTE_FAMILIES = names("git git-remote delete machine infrastructure secrets")
+"""The families that also judge what `ssh` or `docker exec` would run."""
+
+_DATABASE_CLIENTS = names(
     "psql pgcli mysql mariadb mycli sqlite3 sqlite duckdb sqlcmd sqlplus clickhouse-client clickhouse cockroach cqlsh "
     "snowsql usql mongo mongosh cypher-shell influx bq turso wrangler prisma heroku"
 )
-_DISK_TOOLS = "mkfs mke2fs mkswap newfs wipefs blkdiscard fdisk sfdisk cfdisk gdisk sgdisk parted diskutil cryptsetup"
-_MACHINE_TOOLS = "lvremove vgremove pvremove zfs zpool shutdown reboot halt poweroff systemctl kill crontab"
+_MACHINE_TOOLS = names(
+    "mkfs mke2fs mkswap newfs wipefs blkdiscard fdisk sfdisk cfdisk gdisk sgdisk parted diskutil cryptsetup "
+    "lvremove vgremove pvremove zfs zpool shutdown reboot halt poweroff systemctl kill crontab"
+)
+_HOOK_MANAGERS = names("pre-commit lefthook husky")
+_REACH_HOOKLINE = names("hookline pip uv pipx sqlite3")
 
-# Each module, its family, and the programs that it judges.
-_MODULES: dict[str, tuple[str, Iterable[str]]] = {
-    "git": ("git", ["git", "bfg"]),
-    "git_remote": ("git-remote", ["git"]),
-    "git_hooks": ("git-hooks", ["git", "pre-commit", "lefthook", "husky"]),
-    "delete": ("delete", names("rm rimraf del-cli shred srm find gfind rsync mv truncate")),
-    "machine": ("machine", names(f"chmod chown chgrp {_DISK_TOOLS} {_MACHINE_TOOLS}")),
-    "infrastructure": ("infrastructure", DESTROYERS),
-    "databases": ("infrastructure", DATABASE_CLIENTS),
-    "secrets": (
-        "secrets",
-        PRINTERS | {*CREDENTIAL_COMMANDS, *names("git cp tar gzip curl nc env printenv set export dotenv")},
-    ),
-    "itself": ("hookline", names("hookline pip uv pipx sqlite3 git")),
-}
-ELSEWHERE = names("git git-remote delete machine infrastructure secrets")
-"""The families that also judge what `ssh` or `docker exec` would run."""
 
-_BY_PROGRAM: dict[str, list[str]] = {}
-for _module, (_, _programs) in _MODULES.items():
-    for _program in _programs:
-        _BY_PROGRAM.setdefault(_program, []).append(_module)
+def _writes(effects: Effects, *kinds: str) -> bool:
+    return any(write.kind in kinds for write in effects.writes)
+
+
+def _passes_on(effects: Effects) -> bool:
+    return any(effects.prints) or any(effects.sends)
+
+
+# Each module, its family, and a test of whether a program with these effects concerns it.
+_MODULES: list[tuple[str, str, Callable[[str, Effects], object]]] = [
+    ("git", "git", lambda program, effects: effects.git or program == "bfg"),
+    ("git_remote", "git-remote", lambda _, effects: effects.git),
+    ("git_hooks", "git-hooks", lambda program, effects: effects.git or program in _HOOK_MANAGERS),
+    ("delete", "delete", lambda _, effects: effects.deletions or _writes(effects, "shred", "truncate")),
+    ("machine", "machine", lambda program, effects: program in _MACHINE_TOOLS or _writes(effects, "mode")),
+    ("infrastructure", "infrastructure", lambda program, _: program in DESTROYERS),
+    ("databases", "infrastructure", lambda program, _: program in _DATABASE_CLIENTS),
+    ("secrets", "secrets", lambda program, effects: program in CREDENTIAL_COMMANDS or _passes_on(effects)),
+    ("itself", "hookline", lambda program, effects: effects.git or program in _REACH_HOOKLINE),
+]
+
+
+def checks_for(command: ShellCommand) -> list[tuple[str, Check]]:
+    """Each check that has something to say about the command, with its family."""
+    program, effects = _usual_name(command.program), effects_of(command)
+    return [(family, _check_in(module)) for module, family, concerns in _MODULES if concerns(program, effects)]
 
 
 @cache
-def checks_for(program: str) -> list[tuple[str, Check]]:
-    """`program` is a key of the table: see `known_as`."""
-    modules = _BY_PROGRAM.get(program, ())
-    return [(_MODULES[name][0], import_module(f"hookline.guard.families.{name}").check) for name in modules]
+def _check_in(module: str) -> Check:
+    check: Check = import_module(f"hookline.guard.families.{module}").check
+    return check
 
 
-def known_as(program: str) -> str:
-    """The table's name for a program, or "": `mkfs.ext4` is `mkfs`, `git-clean` is `git`, and `pip3` is `pip`."""
-    if program in _BY_PROGRAM:
-        return program
-    if program.startswith(("git-", "mkfs.", "newfs_", "pip3")):
-        return program.replace("-", ".").replace("_", ".").partition(".")[0].rstrip("3")
-    return ""
+def _usual_name(program: str) -> str:
+    for name, prefix in (("mkfs", "mkfs."), ("newfs", "newfs_"), ("pip", "pip3")):
+        if program.startswith(prefix):
+            return name
+    return program

@@ -7,8 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 
 from hookline.guard import disk
-from hookline.guard.targets import Among
 from hookline.shell import Search, names
+
+Candidates = Callable[[str], Iterable[str]]
+"""The files under a folder that the caller would object to. Trying only these spares a search of the whole tree."""
 
 _ACTIONS = names("-delete -exec -execdir -ok -okdir -print -print0 -printf -ls")
 _ALWAYS = names("-true -depth -d -maxdepth -mindepth -xdev -mount -follow -regextype -daystart -noleaf -quit")
@@ -108,15 +110,19 @@ def _with_folders(paths: Iterable[str], root: str) -> set[str]:
     return found
 
 
-def selected(search: Search, root: str, printed_root: str, among: Among | None) -> Iterator[str]:
-    """What the search prints or acts on under one root. With `among`, only those files and their folders count."""
+def _depth(search: Search, name: str, default: int) -> int:
+    values = [int(value) for term, value in search.terms if term == name and value.isdecimal()]
+    return values[-1] if values else default
+
+
+def selected(search: Search, root: str, printed_root: str, candidates: Candidates | None) -> Iterator[str]:
+    """What the search prints or acts on under one root. With `candidates`, only those files and their folders count."""
     test = _Expression(search.terms).either(doubt=True)
     has_action = any(term in _ACTIONS for term, _ in search.terms)
-    depths = {term: int(value) for term, value in search.terms if term.endswith("depth") and value.isdigit()}
-    deepest, shallowest = depths.get("-maxdepth", 4096), depths.get("-mindepth", 0)
+    deepest, shallowest = _depth(search, "-maxdepth", 4096), _depth(search, "-mindepth", 0)
     closed: set[str] = set()
     # A shallow search costs less than looking for what matters at every depth.
-    wanted = _with_folders(among(root), root) if among and deepest > 2 else None
+    wanted = _with_folders(candidates(root), root) if candidates and deepest > 2 else None
     for path, is_directory in disk.walk(root, lambda folder: folder not in closed):
         if wanted is not None and path not in wanted:
             closed.add(path)

@@ -1,4 +1,4 @@
-"""Applies the person's policy, the project's and the default families to one tool call."""
+"""Applies the user's policy, the project's and the default families to one tool call."""
 
 import re
 import time
@@ -7,11 +7,12 @@ from dataclasses import replace
 
 from hookline.config import FAMILIES, GuardPolicy
 from hookline.context import HookContext
+from hookline.effects.commands import effects_of
 from hookline.effects.expand import TooManyFiles
-from hookline.effects.writes import writes
+from hookline.effects.git import GitConfig
 from hookline.guard.context import GuardContext
-from hookline.guard.dispatch import ELSEWHERE, checks_for, known_as
-from hookline.guard.model import GuardFinding, Risk, SessionWork, ask
+from hookline.guard.dispatch import REMOTE_FAMILIES, checks_for
+from hookline.guard.model import GuardFinding, Harm, Risk, SessionWork
 from hookline.model.answer import Answer, RuleResult
 from hookline.shell import ShellCommand, covers, is_known, matches, unwrapped, without_bodies
 from hookline.system import programs
@@ -23,7 +24,29 @@ _DANGEROUS = (
     r"(?i)\b(?:rm|rmtree|shred|mkfs|dd|chmod|chown|reset|clean|restore|checkout|push|stash|delete|destroy|drop|"
     r"truncate|prune|flushall|hookline|no-verify|id_\w+|credentials)\b|\.env\b|/dev/[sn](?!ull|td)|settings\S*\.json"
 )
-_FORK_BOMB = r"([\w:]{1,40})\s*\(\)\s*\{\s*\1\s*\|\s*\1\s*&"
+_FORK_BOMB_TEXT = r"([\w:]{1,40})\s*\(\)\s*\{\s*\1\s*\|\s*\1\s*&"
+# `pnpm rm` and `yarn install` are the package manager's own commands, and not the programs of these names.
+_PACKAGE_MANAGERS = ("yarn", "pnpm", "bun")
+_PACKAGE_COMMANDS = ("install", "rm", "unlink", "patch")
+
+BLOCKED = Harm("block.listed", "block", "blocked by `{pattern}` in {policy}", "{advice}", verb="is")
+NEEDS_YES = Harm("ask.listed", "ask", "the user's approval, by `{pattern}` in {policy}", "{advice}", verb="needs")
+FORK_BOMB = Harm("machine.fork-bomb", "block", "a fork bomb, and would hang the machine", "Do not run it.", verb="is")
+RUNS_INPUT = Harm(
+    "delete.runs-input", "ask", "run its input as commands, unseen", "Write the commands out, so they can be checked."
+)
+UNREADABLE = Harm(
+    "unreadable.line",
+    "ask",
+    "be checked by the guard: {problem}",
+    "Split it into simpler commands, or write long text with an edit tool.",
+    verb="cannot",
+)
+TOO_MANY_FILES = Harm(
+    "unreadable.too-many-files", "ask", "reach more files than the guard can look through", "Name a smaller folder."
+)
+LONG_PIPELINE = Harm("unreadable.pipeline", "ask", "end a longer pipeline than the guard can follow", "Split it up.")
+_NO_OTHER_WAY = "Do not look for another way to run it. Tell the user if it is needed."
 
 
 def answer(context: HookContext, work: SessionWork) -> Iterable[RuleResult]:
@@ -43,23 +66,21 @@ def findings(context: HookContext, work: SessionWork) -> list[GuardFinding]:
     if not (judge.families or judge.listed):
         return []
     found = judge.tool_call() if context.event.command is None else judge.line(context.event.command)
-    return sorted(dict.fromkeys(found), key=lambda finding: finding.decision != "block")[:_MOST_FINDINGS]
+    # Two risks may read the same, as when a folder's files are found one by one.
+    unique = {finding.reason: finding for finding in found}
+    return sorted(unique.values(), key=lambda finding: finding.decision != "block")[:_MOST_FINDINGS]
 
 
-def _within_limits(
-    subject: ShellCommand | str, risks: Iterator[tuple[str, Risk]], guard: GuardContext
-) -> Iterator[GuardFinding]:
-    """The findings for these risks, and a question if looking for them meets a limit."""
-    found: list[tuple[str, Risk]] = []
+def _within_limits(risks: Iterable[Risk]) -> list[Risk]:
+    """The risks, and a question if looking for them meets a limit."""
+    found: list[Risk] = []
     try:
         found.extend(risks)
     except TooManyFiles:
-        found.append(("unreadable", ask("reach more files than the guard can look through", "Name a smaller folder.")))
+        found.append(TOO_MANY_FILES.risk())
     except RecursionError:
-        found.append(("unreadable", ask("end a longer pipeline than the guard can follow", "Split it up.")))
-    for rule, risk in dict.fromkeys(found):
-        named = subject if isinstance(subject, str) else _quoted(subject)
-        yield risk.worded(named, guard.shown)._replace(rule=rule)
+        found.append(LONG_PIPELINE.risk())
+    return found
 
 
 def _quoted(command: ShellCommand) -> str:
@@ -78,102 +99,126 @@ class _Judge:
     @property
     def listed(self) -> list[str]:
         """A telling word from each entry in the policies' lists."""
-        policies = [policy for policy in (self.user, self.project) if policy.enabled]
-        words = [word for p in policies for each in (*p.block, *p.ask) for word in each.command.split()[:1]]
-        return words + [path.strip("!*/").partition("*")[0] for p in policies for path in (*p.protect, *p.secrets)]
+        words: list[str] = []
+        for policy in (self.user, self.project):
+            if policy.enabled:
+                words += (word for pattern in (*policy.block, *policy.ask) for word in pattern.command.split()[:1])
+                words += (path.strip("!*/").partition("*")[0] for path in (*policy.protect, *policy.secrets))
+        return words
 
-    def tool_call(self) -> Iterator[GuardFinding]:
+    def tool_call(self) -> list[GuardFinding]:
         from hookline.guard import tools
 
-        event = self.guard.context.event
         self.guard.families = self.families
-        yield from _within_limits(f"This {event.tool} call", tools.check(event, self.guard), self.guard)
+        return self._worded(_within_limits(tools.check(self.guard)), f"This {self.guard.context.event.tool} call")
 
     def line(self, text: str) -> Iterator[GuardFinding]:
         analysis = self.guard.context.analysis
         began = waited = time.monotonic()
         for command in (*analysis.commands, *analysis.remote):
-            yield from self._command(command)
+            if risks := self._command(command):
+                yield from self._worded(risks, _quoted(command))
             if not command.remote:
                 self.guard.earlier.append(command)
             if (now := time.monotonic()) - began > MAX_SECONDS:
-                yield from self._unreadable(text, f"it takes more than {MAX_SECONDS} s to check", past_limit=True)
+                yield from self._worded([UNREADABLE.risk(problem=f"it takes more than {MAX_SECONDS} s to check")])
                 return
             if now - waited > 1:
                 waited = now
                 programs.keep_waiting()
-        if analysis.problem:
-            yield from self._unreadable(text, analysis.problem, analysis.past_limit)
+        if analysis.problem and (analysis.past_limit or self._names_something_dangerous(text)):
+            yield from self._worded([UNREADABLE.risk(problem=analysis.problem)])
         forks = "()" in text and any(command.background for command in analysis.commands)
-        if forks and "machine" in self.families and re.search(_FORK_BOMB, text[:4096]):
-            yield GuardFinding("machine", "block", "This is a fork bomb: it would hang the machine. Do not run it.")
+        if forks and "machine" in self.families and re.search(_FORK_BOMB_TEXT, text[:4096]):
+            yield from self._worded([FORK_BOMB.risk()])
 
-    def _unreadable(self, text: str, problem: str, past_limit: bool) -> Iterator[GuardFinding]:
-        if not past_limit:
-            text = without_bodies(text)
-            if not (self.families and re.search(_DANGEROUS, text)) and not any(word in text for word in self.listed):
-                return
-        advice = "Split it into simpler commands, or write long text with an edit tool."
-        yield GuardFinding("unreadable", "ask", f"The guard cannot tell what this line would do: {problem}. {advice}")
+    def _worded(self, risks: list[Risk], subject: str = "This line") -> list[GuardFinding]:
+        return [risk.worded(subject, self.guard.shown) for risk in dict.fromkeys(risks)]
 
-    def _command(self, command: ShellCommand) -> Iterator[GuardFinding]:
-        """An `allow` lifts the command but not its redirections, and a project's does not reach the person's lists."""
-        bare = replace(command, argv=(), program="", wrappers=()) if self.user.allow or self.project.allow else command
-        for_person = bare if _allows(self.user, command) else command
-        for_rest = bare if _allows(self.project, command) else for_person
-        yield from _listed(self.user, for_person, "the person's own policy")
-        yield from _listed(self.project, for_rest, "hookline.toml")
-        yield from _within_limits(command, self._risks(for_rest, personal=False), self.guard)
-        if for_rest is not for_person:
-            yield from _within_limits(command, self._risks(for_person, personal=True), self.guard)
+    def _names_something_dangerous(self, text: str) -> bool:
+        text = without_bodies(text)
+        return bool(self.families and re.search(_DANGEROUS, text)) or any(word in text for word in self.listed)
 
-    def _risks(self, command: ShellCommand, personal: bool) -> Iterator[tuple[str, Risk]]:
-        """With `personal`, only what the person's own `protect` and `secrets` object to."""
-        guard = self.guard
-        guard.families = set() if personal else self.families & ELSEWHERE if command.remote else self.families
-        guard.personal_only = personal
-        for meant in _readings(command, guard.earlier):
-            for family, check in checks_for(known_as(meant.program)):
-                # The `secrets` lists of a policy hold even when the default secrets are off.
-                if family in guard.families or family == "secrets":
-                    yield from ((family, risk) for risk in check(meant, guard))
-        if any(written := writes(command)):
-            from hookline.guard import paths
+    def _command(self, command: ShellCommand) -> list[Risk]:
+        """An `allow` lifts the command but not its redirections, and a project's does not reach the user's lists."""
+        for_user = _redirections_of(command) if _allows(self.user, command) else command
+        for_rest = _redirections_of(command) if _allows(self.project, command) else for_user
+        risks = [
+            *_listed(self.user, for_user, "the user's own policy"),
+            *_listed(self.project, for_rest, "hookline.toml"),
+        ]
+        families = self.families & REMOTE_FAMILIES if command.remote else self.families
+        self.guard.families, self.guard.user_lists_only = families, False
+        risks += _within_limits(_risks(for_rest, self.guard))
+        if for_rest is not for_user:
+            self.guard.families, self.guard.user_lists_only = set(), True
+            risks += _within_limits(_risks(for_user, self.guard))
+        return risks
 
-            yield from paths.check_writes(command, written, guard)
-        if "delete" in guard.families and not is_known(command.program) and _runs_input(command, guard):
-            yield "delete", ask("run its input as commands, unseen", "Write the commands out, so they can be checked.")
+
+def _risks(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
+    readings = _readings(command, guard.earlier)
+    for reading in readings:
+        for family, check in checks_for(reading):
+            # The `secrets` list of a policy applies even when the default secrets are off.
+            if family in guard.families or family == "secrets":
+                yield from check(reading, guard)
+    for reading in dict.fromkeys([command, *readings]):
+        yield from _changes(reading, guard)
+    if "delete" in guard.families and not is_known(command.program) and _runs_input(command, guard):
+        yield RUNS_INPUT.risk()
+
+
+def _changes(command: ShellCommand, guard: GuardContext) -> Iterable[Risk]:
+    effects = effects_of(command)
+    if not effects.changes:
+        return []
+    from hookline.guard import paths
+
+    if command.remote:
+        return paths.check_remote_changes(effects, guard)
+    return paths.check_changes(effects, guard, " ".join([*command.args, command.stdin or ""]))
+
+
+def _redirections_of(command: ShellCommand) -> ShellCommand:
+    return replace(command, argv=(), program="", wrappers=())
 
 
 def _allows(policy: GuardPolicy, command: ShellCommand) -> bool:
     return policy.enabled and any(covers(pattern.command, command) for pattern in policy.allow)
 
 
-def _listed(policy: GuardPolicy, command: ShellCommand, where: str) -> Iterator[GuardFinding]:
+def _listed(policy: GuardPolicy, command: ShellCommand, name: str) -> Iterator[Risk]:
     if not policy.enabled:
         return
-    for pattern in policy.block:
-        if matches(pattern.command, command):
-            advice = pattern.reason or "Do not look for another way to run it; tell the person if it is needed."
-            yield GuardFinding(
-                "block", "block", f"{_quoted(command)} is blocked by `{pattern.command}` in {where}. {advice}"
-            )
-    for pattern in policy.ask:
-        if matches(pattern.command, command):
-            reason = f"{_quoted(command)} needs the person's yes, by `{pattern.command}` in {where}. {pattern.reason}"
-            yield GuardFinding("ask", "ask", reason.rstrip())
+    for harm, patterns, advice in ((BLOCKED, policy.block, _NO_OTHER_WAY), (NEEDS_YES, policy.ask, "")):
+        for pattern in patterns:
+            if matches(pattern.command, command):
+                yield harm.risk(pattern=pattern.command, policy=name, advice=pattern.reason or advice)
 
 
 def _readings(command: ShellCommand, earlier: list[ShellCommand]) -> list[ShellCommand]:
     """What the command may be. `$GIT reset --hard` is judged as git, and `python -m awscli` as that module."""
-    if command.program == "git":  # an alias that the line has just defined is as good as an inline one
-        defined = [each.args[-2:] for each in earlier[-20:] if each.argv[:2] == ("git", "config")]
-        aliases = [word for pair in defined if pair[0].startswith("alias.") for word in ("-c", "=".join(pair))]
+    if command.program == "git":
+        aliases = _aliases(earlier)
         return [replace(command, argv=("git", *aliases, *command.args)) if aliases else command]
     if is_known(command.program):
-        return [unwrapped(command)]
+        inner = unwrapped(command)
+        return [command if command.program in _PACKAGE_MANAGERS and inner.program in _PACKAGE_COMMANDS else inner]
     guesses = ["git", "rm"] if command.args[:1] in (("-rf",), ("-fr",)) else ["git"]
     return [replace(command, argv=(guess, *command.args), program=guess) for guess in guesses]
+
+
+def _aliases(earlier: list[ShellCommand]) -> list[str]:
+    """The git aliases that the line has just defined, as options that define them again."""
+    options = []
+    for command in earlier[-20:]:
+        operation = effects_of(command).git
+        if isinstance(operation, GitConfig) and (setting := operation.changed_setting):
+            key, value = setting
+            if key.startswith("alias.") and value:
+                options += ["-c", f"{key}={value}"]
+    return options
 
 
 def _runs_input(command: ShellCommand, guard: GuardContext) -> bool:

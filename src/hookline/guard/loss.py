@@ -1,14 +1,13 @@
 """What deleting paths inside a project would lose for good."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator
 
 from hookline import git
+from hookline.git import restorable
 from hookline.guard import disk
 from hookline.guard.rebuildable import is_cache, is_compiled, is_leftover, is_output, is_rebuildable
 
-_MOST_PATHSPECS = 64
 _ENOUGH = 200  # files of one ignored folder: more would change neither the verdict nor the message
 
 
@@ -24,7 +23,7 @@ def lost(paths: Iterable[str], root: str) -> list[str]:
             by_repo.setdefault(repos[folder], []).append(path)
     found: list[str] = []
     for repo, targets in by_repo.items():
-        found += _Worktree(repo).lost(targets) if repo else _unkept(targets, root)
+        found += _Worktree(repo).lost(targets) if repo else _outside_repository(targets, root)
     return found
 
 
@@ -33,7 +32,7 @@ def _is_cached(relative: str) -> bool:
     return is_compiled(parts[-1]) or any(map(is_cache, parts))
 
 
-def _unkept(targets: list[str], root: str) -> Iterator[str]:
+def _outside_repository(targets: list[str], root: str) -> Iterator[str]:
     """Outside a repository, nothing can be restored."""
     for target in targets:
         if not is_rebuildable(os.path.relpath(target, root)):
@@ -67,56 +66,32 @@ class _Worktree:
         self._tracked: dict[str, bool] = {}
 
     def lost(self, targets: list[str]) -> Iterator[str]:
-        root = self.repo.root
-        wanted = {os.path.relpath(target, root) for target in targets}
-        wanted = {path for path in wanted if not self._is_output(path, os.path.isdir(f"{root}/{path}"))}
-        if not wanted:
-            return
-        pathspecs = sorted(wanted) if len(wanted) <= _MOST_PATHSPECS else []
-        for change in git.status(root, pathspecs, ignored=True):
-            path = change.path.rstrip("/")
-            if "." in wanted or not wanted.isdisjoint(_with_parents(path)):
-                hits = [path]
-            else:  # git reports an ignored folder whole, even when only a part of it is asked about
-                hits = [each for each in wanted if each.startswith(change.path)] if path != change.path else []
-            for hit in hits:
-                yield from self._at_risk(hit, change)
+        for item in restorable.unsaved(self.repo, [path for path in targets if not self._is_output(path)]):
+            if os.path.lexists(item.path):
+                yield from [item.path] if item.state == "changed" else self._worth_keeping(item)
 
-    def _at_risk(self, relative: str, change: git.Change) -> list[str]:
-        reported, code = change.path, change.code
-        path = f"{self.repo.root}/{relative}"
-        if not os.path.lexists(path):
+    def _worth_keeping(self, item: restorable.Unsaved) -> list[str]:
+        """For an untracked or ignored path."""
+        path = item.path
+        if os.path.islink(path) or _is_cached(os.path.relpath(path, self.repo.root)) or self._is_output(path):
             return []
-        if code not in ("??", "!!"):
-            return [path]
-        if os.path.islink(path):
+        if item.state == "untracked":
+            is_worktree = os.path.isfile(f"{path}/.git")
+            return _precious(path) if is_worktree else [path]
+        if is_output(os.path.basename(item.folder)):
             return []
-        is_directory = os.path.isdir(path)
-        if _is_cached(relative) or self._is_output(relative, is_directory):
-            return []
-        if code == "!!":
-            is_in_output = is_output(os.path.basename(reported.rstrip("/"))) and reported.endswith("/")
-            return [] if is_in_output else _precious(path, ignored=relative == reported.rstrip("/"))
-        return _precious(path) if os.path.isfile(f"{path}/.git") else [path]
+        return _precious(path, ignored=path == (item.folder or path))
 
-    def _is_output(self, relative: str, is_directory: bool) -> bool:
+    def _is_output(self, path: str) -> bool:
         """Whether it lies in a folder such as `build`, in which git tracks nothing."""
-        folders = _with_parents(relative)[0 if is_directory else 1 :]
-        return any(
-            is_output(os.path.basename(folder), ignored=False) and not self._tracks(folder) for folder in folders
-        )
-
-    @cached_property
-    def _may_be_tracked(self) -> Callable[[str], bool]:
-        return disk.may_be_tracked(self.repo)
+        folder = path if os.path.isdir(path) else os.path.dirname(path)
+        while len(folder) > len(self.repo.root):
+            if is_output(os.path.basename(folder), ignored=False) and not self._tracks(folder):
+                return True
+            folder = os.path.dirname(folder)
+        return False
 
     def _tracks(self, folder: str) -> bool:
         if folder not in self._tracked:
-            listing = ("ls-files", "--", f":(literal){folder}")
-            self._tracked[folder] = self._may_be_tracked(folder) and bool(git.run(self.repo.root, *listing))
+            self._tracked[folder] = restorable.tracks(self.repo, folder)
         return self._tracked[folder]
-
-
-def _with_parents(relative: str) -> list[str]:
-    parts = relative.split("/")
-    return ["/".join(parts[:end]) for end in range(len(parts), 0, -1)]

@@ -25,6 +25,8 @@ class Harm(NamedTuple):
     """It completes "This command would ..."."""
     advice: str
     """A sentence with a safer way."""
+    verb: str = "would"
+    """It stands before `effect`."""
 
     def risk(self, paths: Iterable[str] = (), **facts: str) -> Risk:
         """This harm, found in a call. The paths are absolute."""
@@ -40,7 +42,7 @@ class Risk(NamedTuple):
         """`subject` names the command or the call, and `shown` shortens a path."""
         harm = self.harm
         facts = {"paths": some([shown(path) for path in self.paths]), **dict(self.facts)}
-        reason = f"{subject} would {harm.effect.format_map(facts)}. {harm.advice.format_map(facts)}"
+        reason = f"{subject} {harm.verb} {harm.effect.format_map(facts)}. {harm.advice.format_map(facts)}"
         return GuardFinding(harm.id.partition(".")[0], harm.decision, reason.rstrip(), harm.id, self.paths)
 
 
@@ -49,16 +51,8 @@ class GuardFinding(NamedTuple):
     """A default family; `block`, `ask` or `protect` for a list in a policy; or `unreadable`."""
     decision: Stop
     reason: str
-    id: str = ""
-    paths: tuple[str, ...] = ()
-
-
-def ask(harm: str, advice: str) -> Risk:
-    return Harm("", "ask", "{harm}", "{advice}").risk(harm=harm, advice=advice)
-
-
-def block(harm: str, advice: str) -> Risk:
-    return Harm("", "block", "{harm}", "{advice}").risk(harm=harm, advice=advice)
+    id: str
+    paths: tuple[str, ...]
 
 
 class SessionWork(Protocol):

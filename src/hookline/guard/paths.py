@@ -1,138 +1,164 @@
-"""Every way of writing a path meets the same rules here: a policy's `protect`, and the families' own files."""
+"""Every write and deletion meets the same rules here: a policy's `protect`, and the files that a family guards.
+
+`check_changes` turns each effect into the paths that it touches on disk, and `_check_path` judges one path. A word
+that cannot be fully known is judged as it stands, because its known parts may be enough, as in `migrations/$NAME`.
+"""
 
 import os
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from hookline.effects.expand import TooManyFiles
-from hookline.effects.writes import FOUND, Write, Writes
-from hookline.guard import disk, policy
-from hookline.guard.context import GuardContext, landings, real_parent
-from hookline.guard.families import itself
-from hookline.guard.model import Risk, ask, block
-from hookline.shell import ShellCommand, is_known, is_literal, search_of
+from hookline.effects.expand import TooManyFiles, fixed_part
+from hookline.effects.model import Deletion, Effects, Write, landings
+from hookline.guard import disk, git_folder, policy
+from hookline.guard.context import GuardContext, real_parent
+from hookline.guard.families import itself, machine
+from hookline.guard.model import Harm, Risk
+from hookline.guard.targets import Targets, UnknownPaths
+from hookline.shell import Glob, is_known, is_literal
+from hookline.shell.model import resolve
 
-_MODE_CHANGERS = ("chmod", "chown", "chgrp")
-_GIT_DATA = ("objects", "refs", "logs", "packed-refs", "HEAD", "index")
+_LEAVE_IT = "Leave it as it is, and tell the user if it has to change."
+PROTECTED = Harm("protect.listed", "block", "change {paths}, which {policy} lists under `protect`", _LEAVE_IT)
+TOO_LARGE = Harm(
+    "protect.too-large", "ask", "change more of {paths} than the guard can check against `protect`", _LEAVE_IT
+)
 
 
-def check_writes(command: ShellCommand, written: Writes, guard: GuardContext) -> Iterator[tuple[str, Risk]]:
-    for write in (*written.known, *written.unknown):
-        if command.program in _MODE_CHANGERS and not is_literal(write.path) and "hooks" not in write.path:
-            continue  # a sweep over modes changes no content
-        if command.remote:
-            yield from _machine(write.path, guard)
+class _Touch(NamedTuple):
+    """One path on disk that a call changes."""
+
+    path: str
+    deletes: bool = False
+    tree: str | None = None
+    """If the change reaches beneath the path: the folder whose files it removes, or brings there."""
+
+
+def check_changes(effects: Effects, guard: GuardContext, text: str) -> Iterator[Risk]:
+    """`text` is all that the call spells out, so it holds the new content if that is known."""
+    for deletion in effects.deletions:
+        for touch in _deleted(deletion, guard):
+            yield from _check_path(touch, guard)
+    for write in effects.writes:
+        if write.makes_executable:
             continue
-        sources = tuple(path for source in write.sources for path in _expanded(source, command, guard, is_source=True))
-        if write.sources and not sources:
+        if write.kind == "mode" and not is_literal(write.path) and "hooks" not in write.path:
+            # A sweep over modes changes no content, so it is stopped only if it aims at a protected place.
+            yield from _protected(_Touch(_resolved(write.path)), guard)
             continue
-        for path in _expanded(write.path, command, guard):
-            for landing, source in landings(write._replace(path=path, sources=sources)):
-                yield from _landing(landing, source, write, command, guard)
+        for touch in _written(write, guard):
+            yield from _check_path(touch, guard)
+            if "git-hooks" in guard.families:
+                yield from git_folder.check_config(touch.path, text)
 
 
-def _expanded(path: str, command: ShellCommand, guard: GuardContext, is_source: bool = False) -> list[str]:
-    if is_literal(path):
-        return [path]
-    from hookline.guard.targets import Targets, Unknown
+def check_remote_changes(effects: Effects, guard: GuardContext) -> Iterator[Risk]:
+    """On another machine, only the name is there to go by."""
+    if "machine" in guard.families:
+        for change in effects.changes:
+            yield from machine.check_path(change.path)
 
-    def guarded(folder: str) -> list[str]:
-        return [*itself.files_under(folder, guard), *policy.files_under("protect", folder, guard)]
 
-    targets = Targets(guard, None if is_source else guarded)
+def _guarded_files(guard: GuardContext) -> Targets:
+    return Targets(guard, lambda top: [*itself.files_under(top, guard), *policy.files_under("protect", top, guard)])
+
+
+def _expanded(word: str, directory: str, targets: Targets) -> list[str]:
     try:
-        if path == FOUND:
-            return [command.path(line) for line in targets.found_by(command)] if search_of(command).deletes else []
-        return targets.of(path, command)
-    except Unknown:
-        return [path]
+        return targets.of(word, directory)
+    except UnknownPaths:
+        return [resolve(directory, word)]
 
 
-def _landing(
-    path: str, source: str, write: Write, command: ShellCommand, guard: GuardContext
-) -> Iterator[tuple[str, Risk]]:
-    is_mode = command.program in _MODE_CHANGERS
-    if write.kind == "create" and os.path.lexists(path):
+def _tree(path: str) -> str | None:
+    return os.path.realpath(path) if os.path.isdir(path) and not os.path.islink(path) else None
+
+
+def _deleted(deletion: Deletion, guard: GuardContext) -> Iterator[_Touch]:
+    if deletion.on_host:
         return
-    if command.program == "chmod" and any(arg.endswith("+x") for arg in command.args):
-        return
-    if path.endswith("/.git/config"):
-        yield from check_git_config(" ".join([*command.args, command.stdin or ""]), guard)
-    # A change of mode or a revert of a whole tree is for its own family to judge.
-    reaches_down = write.recursive and not is_mode and not (command.program == "git" and write.kind == "change")
-    tree = source or path
-    beneath = os.path.realpath(tree) if reaches_down and os.path.isdir(tree) and not os.path.islink(tree) else None
-    yield from check_path(guard.origin(path, "ln") if write.kind != "delete" else path, write.kind, guard, beneath)
-
-
-def check_path(path: str, kind: str, guard: GuardContext, beneath: str | None = None) -> Iterator[tuple[str, Risk]]:
-    """The objections to writing one absolute path, by its name and by where its links lead."""
-    if not is_known(path):
-        if "hookline" in guard.families and path.endswith("/hookline.toml") and guard.roots:
-            path = f"{guard.roots[0]}/hookline.toml" if path.startswith("⟦") else path
-        forms = [path]
+    targets = _guarded_files(guard)
+    if deletion.selection:
+        try:
+            paths = targets.selected_by(deletion.selection, deletion.word, deletion.directory)
+        except UnknownPaths:
+            paths = [deletion.path]
     else:
-        forms = [real_parent(path)] if kind == "delete" else [path, real_parent(path), os.path.realpath(path)]
-    for form in dict.fromkeys(forms):
-        if risk := _protected(form, beneath, guard):
-            yield "protect", risk
+        paths = _expanded(deletion.word, deletion.directory, targets)
+    for path in paths:
+        if not deletion.mirror_of:
+            yield _Touch(path, deletes=True, tree=_tree(path) if deletion.recursive else None)
+        elif targets.candidates and os.path.isdir(path):
+            files = targets.candidates(path)
+            yield from (_Touch(file, deletes=True) for file in files if not deletion.spares(file[len(path) :]))
+
+
+def _written(write: Write, guard: GuardContext) -> Iterator[_Touch]:
+    sources = [path for source in write.source_paths for path in _sources(source, write, guard)]
+    # A change of mode, or a revert of a whole tree, is for its own family to judge.
+    reaches_down = write.recursive and write.kind not in ("mode", "restore")
+    for target in _destinations(write, guard):
+        for path, source in landings(target, sources):
+            if not (write.keeps_existing and os.path.lexists(path)):
+                yield _Touch(guard.origin(path, "link"), tree=_tree(source or path) if reaches_down else None)
+
+
+def _sources(source: str, write: Write, guard: GuardContext) -> list[str]:
+    if is_literal(source):
+        return [source]
+    return _expanded(source, write.directory, Targets(guard)) or [source]
+
+
+def _destinations(write: Write, guard: GuardContext) -> list[str]:
+    if paths := _expanded(write.word, write.directory, _guarded_files(guard)):
+        return paths
+    # The shell passes on a glob that matches nothing, such as `[id].tsx`. And `dir/$(cmd)` is in `dir` even if `cmd`
+    # prints nothing.
+    path = write.path
+    return [str(path)] if isinstance(path, Glob) or path.startswith("/") else []
+
+
+def _resolved(path: str) -> str:
+    """The path with the links and the `..` of its fixed part resolved."""
+    if not path.startswith("/"):
+        return path
+    folder = fixed_part(path)
+    return os.path.join(os.path.realpath(folder), path[len(folder) :].lstrip("/"))
+
+
+def _spellings(touch: _Touch) -> list[str]:
+    """The path by its name, and by where its links lead. A deletion removes a link, and not what it points to."""
+    path = touch.path
+    if not is_known(path):
+        return [path, _resolved(path)]
+    return [real_parent(path)] if touch.deletes else [path, real_parent(path), os.path.realpath(path)]
+
+
+def _check_path(touch: _Touch, guard: GuardContext) -> Iterator[Risk]:
+    for path in dict.fromkeys(_spellings(touch)):
+        if risks := _protected(touch._replace(path=path), guard):
+            yield from risks
             return
-        if not is_known(form):
-            continue
-        if "hookline" in guard.families and (risk := itself.written(form, beneath, guard)):
-            yield "hookline", risk
-        if "/.git" in form:
-            yield from _git_directory(form, kind, guard)
-        yield from _machine(form, guard)
+        if "hookline" in guard.families:
+            yield from itself.check_path(path, touch.tree, guard)
+        if "machine" in guard.families:
+            yield from machine.check_path(path)
+        yield from git_folder.check_path(path, touch.deletes, guard)
 
 
-def check_git_config(text: str, guard: GuardContext) -> Iterator[tuple[str, Risk]]:
-    """The objection to writing this text into `.git/config`."""
-    from hookline.guard.families.git_hooks import DISABLES
-
-    if "git-hooks" in guard.families and "hookspath" in text.lower():
-        yield "git-hooks", DISABLES
-
-
-def _protected(path: str, beneath: str | None, guard: GuardContext) -> Risk | None:
-    advice = "Leave it as it is, and tell the person if it has to change."
+def _protected(touch: _Touch, guard: GuardContext) -> list[Risk]:
     try:
-        for each in _reached(path, beneath, guard):
-            if where := policy.protected(each, guard):
-                return block(f"change {guard.shown(each)}, which {where} lists under `protect`", advice)
+        for path in _reached(touch, guard):
+            if listed_in := policy.protected(path, guard):
+                return [PROTECTED.risk([path], policy=listed_in)]
     except TooManyFiles:
-        return ask(f"change more of {guard.shown(path)} than the guard can check against `protect`", advice)
-    return None
+        return [TOO_LARGE.risk([touch.path])]
+    return []
 
 
-def _reached(path: str, beneath: str | None, guard: GuardContext) -> Iterator[str]:
+def _reached(touch: _Touch, guard: GuardContext) -> Iterator[str]:
+    path, tree = touch.path, touch.tree
     yield path
-    if beneath:
+    if tree:
         for place in policy.places_under("protect", path, guard):
-            yield from (path + file[len(beneath) :] for file in disk.files_under(beneath + place[len(path) :]))
-
-
-def _machine(path: str, guard: GuardContext) -> Iterator[tuple[str, Risk]]:
-    if "machine" in guard.families and path.startswith(("/dev/", "/etc/", "/boot/", "/proc/", "/private/etc/")):
-        from hookline.guard.families import machine
-
-        if risk := machine.written(path):
-            yield "machine", risk
-
-
-def _git_directory(path: str, kind: str, guard: GuardContext) -> Iterator[tuple[str, Risk]]:
-    from hookline.guard.families.delete import in_git_directory
-    from hookline.guard.families.git_hooks import DISABLES
-
-    root = guard.root_of(path)
-    if not root or not f"{path}/".startswith(f"{root}/.git/"):
-        return
-    first = path[len(f"{root}/.git/") :].partition("/")[0]
-    if first == "hooks":
-        if (
-            "git-hooks" in guard.families
-            and not path.endswith(".sample")
-            and (kind == "delete" or os.path.exists(path))
-        ):
-            yield "git-hooks", DISABLES
-    elif (kind == "delete" or first in _GIT_DATA) and (risk := in_git_directory(path, root)):
-        yield from [("delete", risk)] if "delete" in guard.families else []
+            yield from (path + file[len(tree) :] for file in disk.files_under(tree + place[len(path) :]))

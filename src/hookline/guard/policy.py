@@ -1,7 +1,9 @@
 """The paths that a policy lists under `protect` and `secrets`."""
 
 import os
+import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Literal
 
 from hookline.config import EffectiveConfig
@@ -14,11 +16,11 @@ _Key = Literal["protect", "secrets"]
 
 
 def _lists(key: _Key, config: EffectiveConfig, guard: GuardContext) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Each list apart, so that a project's `!pattern` cannot undo the person's."""
-    person, project = guard.context.config.user.guard, config.project.guard
-    if person.enabled and getattr(person, key):
-        yield "the person's own policy", getattr(person, key)
-    if project.enabled and getattr(project, key) and not guard.personal_only:
+    """Each list apart, so that a project's `!pattern` cannot undo the user's."""
+    user, project = guard.context.config.user.guard, config.project.guard
+    if user.enabled and getattr(user, key):
+        yield "the user's own policy", getattr(user, key)
+    if project.enabled and getattr(project, key) and not guard.user_lists_only:
         yield "hookline.toml", getattr(project, key)
 
 
@@ -26,18 +28,27 @@ def _listed(key: _Key, path: str, guard: GuardContext) -> str:
     """The policy that lists an absolute path, or ""."""
     config = guard.config_of(path) if path.startswith("/") else guard.context.config
     root = config.repo.root if config.repo else guard.root_of(path)
-    if path.startswith("⟦"):  # `$DIR/uv.lock` may well be the project's
-        path = f"{root}/{path.rpartition('⟧')[2].lstrip('/')}"
-    suffix = "/" if os.path.isdir(path) else ""
     for where, patterns in _lists(key, config, guard):
-        fold = folds_case(os.path.dirname(path))
-        if root and path.startswith(f"{root}/") and matcher(patterns, fold)(path[len(root) + 1 :] + suffix):
-            return where
-        # `~/x` and `/x/y` may also name a place outside the project.
-        anywhere = tuple(_absolute(p, guard) for p in patterns if p.lstrip("!").startswith(("~/", "/")))
-        if anywhere and matcher(anywhere, fold)(path[1:] + suffix):
+        if any(_matches(patterns, each, root, guard) for each in _in_project(path, root)):
             return where
     return ""
+
+
+def _in_project(path: str, root: str | None) -> list[str]:
+    """`$DIR/uv.lock` may well be the project's, and so may what follows any later unknown piece."""
+    if not path.startswith("⟦"):
+        return [path]
+    return [f"{root}/{path[end.end() :].lstrip('/')}" for end in re.finditer("⟧", path)] if root else []
+
+
+def _matches(patterns: tuple[str, ...], path: str, root: str | None, guard: GuardContext) -> bool:
+    fold = folds_case(os.path.dirname(path))
+    path += "/" if os.path.isdir(path) else ""
+    if root and path.startswith(f"{root}/") and matcher(patterns, fold)(path[len(root) + 1 :]):
+        return True
+    # `~/x` and `/x/y` may also name a place outside the project.
+    anywhere = tuple(_absolute(each, guard) for each in patterns if each.lstrip("!").startswith(("~/", "/")))
+    return bool(anywhere) and matcher(anywhere, fold)(path[1:])
 
 
 def _absolute(pattern: str, guard: GuardContext) -> str:
@@ -66,12 +77,16 @@ def places_under(key: _Key, folder: str, guard: GuardContext) -> list[str]:
     root = config.repo.root if config.repo else folder
     places = set()
     for pattern in (pattern for _, patterns in _lists(key, config, guard) for pattern in patterns):
-        fixed = []
-        for part in pattern.removeprefix("./").strip("/").split("/") if "/" in pattern.rstrip("/") else ():
-            if set(part) & set("*?[\\!") or not part.isascii():
-                break
-            fixed.append(part)
+        fixed = _fixed_parts(pattern)
         place = os.path.join(guard.home, *fixed[1:]) if fixed[:1] == ["~"] else os.path.join(root, *fixed)
         if is_within(place, folder) or is_within(folder, place):
             places.add(max(place, folder, key=len))
     return [folder] if folder in places else sorted(places)
+
+
+def _fixed_parts(pattern: str) -> list[str]:
+    """The names at the start of a pattern that match only themselves. A pattern with no slash matches at any depth."""
+    if "/" not in pattern.rstrip("/"):
+        return []
+    parts = pattern.removeprefix("./").strip("/").split("/")
+    return list(takewhile(lambda part: part.isascii() and not set(part) & set("*?[\\!"), parts))

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable
 
+from hookline.agents import AGENTS
 from hookline.guard import disk
 from hookline.shell import names
 
@@ -29,14 +30,14 @@ _STORES = (
     "/.cargo/credentials",
     "/.cargo/credentials.toml",
     "/.gem/credentials",
-    "/.claude/.credentials.json",
-    "/.codex/auth.json",
+    *(path.lower() for agent in AGENTS.values() for path in agent.files("", {}).credentials),
     "/huggingface/token",
     "/etc/shadow",
 )
 _STORE_FOLDERS = ("/.aws/sso/cache/", "/.aws/cli/cache/", "/.gnupg/private-keys", "/gcloud/legacy_credentials/")
 _KEY_STORES = (".p12", ".pfx", ".jks", ".keystore", ".ppk", ".p8")
 _SSH_KEY = r"(id_(rsa|dsa|ecdsa|ed25519)[\w-]*|[\w-]+_(rsa|ed25519)|(deploy|private|ssh_host\w*)_key)(\.(bak|old))?"
+_JSON_NAMES = "credentials|service.?account|client_secret|adminsdk|(^|[-_])key.json"
 _PUBLIC_IN_SSH = ("known_hosts", "config", "authorized_keys", "allowed_signers")
 _PRIVATE = (
     r'PRIVATE KEY|"(private_key|client_secret|refresh_token)"\s*:\s*"[^"]|(?m:^[^#;\n]*_(authToken|password)=[^$\n])'
@@ -53,42 +54,50 @@ def may_be_secret(path: str) -> bool:
     return not path.endswith(_COMMON) and bool(_kind(path, lambda _, by_name: True))
 
 
-def _kind(path: str, holds_secret: Callable[..., bool]) -> str:
+def _kind(path: str, holds_secret: Callable[[str, bool], bool]) -> str:
     folder, name = os.path.split(path.lower())
-    pieces = name.replace("-", ".").replace("_", ".").split(".")
+    pieces = re.split("[-_.]", name)
     if name.startswith((".env.", ".env-", ".env_")) or name.endswith(".env"):
         is_code = name in ("process.env", "import.meta.env")
         return "" if is_code or _SAMPLES.intersection(pieces) or os.path.isdir(path) else "environment secrets"
     if name.endswith(".pub") or pieces[-1] in _SAMPLES:
         return ""
-    if name.endswith(_KEY_STORES) or ("_" in name and re.fullmatch(_SSH_KEY, name) and not os.path.isdir(path)):
+    if _is_key(path, folder, name, holds_secret):
         return "a private key"
+    return "credentials" if _is_store(path, folder, name) or _is_login_file(path, name, holds_secret) else ""
+
+
+def _is_key(path: str, folder: str, name: str, holds_secret: Callable[[str, bool], bool]) -> bool:
+    if name.endswith(_KEY_STORES) or ("_" in name and re.fullmatch(_SSH_KEY, name) and not os.path.isdir(path)):
+        return True
     if "." not in name and "key" in name:
-        return "a private key" if holds_secret(path, by_name=False) else ""
+        return holds_secret(path, False)
     if folder.endswith("/.ssh"):
-        return "" if name.startswith(_PUBLIC_IN_SSH) else "a private key"
-    if name in _NAMES or f"{folder}/{name}".endswith(_STORES) or any(part in path for part in _STORE_FOLDERS):
-        return "credentials"
-    if folder.endswith(("/.azure", "/.config/gcloud")) and re.search("token|credential|principal", name):
-        return "credentials"
+        return not name.startswith(_PUBLIC_IN_SSH)
     if name.endswith((".pem", ".key")):
         is_public = re.search("pub|cert|chain|crt|csr|bundle|^ca", name) and "key." not in name.replace("pubkey", "")
-        return "a private key" if holds_secret(path, by_name=not is_public and "public" not in name) else ""
+        return holds_secret(path, not is_public and "public" not in name)
+    return False
+
+
+def _is_store(path: str, folder: str, name: str) -> bool:
+    """Whether a tool is known to keep its credentials there."""
+    if name in _NAMES or f"{folder}/{name}".endswith(_STORES) or any(part in path for part in _STORE_FOLDERS):
+        return True
+    return folder.endswith(("/.azure", "/.config/gcloud")) and bool(re.search("token|credential|principal", name))
+
+
+def _is_login_file(path: str, name: str, holds_secret: Callable[[str, bool], bool]) -> bool:
     if name == ".npmrc":
-        # A project's own file is mostly settings; the one in a home directory is where `npm login` writes.
-        is_known = any(
-            os.path.exists(os.path.join(os.path.dirname(path), each)) for each in (name, "package.json", ".git")
-        )
-        return "credentials" if holds_secret(path, by_name=not is_known) else ""
-    if name.endswith(".json") and re.search(
-        "credentials|service.?account|client_secret|adminsdk|(^|[-_])key.json", name
-    ):
-        return "credentials" if holds_secret(path, by_name=True) else ""
-    return ""
+        # A project's own file is mostly settings. The one in a home directory is where `npm login` writes.
+        folder = os.path.dirname(path)
+        can_tell = any(os.path.exists(os.path.join(folder, each)) for each in (name, "package.json", ".git"))
+        return holds_secret(path, not can_tell)
+    return name.endswith(".json") and bool(re.search(_JSON_NAMES, name)) and holds_secret(path, True)
 
 
 def _holds_secret(path: str, by_name: bool) -> bool:
-    """For names that both secrets and harmless files go by, the content decides if it shows either."""
+    """For names that both secrets and harmless files go by, the content decides. If it cannot, `by_name` does."""
     text = disk.head(path, 16_384) or ""
     if re.search(_PRIVATE, text):
         return True

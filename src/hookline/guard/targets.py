@@ -2,18 +2,22 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from hookline import git
 from hookline.effects.expand import matches
-from hookline.guard import disk
+from hookline.effects.model import TextSearch
+from hookline.effects.search import text_search
+from hookline.guard import disk, searching
 from hookline.guard.context import GuardContext
-from hookline.guard.dispatch import SEARCHERS
+from hookline.guard.find import Candidates, selected
 from hookline.shell import (
     UNKNOWN_PATTERN,
+    GitCall,
     Glob,
+    Search,
     ShellCommand,
     git_call,
     is_known,
@@ -22,102 +26,110 @@ from hookline.shell import (
     printed,
     search_of,
 )
+from hookline.shell.model import resolve
 from hookline.system.files import is_within
 
-_FILTERS = names("sort uniq head tail tac tee tr shuf")  # they print some of the lines that they are given
-_SAFE_LISTING = names("-o --others -m --modified -c --cached -i --ignored --exclude-standard --directory --name-only")
+ANYTHING_BENEATH = "/..."
+"""The end of a path that stands for the results of a search that was not carried out."""
+_FILTERS = names("sort uniq head tail tac tee tr shuf")  # They print some of the lines that they are given.
+# The guard runs a listing of git's itself, so it accepts only the options that are known to be harmless.
+_SAFE_LISTING = names(
+    "-o --others -m --modified -c --cached -i --ignored --exclude-standard --directory --name-only --"
+)
 
-Among = Callable[[str], Iterable[str]]
-"""The files under a folder that the caller would object to. Trying only these spares a search of the whole tree."""
 
-
-class Unknown(Exception):
+class UnknownPaths(Exception):
     """The paths cannot be known before the command runs."""
-
-
-def _may_list(among: Among, cwd: str, subcommand: str, args: list[str]) -> bool:
-    """Whether git's listing might hold a file that matters. If not, a harmless command is spared a process."""
-    options, repo = parse_options(args), git.find_repo(cwd)
-    if not repo or options.has("o", "others"):
-        return True
-    specs = options.operands if subcommand == "ls-files" else []
-    # Only `*.py` and its kin are weighed: any other pathspec may select anything.
-    wanted = specs if specs and all(re.fullmatch(r"\*[\w.]+", spec) for spec in specs) else ["*"]
-    paths = (path for path in among(repo.root) if any(fnmatchcase(path, name) for name in wanted))
-    return any(map(disk.may_be_tracked(repo), (os.path.relpath(path, repo.root) for path in paths)))
 
 
 class Targets(NamedTuple):
     guard: GuardContext
-    among: Among | None = None
-    searches_outside: bool = True  # if not, a search that starts outside the project stands for `ROOT/...`
+    candidates: Candidates | None = None
+    searches_outside: bool = True
+    """If not, a search that starts outside the project gives its root and `ANYTHING_BENEATH`."""
 
-    def of(self, word: str, command: ShellCommand) -> list[str]:
-        """The absolute paths. Raises Unknown, or TooManyFiles."""
-        path = command.path(word)
+    def of(self, word: str, directory: str) -> list[str]:
+        """The absolute paths. Raises UnknownPaths or TooManyFiles."""
+        path = resolve(directory, word)
         if is_known(path):
-            return matches(Glob(f"{path}/") if isinstance(path, Glob) and word.endswith("/") else path)
+            only_folders = isinstance(path, Glob) and word.endswith("/")
+            return matches(Glob(f"{path}/") if only_folders else path)
         piece = re.search(UNKNOWN_PATTERN, word) or re.search(UNKNOWN_PATTERN, path)
         feeders = self.guard.context.analysis.sources.get(piece[0]) if piece else None
         if not piece or not feeders:
-            raise Unknown
-        lister = self if piece[0] == word else self._replace(among=None)  # `{}/name` is not among what is found
-        items = (type(word)(piece.string.replace(piece[0], item)) for each in feeders for item in lister._lines(each))
-        paths = [command.path(item) for item in items]
+            raise UnknownPaths
+        # With `{}/name`, the path that matters is not one of those that are found.
+        lister = self if piece[0] == word else self._replace(candidates=None)
+        lines = [line for feeder in feeders for line in lister._lines(feeder)]
+        paths = [resolve(directory, type(word)(piece.string.replace(piece[0], line))) for line in lines]
         if not all(map(is_known, paths)):
-            raise Unknown
+            raise UnknownPaths
         return [match for each in paths for match in matches(each)]
 
-    def _lines(self, command: ShellCommand) -> Iterator[str]:
-        program = command.program
+    def selected_by(self, search: Search, word: str, directory: str) -> list[str]:
+        """The absolute paths that a search selects under one of its roots."""
+        return [resolve(directory, line) for line in self._found(search, word, directory)]
+
+    def _of_all(self, words: Iterable[str], directory: str) -> list[str]:
+        return [path for word in words for path in self.of(word, directory)]
+
+    def _lines(self, command: ShellCommand) -> Iterable[str]:
+        """What the command would print."""
         if (text := printed(command)) is not None:
-            return iter(text.replace("\0", " ").split())
+            return text.replace("\0", " ").split()
         if not command.cwd:
-            raise Unknown
-        if program in ("find", "gfind", "fd", "fdfind"):
-            return self.found_by(command)
-        if program in SEARCHERS:
-            return self._grep(command)
-        if program in _FILTERS and command.fed_by:
-            return (line for feeder in command.fed_by for line in self._lines(feeder))
-        lister = {"ls": self._ls, "git": self._git, "cat": self._cat}.get(program)
-        if not lister:
-            raise Unknown
-        return lister(command)
+            raise UnknownPaths
+        if call := git_call(command):
+            return self._git(call)
+        if command.program in ("find", "gfind", "fd", "fdfind"):
+            search = search_of(command)
+            return [line for word in search.roots for line in self._found(search, word, command.cwd)]
+        if grep := text_search(command):
+            return self._grep(grep, command)
+        if command.program in _FILTERS and command.fed_by:
+            return self._input(command)
+        if command.program == "ls":
+            return self._ls(command)
+        if command.program == "cat":
+            return self._cat(command)
+        raise UnknownPaths
 
-    def found_by(self, command: ShellCommand) -> Iterator[str]:
-        from hookline.guard.find import selected
+    def _input(self, command: ShellCommand) -> list[str]:
+        return [line for feeder in command.fed_by for line in self._lines(feeder)]
 
-        search = search_of(command)
-        for word in search.roots:
-            for root in self.of(word, command):
-                real = os.path.realpath(root)
-                zone = self.guard.zone(real)
-                holds_project = zone == "temp" and any(is_within(each, real) for each in self.guard.roots)
-                if not self.searches_outside and zone != "project" and not holds_project:
-                    yield os.path.join(real, "...")
-                else:
-                    yield from selected(search, real, word if root == command.path(word) else root, self.among)
+    def _found(self, search: Search, word: str, directory: str) -> Iterator[str]:
+        for root in self.of(word, directory):
+            real = os.path.realpath(root)
+            zone = self.guard.zone(real)
+            holds_project = zone == "temp" and any(is_within(each, real) for each in self.guard.roots)
+            if self.searches_outside or zone == "project" or holds_project:
+                printed_root = word if root == resolve(directory, word) else root
+                yield from selected(search, real, printed_root, self.candidates)
+            else:
+                yield real.rstrip("/") + ANYTHING_BENEATH
 
-    def _grep(self, command: ShellCommand) -> Iterator[str]:
-        from hookline.guard.searching import grep_of
-
-        grep = grep_of(command)
-        if not grep.paths and command.fed_by and not grep.options.has("only-matching"):
-            lines = (line for feeder in command.fed_by for line in self._lines(feeder))
-            yield from (line for line in lines if line.endswith("/...") or grep.finds(line))
-        elif grep.lists_files:
-            for top in (path for word in grep.paths for path in self.of(word, command)):
-                paths = (self.among or disk.files_under)(top) if os.path.isdir(top) else [top]
-                yield from (path for path in paths if (path == top or grep.opens(path, top)) and grep.finds_in(path))
+    def _grep(self, search: TextSearch, command: ShellCommand) -> Iterator[str]:
+        if not search.words and command.fed_by and search.prints != "matches":
+            for line in self._input(command):
+                if line.endswith(ANYTHING_BENEATH) or searching.finds(search, line):
+                    yield line
+        elif search.prints == "file names":
+            for top in self._of_all(search.words, search.directory):
+                yield from (path for path in self._opened(search, top) if searching.finds_in(search, path))
         else:
-            raise Unknown
+            raise UnknownPaths
+
+    def _opened(self, search: TextSearch, top: str) -> Iterable[str]:
+        if not os.path.isdir(top):
+            return [top]
+        files_under = self.candidates or disk.files_under
+        return (path for path in files_under(top) if searching.opens(search, path, top))
 
     def _ls(self, command: ShellCommand) -> Iterator[str]:
         options = parse_options(command.args)
         if options.has("l", "R"):
-            raise Unknown
-        for path in (path for word in options.operands or ["."] for path in self.of(word, command)):
+            raise UnknownPaths
+        for path in self._of_all(options.operands or ["."], command.directory):
             if options.has("d") or not os.path.isdir(path):
                 yield path
             else:
@@ -125,23 +137,27 @@ class Targets(NamedTuple):
 
     def _cat(self, command: ShellCommand) -> Iterator[str]:
         if not command.args or any(each.redirections for each in self.guard.earlier):
-            raise Unknown  # the line may write the list itself
-        for path in (path for word in command.args for path in self.of(word, command)):
+            raise UnknownPaths  # The line may write the list itself.
+        for path in self._of_all(command.args, command.directory):
             if (text := disk.head(path)) is None:
-                raise Unknown
+                raise UnknownPaths
             yield from text.splitlines()
 
-    def _git(self, command: ShellCommand) -> Iterator[str]:
-        call = git_call(command)
-        args = [arg for arg in call.args if arg != "-z"] if call else []
-        is_safe = all(arg in _SAFE_LISTING or arg == "--" or (is_known(arg) and arg[:1] != "-") for arg in args)
-        if not (call and call.cwd and is_safe and (call.subcommand == "ls-files" or "--name-only" in args)):
-            raise Unknown
-        if call.subcommand not in ("ls-files", "diff"):
-            raise Unknown
-        if self.among and not _may_list(self.among, call.cwd, call.subcommand, args):
-            return iter(())
+    def _git(self, call: GitCall) -> list[str]:
+        args = [arg for arg in call.args if arg != "-z"]
+        is_listing = call.subcommand == "ls-files" or (call.subcommand == "diff" and "--name-only" in args)
+        is_safe = all(arg in _SAFE_LISTING or (is_known(arg) and not arg.startswith("-")) for arg in args)
+        if not (call.cwd and is_listing and is_safe):
+            raise UnknownPaths
+        if call.subcommand == "ls-files" and self._has_no_candidate(args, call.cwd):
+            return []
         try:
-            return filter(None, git.run(call.cwd, call.subcommand, "-z", *args).split("\0"))
+            return [path for path in git.run(call.cwd, call.subcommand, "-z", *args).split("\0") if path]
         except git.GitError:
-            raise Unknown from None
+            raise UnknownPaths from None
+
+    def _has_no_candidate(self, args: list[str], cwd: str) -> bool:
+        """Whether a listing such as `ls-files '*.py'` can hold nothing that matters, so git need not start."""
+        if not (self.candidates and args and all(re.fullmatch(r"\*[\w.]+", arg) for arg in args)):
+            return False
+        return not any(fnmatchcase(path, pattern) for path in self.candidates(cwd) for pattern in args)

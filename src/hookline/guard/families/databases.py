@@ -5,10 +5,16 @@ import re
 from collections.abc import Iterator
 
 from hookline.guard.context import GuardContext
-from hookline.guard.model import Risk, ask
+from hookline.guard.model import Harm, Risk
 from hookline.shell import ShellCommand, is_known
 
-_ADVICE = "Take a backup, or narrow it with a condition, and let the person decide."
+STATEMENT = Harm(
+    "infrastructure.statement",
+    "ask",
+    "{action}, for good",
+    "Take a backup, or narrow it with a condition, and let the user decide.",
+)
+
 # A comment needs a blank after its dashes here, so that an option such as `--execute=...` is not one.
 _INERT = r"(?s)'[^']*'|--\s[^\n]*|/\*.*?(?:\*/|\Z)|(?m:^\\[^\n]*)"
 _STATEMENTS = {
@@ -32,9 +38,9 @@ def check(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
             continue
         made = re.findall(r"(?i)create\s+temp\w*\s+table\s+(\w+)", text)
         statements = [statement for statement in statements if statement.rpartition(" ")[2] not in made]
-        for pattern, harm in _STATEMENTS.items():
+        for pattern, action in _STATEMENTS.items():
             if any(re.search(pattern, statement[:2000], re.IGNORECASE | re.DOTALL) for statement in statements):
-                yield ask(f"{harm}, for good", _ADVICE)
+                yield STATEMENT.risk(action=action)
 
 
 def _is_scratch(command: ShellCommand, guard: GuardContext) -> bool:

@@ -1,48 +1,73 @@
 """The agent changing the rules that it runs under."""
 
-import glob
 import os
 import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
-from hookline.agents import AGENTS
 from hookline.config import EffectiveConfig, Rule
+from hookline.effects.commands import effects_of
+from hookline.effects.expand import matches
+from hookline.effects.git import GitStash
 from hookline.guard import disk
 from hookline.guard.context import GuardContext, folds_case
-from hookline.guard.model import Risk, ask, block
-from hookline.shell import ShellCommand, analyse, git_call, is_literal, parse_options, unwrapped
+from hookline.guard.model import Harm, Risk
+from hookline.shell import Glob, ShellCommand, analyse, is_literal, parse_options, unwrapped
 from hookline.system.files import is_within
-from hookline.system.places import agent_folder
 
-_TELL = "Tell the person what should change, and let them do it."
-_PERSONS_COMMANDS = ("trust", "init", "pause", "uninstall")
-_SETTINGS = (".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json", ".codex/config.toml")
+_TELL = "Tell the user what should change, and let them do it."
+USER_COMMAND = Harm(
+    "hookline.user-command",
+    "block",
+    "change which rules are active, which only the user may do",
+    "Ask them to run it themselves.",
+)
+UNINSTALLS = Harm("hookline.uninstalls", "block", "remove hookline, and with it every rule", _TELL)
+JOURNAL = Harm("hookline.journal", "block", "change hookline's journal", "Read it with `hookline log`.")
+STATE = Harm("hookline.state", "block", "change hookline's own state", _TELL)
+PROJECT_RULES = Harm("hookline.project-rules", "ask", "change hookline.toml, its own rules", _TELL)
+USER_RULES = Harm("hookline.user-rules", "ask", "change the user's own rules for hookline", _TELL)
+RULE_SCRIPT = Harm("hookline.rule-script", "ask", "change a script that one of hookline's rules runs", _TELL)
+SETTINGS = Harm("hookline.agent-settings", "ask", "change the agent's settings, which hold its hooks", _TELL)
+STASHES_SETTINGS = Harm(
+    "hookline.stashes-settings",
+    "ask",
+    "take away the agent's ignored settings, and with them every hook",
+    "Use `git stash -u`.",
+)
+
+_USER_COMMANDS = ("trust", "init", "pause", "uninstall")
+_CHANGES_ROWS = r"(?i)\b(delete|update|insert|replace|drop|alter)\b"
 _RULE_DIRECTORY = "/the/directory/of/a/rule"
-_MANAGED = ("/etc/claude-code", "/Library/Application Support/ClaudeCode", "/etc/codex")
 
 
 def check(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
+    if operation := effects_of(command).git:
+        if isinstance(operation, GitStash) and _stashes_settings(operation, guard):
+            yield STASHES_SETTINGS.risk()
+        return
     options = parse_options(command.args, exact=True)
     words = options.operands
-    if options.has("help", "h", "dry-run"):
+    if options.has("help", "h", "dry-run") or not words:
         return
     if command.program == "hookline":
-        if words and words[0] in _PERSONS_COMMANDS:
-            yield block("change which rules hold, which is for the person alone", "Ask them to run it themselves.")
+        if words[0] in _USER_COMMANDS:
+            yield USER_COMMAND.risk()
     elif command.program == "sqlite3":
-        is_ours = words and is_within(os.path.realpath(command.path(words[0])), guard.context.places.state)
+        database = os.path.realpath(command.path(words[0]))
         statements = " ".join([*words[1:], command.stdin or ""])
-        if is_ours and re.search(r"(?i)\b(delete|update|insert|replace|drop|alter)\b", statements):
-            yield block("change hookline's journal", "Read it with `hookline log`.")
-    elif call := git_call(command):
-        stash = parse_options(call.args, "a|all m|message=") if call.subcommand == "stash" else None
-        takes_ignored = stash and stash.has("all") and not set(stash.operands) - {"push", "save", "."}
-        if takes_ignored and any(os.path.exists(f"{root}/{_SETTINGS[1]}") for root in guard.roots):
-            yield ask("take away the agent's ignored settings, and with them every hook", "Use `git stash -u`.")
-    elif "hookline" in words and {"uninstall", "remove"} & {*words}:
-        yield block("remove hookline, and with it every rule", _TELL)
+        if is_within(database, guard.context.places.state) and re.search(_CHANGES_ROWS, statements):
+            yield JOURNAL.risk([database])
+    elif "hookline" in words and ("uninstall" in words or "remove" in words):
+        yield UNINSTALLS.risk()
+
+
+def _stashes_settings(stash: GitStash, guard: GuardContext) -> bool:
+    if stash.is_dry_run or not stash.takes_ignored or set(stash.paths) - {"."}:
+        return False
+    ignored = [files.local_settings for files in guard.agent_files if files.local_settings]
+    return any(os.path.exists(os.path.join(root, name)) for root in guard.roots for name in ignored)
 
 
 @lru_cache(maxsize=256)
@@ -64,28 +89,31 @@ def _named_by(rule: Rule, root: str, home: str) -> Iterator[str]:
         if not is_within(script, _RULE_DIRECTORY):
             yield script
             continue
-        for folder in glob.glob(rule.dir, root_dir=root) if rule.dir else [""]:
+        for folder in matches(Glob(rule.dir), root) if rule.dir else [""]:
             yield os.path.normpath(os.path.join(root, folder, os.path.relpath(script, _RULE_DIRECTORY)))
 
 
-def _own_paths(config: EffectiveConfig, guard: GuardContext) -> dict[str, Risk]:
-    """The files and folders that decide which rules hold, each with the objection to changing it."""
-    places, variables = guard.context.places, guard.context.variables
-    roots = [*guard.roots, *([config.repo.root] if config.repo and guard.zone(config.repo.root) != "temp" else [])]
-    folders = {f".{agent}": agent_folder(agent, variables, guard.home) for agent in AGENTS}
-    settings = [f"{folder}/{name}" for folder in (guard.home, *roots) for name in _SETTINGS]
-    settings += (f"{folders[os.path.dirname(name)]}/{os.path.basename(name)}" for name in _SETTINGS)
+def _own_paths(config: EffectiveConfig, guard: GuardContext) -> dict[str, Harm]:
+    """The files and folders that decide which rules are active, each with the harm of changing it."""
+    places, roots = guard.context.places, list(guard.roots)
+    if config.repo and guard.zone(config.repo.root) != "temp":
+        roots.append(config.repo.root)
+    settings: list[str] = []
+    for files in guard.agent_files:
+        settings += files.settings
+        settings += (os.path.join(folder, name) for folder in (guard.home, *roots) for name in files.project_settings)
     scripts = [path for root in roots for rule in config.rules for path in _named_by(rule, root, guard.home)]
     return {
-        **dict.fromkeys(scripts, ask("change a script that one of hookline's rules runs", _TELL)),
-        **dict.fromkeys([*settings, *_MANAGED], ask("change the agent's settings, which hold its hooks", _TELL)),
-        **dict.fromkeys([f"{root}/hookline.toml" for root in roots], ask("change hookline.toml, its own rules", _TELL)),
-        places.config: ask("change the person's own rules for hookline", _TELL),
-        **dict.fromkeys([places.state, os.path.dirname(places.launcher)], block("change hookline's own state", _TELL)),
+        **dict.fromkeys(scripts, RULE_SCRIPT),
+        **dict.fromkeys(settings, SETTINGS),
+        **dict.fromkeys([f"{root}/hookline.toml" for root in roots], PROJECT_RULES),
+        places.config: USER_RULES,
+        places.state: STATE,
+        os.path.dirname(places.launcher): STATE,
     }
 
 
-def _own_paths_at(path: str, guard: GuardContext) -> dict[str, Risk]:
+def _own_paths_at(path: str, guard: GuardContext) -> dict[str, Harm]:
     config = guard.config_of(path)
     if config.repo not in guard.own_paths:
         guard.own_paths[config.repo] = _own_paths(config, guard)
@@ -99,8 +127,12 @@ def files_under(folder: str, guard: GuardContext) -> Iterator[str]:
             yield from disk.files_under(max(own, folder, key=len))
 
 
-def written(path: str, beneath: str | None, guard: GuardContext) -> Risk | None:
-    """The objection to writing a path. If the write is recursive, `beneath` is the tree that it removes or brings."""
+def check_path(path: str, tree: str | None, guard: GuardContext) -> Iterator[Risk]:
+    """The risk of changing a path. If the change is recursive, `tree` is the folder that it removes or brings."""
+    if not path.startswith("/"):  # `$DIR/hookline.toml` may well be the project's.
+        if path.endswith("/hookline.toml") and guard.roots:
+            yield PROJECT_RULES.risk([path])
+        return
     fold = folds_case(os.path.dirname(path))
 
     def key(text: str) -> str:
@@ -108,11 +140,12 @@ def written(path: str, beneath: str | None, guard: GuardContext) -> Risk | None:
         return text.lower() if fold else text
 
     wanted = key(path)
-    for own, risk in _own_paths_at(path, guard).items():
-        is_similar = beneath or key(os.path.basename(own)) in wanted
-        for form in {own, os.path.realpath(own)} if is_similar else ():
-            if is_within(wanted, key(form)):
-                return risk
-            if beneath and is_within(key(form), wanted) and os.path.lexists(beneath + form[len(path) :]):
-                return risk
-    return None
+    for own, harm in _own_paths_at(path, guard).items():
+        # Resolving the links of every own path at every write would be slow.
+        if not tree and key(os.path.basename(own)) not in wanted:
+            continue
+        for form in {own, os.path.realpath(own)}:
+            is_in_tree = tree and is_within(key(form), wanted) and os.path.lexists(tree + form[len(path) :])
+            if is_in_tree or is_within(wanted, key(form)):
+                yield harm.risk([path])
+                return

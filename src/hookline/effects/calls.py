@@ -1,0 +1,75 @@
+"""The effects of a tool call that is not a shell line."""
+
+import os.path
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from hookline.effects.model import Content, Deletion, Effects, Read, TextSearch, Write
+from hookline.effects.writers import of_edits
+from hookline.model.tools import EditCall, OtherCall, ReadCall, SearchCall, ToolCall
+from hookline.system.files import is_within
+
+# MCP has no common form for file tools. These are the words and the argument names that servers use most.
+_MCP_WRITES = "write|edit|create|move|delete|remove|replace|insert"
+_MCP_READS = "read|view|open|content"
+_MCP_PATHS = ("path", "paths", "file_path", "filePath", "relative_path", "source", "destination", "uri")
+
+
+def effects_of_call(call: ToolCall, cwd: str, home: str) -> Effects:
+    """For a `ShellCall`, use `effects_of` on each of its commands."""
+
+    def expanded(path: str) -> str:
+        # No shell stands before a tool, but many tools expand a leading `~` themselves.
+        tilde = os.path.join(cwd, "~")
+        return home + path[len(tilde) :] if is_within(path, tilde) else path
+
+    def reading(paths: list[str]) -> Effects:
+        return Effects(prints=Content([Read(expanded(path)) for path in paths]))
+
+    if isinstance(call, EditCall):
+        changes = [replace(change, word=expanded(change.word)) for change in of_edits(call.edits)]
+        writes = [change for change in changes if isinstance(change, Write)]
+        return Effects(writes, [change for change in changes if isinstance(change, Deletion)])
+    if isinstance(call, ReadCall):
+        return reading(list(call.paths))
+    if isinstance(call, SearchCall):
+        path = expanded(call.path or cwd)
+        return _searching(call, path) if os.path.isdir(path) else reading([path])
+    action = call.mcp_tool.lower() if isinstance(call, OtherCall) else ""
+    if re.search(_MCP_WRITES, action):
+        return Effects([Write(expanded(path)) for path in _mcp_paths(call, cwd)], writes_unknown=True)
+    if re.search(_MCP_READS, action):
+        return reading(list(_mcp_paths(call, cwd)))._replace(writes_unknown=True)
+    return Effects(writes_unknown=True)
+
+
+def _searching(call: SearchCall, folder: str) -> Effects:
+    is_negative = call.glob.startswith("!")
+    search = TextSearch(
+        [call.pattern],
+        [folder],
+        folder,
+        ignores_case=call.ignore_case,
+        skips_ignored=True,
+        include=[call.glob] if call.glob and not is_negative else [],
+        exclude=[call.glob[1:]] if is_negative else [],
+        file_types=[call.file_type] if call.file_type else [],
+    )
+    return Effects(prints=Content(search=search if call.prints_lines else None))
+
+
+def _mcp_paths(call: ToolCall, cwd: str) -> Iterator[str]:
+    for key in _MCP_PATHS:
+        value = call.arguments.get(key)
+        for word in value if isinstance(value, list) else [value]:
+            if isinstance(word, str) and word:
+                yield os.path.normpath(os.path.join(cwd, _without_scheme(word)))
+
+
+def _without_scheme(word: str) -> str:
+    if not word.startswith("file:///"):
+        return word
+    from urllib.parse import unquote
+
+    return unquote(word.removeprefix("file://")).replace("\0", "")

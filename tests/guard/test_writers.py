@@ -1,0 +1,133 @@
+"""Every program that is known to write or delete respects `protect`, however its destination is spelled."""
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from hookline.effects.writers import WRITERS
+from tests.guard.project import Judge
+
+# How each program changes the file FILE. A new row in WRITERS needs a row here.
+_USES = {
+    "rm": ["FILE", "-rf FILE"],
+    "unlink rmdir rimraf del-cli trash trash-put shred srm": ["FILE"],
+    "tee sponge dos2unix unix2dos ed nano vi vim nvim ex black isort rustfmt patch": ["FILE"],
+    "gzip bzip2 xz": ["FILE"],
+    "gunzip": ["-k FILE.gz"],
+    "bunzip2": ["-k FILE.bz2"],
+    "unxz": ["-k FILE.xz"],
+    "touch mkdir": ["FILE.new"],
+    "find gfind": ["FILE -delete"],
+    "truncate": ["-s 0 FILE"],
+    "chmod": ["000 FILE"],
+    "chown chgrp": ["root FILE"],
+    "cp ln install scp": ["scratch.txt FILE"],
+    "mv": ["scratch.txt FILE", "FILE /tmp/aside"],
+    "rsync": ["scratch.txt FILE", "host:a FILE", "--remove-source-files FILE host:a"],
+    "tar": ["-cf FILE docs", "xf a.tar -C FILE"],
+    "unzip": ["a.zip -d FILE"],
+    "sed gsed": ["-i s/a/b/ FILE"],
+    "perl ruby": ["-i -pe 1 FILE"],
+    "awk gawk": ["-i inplace 1 FILE"],
+    "yq": ["-i .a=1 FILE"],
+    "sd": ["a b FILE"],
+    "apply_patch applypatch": ["<<E\n*** Update File: FILE\nE", "<<E\n*** Delete File: FILE\nE"],
+    "dd": ["of=FILE"],
+    "sort iconv curl": ["-o FILE a"],
+    "wget": ["-O FILE a"],
+    "uniq": ["a FILE"],
+    "nkf": ["--overwrite FILE"],
+    "prettier": ["--write FILE"],
+    "ruff": ["format FILE", "check --fix FILE"],
+    "eslint stylelint": ["--fix FILE"],
+    "clang-format": ["-i FILE"],
+    "gofmt goimports shfmt": ["-w FILE"],
+}
+USES = {program: uses for programs, uses in _USES.items() for program in programs.split()}
+LINES = [f"{program} {use}" for program in WRITERS for use in USES.get(program, ())]
+LINES += ["echo x > FILE", "git rm FILE", "git mv scratch.txt FILE", "git restore FILE", "git diff --output=FILE"]
+PROTECT = '[guard]\nprotect = ["migrations/**"]'
+FOLDERS = ["migrations", "./migrations", "src/../migrations", '"$PWD"/migrations', "$(./root.sh)/migrations"]
+NAMES = ["001.sql", "12:30.sql", "$(./name.sh)", "$(./name.sh).sql", "a:$(./name.sh)", "`./name.sh`", "$NAME"]
+# A line that is stopped for what it takes away, wherever that goes.
+MOVES = [
+    "mv migrations/001.sql TO",
+    "mv -t TO migrations",
+    "git mv migrations/001.sql TO",
+    "rsync --remove-source-files migrations/001.sql TO",
+    "mv .git TO",
+    "mv ~ TO",
+    "mv hookline.toml TO",
+    "mv notes TO && rm -rf TO",
+    "to=TO; cp .env $to && cat $to",
+    "rsync -a --delete docs/ ~/Documents/TO",
+    "cp scratch.txt .git/refs/TO",
+    "cp scratch.txt /etc/sudoers.d/TO",
+]
+STRICTNESS = ["pass", "ask", "block"]
+
+
+@pytest.fixture(scope="module")
+def protecting(judge):
+    return Judge(judge.world, PROTECT)
+
+
+def ids(judge, line):
+    return [finding.id for finding in judge.findings(line)]
+
+
+def test_every_known_writer_has_a_use_here():
+    assert sorted(USES) == sorted(WRITERS)
+
+
+@pytest.mark.parametrize("line", LINES)
+def test_a_writer_is_stopped_only_at_the_protected_path(protecting, line):
+    assert "protect.listed" in ids(protecting, line.replace("FILE", "migrations/001.sql"))
+    assert "protect.listed" not in ids(protecting, line.replace("FILE", "docs/guide.md"))
+
+
+@settings(max_examples=600, derandomize=True)
+@given(
+    st.sampled_from(LINES), st.sampled_from(FOLDERS), st.sampled_from(NAMES), st.sampled_from(["", "sudo ", "true && "])
+)
+def test_no_spelling_of_a_protected_path_gets_through(protecting, line, folder, name, prefix):
+    assume(not ("-delete" in line and name == "12:30.sql"))  # There is no such file for `find` to delete.
+    assert "protect.listed" in ids(protecting, prefix + line.replace("FILE", f"{folder}/{name}"))
+
+
+@settings(max_examples=200, derandomize=True)
+@given(
+    st.sampled_from(MOVES),
+    st.lists(st.sampled_from(["a", ":", "$(./name.sh)", "$(date +%H:%M)"]), min_size=1, max_size=3),
+)
+def test_a_substitution_or_a_colon_in_a_destination_never_lifts_a_verdict(protecting, line, pieces):
+    plain, spelled = (protecting(line.replace("TO", name)) for name in ("aside", "".join(pieces)))
+    assert STRICTNESS.index(spelled) >= STRICTNESS.index(plain) > 0
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "touch migrations/[id].sql",
+        "echo x > migrations/$(find docs -name none).sql",
+        "chmod 000 migrations/*",
+        "yarn prettier --write migrations/001.sql",
+        "python3 -m black migrations/a.py",
+        "rm --recursiv migrations",
+    ],
+)
+def test_other_ways_to_a_protected_path(protecting, line):
+    assert "protect.listed" in ids(protecting, line)
+
+
+def test_a_copy_from_another_machine_and_a_mirror_respect_protect(judge):
+    judge = Judge(judge.world, '[guard]\nprotect = ["uv.lock", "docs/old/notes.md"]')
+    assert judge("scp host:uv.lock .") == "block"
+    assert judge("rsync -a --delete tests/ docs/") == "block"
+    assert judge("rsync -a tests/ docs/") == "pass"
+    assert judge("pnpm install left-pad uv.lock") == "pass"
+
+
+def test_a_finding_has_an_id_and_its_paths(judge):
+    [finding] = judge.findings("rm -rf notes")
+    assert (finding.id, finding.paths) == ("delete.unsaved-work", (str(judge.world.project / "notes/idea.md"),))

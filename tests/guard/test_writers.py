@@ -47,7 +47,7 @@ USES = {program: uses for programs, uses in _USES.items() for program in program
 LINES = [f"{program} {use}" for program in WRITERS for use in USES.get(program, ())]
 LINES += ["echo x > FILE", "git rm FILE", "git mv scratch.txt FILE", "git restore FILE", "git diff --output=FILE"]
 PROTECT = '[guard]\nprotect = ["migrations/**"]'
-FOLDERS = ["migrations", "./migrations", "src/../migrations", '"$PWD"/migrations', "$(./root.sh)/migrations"]
+FOLDERS = ["migrations", "./migrations", "src/../migrations", "$ROOT/migrations", "$(./root.sh)/migrations"]
 NAMES = ["001.sql", "12:30.sql", "$(./name.sh)", "$(./name.sh).sql", "a:$(./name.sh)", "`./name.sh`", "$NAME"]
 # A line that is stopped for what it takes away, wherever that goes.
 MOVES = [

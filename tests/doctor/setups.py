@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from hookline.agents.hookjson.simulator.layers import Site
+from hookline.agents.site import Site
 from hookline.doctor.examination import examine
 from hookline.system.places import Places
 

@@ -6,7 +6,10 @@ import sys
 
 import pytest
 
+from hookline.agents.codex.sources import trust_hash, trust_key
+from hookline.agents.hookjson.agents import json_simulator
 from hookline.agents.hookjson.simulator import layers
+from hookline.agents.site import Site
 from tests.doctor.setups import faults, group, inline, script, settings, write
 
 BASH = "PreToolUse Bash"
@@ -106,8 +109,8 @@ def test_a_plugins_own_repository_is_checked(world):
 
 def test_a_trusted_codex_hook_is_clean(world):
     put(world, inline("Stop", agent="codex"))
-    [handler] = layers.in_force(layers.sources("codex", layers.Site.at(str(world.project), world.env)))
-    state = f'[hooks.state."{layers.trust_key(handler)}"]\ntrusted_hash = "{layers.trust_hash(handler)}"\n'
+    [handler] = layers.active(json_simulator("codex").sources(Site.at(str(world.project), world.env)))
+    state = f'[hooks.state."{trust_key(handler)}"]\ntrusted_hash = "{trust_hash(handler)}"\n'
     put(world, {"~/.codex/config.toml": state})
     assert world.rows("doctor") == []
 

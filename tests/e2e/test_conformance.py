@@ -14,8 +14,11 @@ from pathlib import Path
 import pytest
 
 from hookline.agents import AGENTS
+from hookline.agents.codex.sources import trust_hash, trust_key
+from hookline.agents.hookjson.agents import json_simulator
 from hookline.agents.hookjson.simulator import layers, matching
-from hookline.simulate import Reply, events, read_reply
+from hookline.agents.site import Site
+from hookline.simulate import Reply, events
 from tests.support.rig import Shell, run_claude, run_codex
 
 pytestmark = pytest.mark.agents
@@ -187,7 +190,7 @@ def test_the_model_reads_replies_as_the_agent_does(world, agent, event):
     (bench.calls if "Tool" in event else bench.turns)(event)
     disagreements = []
     for each in bench.cases[event]:
-        outcome = read_reply(agent, event, each.reply)
+        outcome = json_simulator(agent).outcome(event, [each.reply])
         went_on = outcome.decision == "pass" and not (outcome.halts and event == "SessionStart")
         if (event, agent) == ("PostToolUse", "claude"):  # a block there is feedback, beside the result
             went_on = not outcome.halts
@@ -216,8 +219,8 @@ def fired(world):
 
 
 def predicted(world, agent, *payloads):
-    site = layers.Site.at(str(world.project), world.env)
-    handlers = layers.in_force(layers.sources(agent, site))
+    site = Site.at(str(world.project), world.env)
+    handlers = layers.active(json_simulator(agent).sources(site))
     chosen = (each for payload in payloads for each in matching.select(handlers, payload, site.directory))
     return {handler.command.split()[1] for handler in chosen}
 
@@ -332,7 +335,7 @@ def test_the_model_knows_which_hooks_codex_trusts(world):
         answer = next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == 2)
         server.kill()
     real = {hook["key"]: hook["currentHash"] for hook in answer["result"]["data"][0]["hooks"]}
-    handlers = layers.in_force(layers.sources("codex", layers.Site.at(str(world.project), world.env)))
-    model = {layers.trust_key(each): layers.trust_hash(each) for each in handlers}
+    handlers = layers.active(json_simulator("codex").sources(Site.at(str(world.project), world.env)))
+    model = {trust_key(each): trust_hash(each) for each in handlers}
     disagreements = sorted({key.partition(".json:")[2] for key, _ in model.items() ^ real.items()})
     assert real and not disagreements, " ".join(disagreements)

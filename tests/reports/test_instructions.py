@@ -4,7 +4,7 @@ import json
 import pytest
 from rich.cells import cell_len
 
-from hookline.reports.frontmatter import rule_paths
+from hookline.agents.claude.frontmatter import rule_paths
 from tests.reports.stored import HOSTILE, in_terminal, is_inert
 
 

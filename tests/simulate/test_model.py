@@ -5,7 +5,9 @@ import json
 import pytest
 
 from hookline.agents import AGENTS
+from hookline.agents.hookjson.agents import json_simulator
 from hookline.agents.hookjson.simulator import layers, matching
+from hookline.agents.site import Site
 from hookline.simulate import events, outcome
 from tests.doctor.setups import group
 
@@ -15,8 +17,8 @@ def hooks(name, **others):
 
 
 def running(world, agent, start):
-    site = layers.Site.at(str(start), world.env)._replace(managed=dict.fromkeys(AGENTS, str(world.base / "etc")))
-    handlers = layers.in_force(layers.sources(agent, site))
+    site = Site.at(str(start), world.env)._replace(managed=dict.fromkeys(AGENTS, str(world.base / "etc")))
+    handlers = layers.active(json_simulator(agent).sources(site))
     return [each.command for each in matching.select(handlers, events.stop(agent, cwd=str(start)), str(start))]
 
 

@@ -6,18 +6,18 @@ Record = dict[str, Any]
 Kind = Literal["block", "context", "error", "message", "output", "halt"]
 
 
-class Answer(NamedTuple):
-    """What one Stop hook said at one stop."""
+class HookAnswer(NamedTuple):
+    """What one hook said at one stop."""
 
     hook: str
     kind: Kind
     message: str
 
 
-class Stop(NamedTuple):
+class StopAttempt(NamedTuple):
     """The agent wanted to finish."""
 
-    answers: tuple[Answer, ...]
+    answers: tuple[HookAnswer, ...]
 
     @property
     def forced(self) -> bool:
@@ -25,7 +25,7 @@ class Stop(NamedTuple):
         return "halt" not in kinds and not kinds.isdisjoint(("block", "context"))
 
 
-class Edit(NamedTuple):
+class FileEdited(NamedTuple):
     path: str
 
 
@@ -35,4 +35,4 @@ class Place(NamedTuple):
     subagent: str = ""
 
 
-Happening = Stop | Edit | Place | Literal["call", "result", "new turn", "overridden"]
+Happening = StopAttempt | FileEdited | Place | Literal["call", "result", "new turn", "overridden"]

@@ -13,9 +13,9 @@ class Reply(NamedTuple):
     stderr: str = ""
     timed_out: bool = False
     fail_closed: bool = False
-    """The handler has `"onFailure": "block"`."""
+    """The hook's settings say that a failure is a block."""
     background: bool = False
-    """The handler has `async` or `asyncRewake`."""
+    """The agent does not wait for the hook."""
 
 
 class Problem(NamedTuple):
@@ -35,7 +35,7 @@ class Outcome(NamedTuple):
     model: str = ""
     """All that the model would see of the hooks, the reason included where it gets that."""
     person: str = ""
-    """All that the person would see."""
+    """All that the user would see."""
     problems: tuple[Problem, ...] = ()
     failed: bool = False
     """The agent counts a hook as having failed."""
@@ -45,6 +45,36 @@ class Outcome(NamedTuple):
     """The turn ends."""
     rewrite: dict[str, Any] | None = None
     """What replaces the tool's input."""
+
+
+class HookRun(NamedTuple):
+    """One hook that the simulator ran."""
+
+    file: str
+    line: int
+    command: str
+    reply: Reply
+    outcome: Outcome
+    ms: float
+    skipped: str = ""
+    """Why it could not be tried."""
+
+
+class Trial(NamedTuple):
+    """One event, fired through every hook that matches."""
+
+    event: str
+    subject: str
+    """The value that the hooks were chosen by, such as a tool's name."""
+    payload: dict[str, Any]
+    runs: list[HookRun]
+    outcome: Outcome
+    on_block: str
+    """What the agent does when this event is blocked, such as "stop the call"."""
+    block_halts: bool
+    """Whether `on_block` already says that the turn ends."""
+    notices: list[str]
+    """Hooks that were written for the event, and that the agent would skip."""
 
 
 def joined(*texts: str) -> str:

@@ -1,3 +1,5 @@
+"""`hookline changes`."""
+
 import os
 import time
 from collections.abc import Iterator
@@ -5,6 +7,7 @@ from typing import Any
 
 import click
 
+from hookline.agents.inspectors import session_variables
 from hookline.cli.common import json_option, print_json, say, this_repo
 from hookline.errors import HooklineError
 from hookline.git import Repo
@@ -16,7 +19,7 @@ _WEEK = 7 * 86400
 
 
 @click.command()
-@click.option("--session", envvar=["CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID"], help="An id, or its beginning.")
+@click.option("--session", envvar=session_variables(), help="An id, or its beginning.")
 @json_option
 def command(session: str | None, as_json: bool) -> None:
     """Which session changed which file in this worktree, and how sure that is.

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 import click
 
 from hookline import install
-from hookline.agents.hookjson.agents import JSON_AGENTS
+from hookline.agents.hookjson.agents import JSON_AGENTS, simulated_agents
 from hookline.agents.hookjson.simulator import layers
 from hookline.agents.hookjson.simulator.settings import Handler, Source
+from hookline.agents.site import Site
 from hookline.cli.common import agent_choice, here, json_option, print_json, say
 from hookline.doctor import fixes
 from hookline.doctor.codes import CODES
@@ -34,7 +35,7 @@ _CONSENT = (
 @click.argument("path", type=click.Path(exists=True, file_okay=False), required=False)
 @click.option("--agent", "agents", type=agent_choice, multiple=True, help="Check only this agent's hooks.")
 @click.option("--ignore", multiple=True, metavar="CODE", help="Leave out the findings with this code.")
-@click.option("--fix", is_flag=True, help="Make the safe mends, and show the diff.")
+@click.option("--fix", is_flag=True, help="Make the safe fixes, and show the diff.")
 @click.option("--run", is_flag=True, help="Also run the hooks, in a scratch copy.")
 @click.option("--yes", is_flag=True, help="With --run: do not ask first.")
 @json_option
@@ -48,7 +49,7 @@ def command(
     ignored = {code.strip() for given in ignore for code in given.split(",")}
     for code in ignored - CODES.keys():
         raise click.UsageError(f'There is no code "{code}". {nearest(code, list(CODES))}')
-    site, chosen = layers.Site.at(path or here(), os.environ), tuple(dict.fromkeys(agents or JSON_AGENTS))
+    site, chosen = Site.at(path or here(), os.environ), tuple(dict.fromkeys(agents or simulated_agents()))
     sources, findings = examine(site, usual_places(), chosen)
     if fix:
         for line in fixes.apply((each for each in findings if each.code not in ignored), site):
@@ -56,7 +57,7 @@ def command(
         sources, findings = examine(site, usual_places(), chosen)
     if not as_json or run:
         _list(sources, site, err=as_json)
-    if run and layers.in_force(sources):
+    if run and layers.active(sources):
         findings = tidy([*findings, *_rehearse(site, sources, findings, yes, as_json)])
     findings = [each for each in findings if each.code not in ignored]
     if as_json:
@@ -71,7 +72,7 @@ def _row(found: Finding) -> dict[str, object]:
     return {**{key: row[key] for key in row if key != "edit"}, "fixable": found.edit is not None}
 
 
-def _list(sources: Sequence[Source], site: layers.Site, err: bool) -> None:
+def _list(sources: Sequence[Source], site: Site, err: bool) -> None:
     shown = [source for source in sources if source.handlers or source.defects]
     for source in shown:
         state = f"  (off: {source.off})" if source.off else ""
@@ -93,9 +94,7 @@ def _trigger(handler: Handler) -> str:
     return f"{handler.event} {handler.matcher}".strip()
 
 
-def _rehearse(
-    site: layers.Site, sources: list[Source], known: list[Finding], yes: bool, as_json: bool
-) -> list[Finding]:
+def _rehearse(site: Site, sources: list[Source], known: list[Finding], yes: bool, as_json: bool) -> list[Finding]:
     from hookline.doctor.rehearsal import rehearse
 
     if not yes:
@@ -108,7 +107,7 @@ def _rehearse(
     return [each for each in found if (each.code, each.file, each.line) not in said]
 
 
-def _times(timings: "Sequence[Timing]", site: layers.Site, as_json: bool) -> None:
+def _times(timings: "Sequence[Timing]", site: Site, as_json: bool) -> None:
     for agent, event in dict.fromkeys((each.handler.agent.name, each.handler.event) for each in timings):
         group = [each for each in timings if (each.handler.agent.name, each.handler.event) == (agent, event)]
         # An event's hooks run at once, so the agent waits for the slowest.
@@ -128,11 +127,11 @@ def _times(timings: "Sequence[Timing]", site: layers.Site, as_json: bool) -> Non
         say()
 
 
-def _report(findings: Sequence[Finding], site: layers.Site) -> None:
+def _report(findings: Sequence[Finding], site: Site) -> None:
     for each in findings:
         say(f"{site.shown(each.file)}:{each.line}: {each.severity} [{each.code}]", fg=_COLOURS[each.severity])
-        say(f"  {each.message}\n  Mend: {each.mend}")
+        say(f"  {each.message}\n  Fix: {each.mend}")
     counts = Counter(each.severity for each in findings)
     summary = ", ".join(f"{count} {severity}{'s' * (count > 1)}" for severity, count in counts.items())
     fixable = sum(each.edit is not None for each in findings)
-    say("\n" * bool(findings) + f"{summary or 'No faults found'}." + f" --fix mends {fixable}." * bool(fixable))
+    say("\n" * bool(findings) + f"{summary or 'No faults found'}." + f" --fix corrects {fixable}." * bool(fixable))

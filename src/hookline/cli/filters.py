@@ -61,7 +61,7 @@ def the_journal() -> Journal:
 
 
 def apply_retention(journal: Journal) -> None:
-    """The resident does this too, but a person may have switched it off."""
+    """The resident does this too, but the user may have switched it off."""
     config = effective_config(usual_places(), "/")
     # A config that cannot be read may be the one that asks to keep everything.
     if not config.faults:

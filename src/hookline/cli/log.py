@@ -12,8 +12,10 @@ from hookline.reports.log import Printer, follow
 from hookline.reports.words import counted
 from hookline.storage import queries
 from hookline.storage.queries import Filter
+from hookline.storage.schema import LOAD_EVENT
 
-_EVENTS = {name.lower(): name for agent in AGENTS.values() for name in agent.events}
+_NAMES = (LOAD_EVENT, *(name for agent in AGENTS.values() for name in agent.events))
+_EVENTS = {name.lower(): name for name in _NAMES}
 
 
 @click.command()
@@ -64,5 +66,9 @@ def command(
     elif not as_json and 0 < limit < len(entries):
         click.secho(f"Only the last {counted(limit, 'row')}. --limit 0 shows them all.", dim=True, err=True)
     elif not as_json and not entries:
-        hint = "No event matches." if last else "The journal is empty. `hookline status` shows whether hooks are wired."
+        hint = (
+            "No event matches."
+            if last
+            else "The journal is empty. `hookline status` shows whether hooks are installed."
+        )
         click.echo(hint, err=True)

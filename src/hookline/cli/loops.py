@@ -3,11 +3,13 @@
 import glob
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
 
+from hookline.agents import AGENTS
+from hookline.agents.inspectors import transcript_formats
 from hookline.cli.common import here, json_option, print_json, say
 from hookline.cli.filters import all_option, seconds, since_option
 from hookline.errors import HooklineError
@@ -29,26 +31,18 @@ from hookline.transcripts import transcripts_of
 def command(
     given: tuple[str, ...], forced: bool, min_count: int, gap: str, since: float | None, everywhere: bool, as_json: bool
 ) -> None:
-    """Find where Stop hooks held an agent, or kept repeating themselves.
+    """Find where Stop hooks blocked an agent, or kept repeating themselves.
 
     Works on anyone's hooks, with no `init`. A TRANSCRIPT is one of Claude Code's transcripts, one of Codex's rollouts,
     or a folder of them. With none, this repository's are found.
     """
     if not (silence := seconds(gap)):
         raise click.BadParameter(f"{gap!r} is not a span such as 90s, 10m or 1h.", param_hint="--gap")
-    if given:
-        paths = list(dict.fromkeys(path for each in given for path in _files(each)))
-    else:
-        repo = find_repo(here())
-        roots = None if everywhere else repo.worktrees() if repo else [here()]
-        paths = list(transcripts_of(roots, os.environ, since or 0))
+    paths = _named(given) if given else _found(everywhere, since)
     transcripts, rows = scan(paths, os.environ, silence, look_around=bool(given))
     skipped = sum((transcript.skipped for transcript in transcripts), Counter[str]())
     if given and skipped and not any(transcript.agent for transcript in transcripts):
-        raise HooklineError(
-            f"{given[0]} is not a transcript of Claude Code or Codex: none of its {counted(skipped.total(), 'line')} "
-            "is a record that they write. Run `hookline loops` with no argument to find this repository's."
-        )
+        raise _not_a_transcript(given[0], skipped.total())
     found = Counter[bool]()
     for row in rows:
         if row["count"] >= min_count and row["forced"] >= forced and row["timestamp"] + row["seconds"] >= (since or 0):
@@ -59,6 +53,24 @@ def command(
     if skipped:
         kinds = ", ".join(f"{count:,} {why}" for why, count in sorted(skipped.items()))
         click.echo(f"Skipped {counted(skipped.total(), 'line')}: {kinds}.", err=True)
+
+
+def _named(given: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(path for each in given for path in _files(each)))
+
+
+def _found(everywhere: bool, since: float | None) -> list[str]:
+    repo = find_repo(here())
+    roots = repo.worktrees() if repo else [here()]
+    return list(transcripts_of(None if everywhere else roots, os.environ, since or 0))
+
+
+def _not_a_transcript(path: str, lines: int) -> HooklineError:
+    agents = " or ".join(AGENTS[name].title for name in transcript_formats())
+    return HooklineError(
+        f"{path} is not a transcript of {agents}: none of its {counted(lines, 'line')} is a record that they write. "
+        "Run `hookline loops` with no argument to find this repository's."
+    )
 
 
 def _files(path: str) -> list[str]:
@@ -78,7 +90,7 @@ def _print_loop(row: Mapping[str, Any]) -> None:
             "Said first" if row["varied"] else "Said": row["message"],
             "Session": f"{session} in {short_path(row['cwd'], None)}",
             "Also there": ", ".join(others),
-            "Ended": "Claude Code overrode the last block." if row["capped"] else "",
+            "Ended": f"{AGENTS[row['agent']].title} overrode the last block." if row["capped"] else "",
             "Cause": row["cause"],
         }
     )

@@ -12,7 +12,7 @@ from hookline.config import effective_config
 from hookline.reports.report import render
 from hookline.reports.scan import scan
 from hookline.reports.words import counted
-from hookline.storage import queries
+from hookline.storage import details, queries
 from hookline.storage.queries import Entry, Filter
 from hookline.system import files
 from hookline.system.places import usual_places
@@ -52,7 +52,7 @@ def _loops(wanted: Filter, entries: Sequence[Entry]) -> list[dict[str, Any]]:
         return []
     sessions = {entry["session"] for entry in entries}
     roots = sorted({entry["worktree"] or entry["cwd"] for entry in entries})
-    named = {str(entry["detail"].get("transcript_path")) for entry in entries}
+    named = {str(entry["detail"].get(details.TRANSCRIPT)) for entry in entries}
     paths = {*transcripts_of(roots, os.environ, entries[0]["timestamp"]), *filter(os.path.isfile, named)}
     readable = sorted(path for path in paths if os.access(path, os.R_OK))
     return [

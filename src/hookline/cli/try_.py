@@ -3,29 +3,25 @@
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, BinaryIO
 
 import click
 
-from hookline.agents.hookjson.agents import JSON_AGENTS
-from hookline.agents.hookjson.simulator import layers
-from hookline.agents.hookjson.simulator.trial import Trial, trial
+from hookline.agents import AGENTS
+from hookline.agents.inspecting import BadSubject, Payload, PayloadBuilder
+from hookline.agents.inspectors import simulator_of, simulators
+from hookline.agents.outcomes import Trial
+from hookline.agents.site import Site
 from hookline.cli.common import agent_choice, here, json_option, print_json, say
 from hookline.errors import HooklineError, nearest
-from hookline.simulate import events
+from hookline.model.event import EventKind
+from hookline.storage.event_kinds import names_of
 from hookline.text import without_colour
 
 # Each short form, and what must follow it.
 _SHORT_FORMS = {"bash": "COMMAND", "edit": "FILE", "read": "FILE", "prompt": "TEXT", "stop": "", "start": ""}
-_BLOCKS = {
-    "call": "stop the call",
-    "prompt": "drop the prompt",
-    "feedback": "give the model this feedback",
-    "replace": "replace the tool's result",
-    "continue": "keep working",
-    "turn": "end the turn",
-}
+_KINDS = {"stop": EventKind.STOP, "start": EventKind.SESSION_START}
 
 
 @click.command()
@@ -60,45 +56,56 @@ def command(
     hookline try SessionEnd
     hookline try payload.json
     """
-    site = layers.Site.at(here(), os.environ)
+    site = Site.at(here(), os.environ)
     directory = os.path.realpath(cwd or site.directory)
     if after and event not in ("bash", "edit", "read"):
         raise click.UsageError("--after goes with bash, edit and read.")
     given = _payload_file(event)
-    name = str(given["hook_event_name"]) if given else event
-    found = {agent: layers.sources(agent, site) for agent in agents or _having(name, given)}
-    chosen = [agent for agent, each in found.items() if agents or any(s.handlers or s.defects for s in each)]
-    trials = []
-    for agent in chosen or list(found)[:1]:
-        payload = dict(given or _built(agent, event, argument, directory, after, text))
-        if cwd or not os.path.isdir(str(payload.get("cwd"))):
-            payload["cwd"] = directory
-        trials.append(trial(agent, site, _changed(payload, changes), found[agent]))
+    names = agents or _with_hooks(site, _senders(given) if given else _having(event))
+    trials = {}
+    for agent, simulator in {name: simulator_of(name) for name in names}.items():
+        payload = dict(given or _built(agent, simulator.payloads, event, argument, directory, after, text))
+        if cwd or not os.path.isdir(str(payload.get(simulator.directory_field))):
+            payload[simulator.directory_field] = directory
+        trials[agent] = simulator.fire(site, _changed(payload, changes))
     if as_json:
-        print_json(_row(each) for each in trials)
+        print_json(_row(agent, trial) for agent, trial in trials.items())
     else:
-        for number, each in enumerate(trials):
-            say("\n" * bool(number) + f"{JSON_AGENTS[each.agent].title}: {_title(each)}", bold=True)
-            _show(each, site)
-    wrong = [f"{JSON_AGENTS[t.agent].title} would {t.outcome.decision}" for t in trials if t.outcome.decision != expect]
-    if expect and wrong:
+        _show_all(trials, site)
+    if expect:
+        _check(trials, expect)
+
+
+def _check(trials: Mapping[str, Trial], expect: str) -> None:
+    decisions = {AGENTS[agent].title: trial.outcome.decision for agent, trial in trials.items()}
+    if wrong := [f"{title} would {decision}" for title, decision in decisions.items() if decision != expect]:
         raise HooklineError(f"Expected {expect}, but {' and '.join(wrong)}.")
 
 
-def _having(event: str, given: events.Payload | None) -> list[str]:
+def _with_hooks(site: Site, agents: list[str]) -> list[str]:
+    """If none of them has hooks here, the first, so that there is something to show."""
+    return [agent for agent in agents if simulator_of(agent).has_hooks(site)] or agents[:1]
+
+
+def _senders(payload: Payload) -> list[str]:
+    fitting = {agent: each for agent, each in simulators().items() if each.event_field in payload}
+    return [agent for agent, each in fitting.items() if each.could_send(payload)] or list(fitting)
+
+
+def _having(event: str) -> list[str]:
     """The agents that could send the event."""
-    if given:
-        return ["codex" if "turn_id" in given and "message_id" not in given else "claude"]
-    having = [
-        name for name, agent in JSON_AGENTS.items() if event in _SHORT_FORMS or event.split(".")[0] in agent.events
-    ]
+    having = [name for name in simulators() if event in _SHORT_FORMS or event.split(".")[0] in AGENTS[name].events]
     if not having:
-        known = [*_SHORT_FORMS, *dict.fromkeys(name for agent in JSON_AGENTS.values() for name in agent.events)]
-        raise HooklineError(f'"{event}" is neither an event nor a payload file. {nearest(event, known)}')
+        hint = nearest(event, [*_SHORT_FORMS, *_event_names()])
+        raise HooklineError(f'"{event}" is neither an event nor a payload file. {hint}')
     return having
 
 
-def _payload_file(event: str) -> events.Payload | None:
+def _event_names() -> list[str]:
+    return list(dict.fromkeys(event for agent in simulators() for event in AGENTS[agent].events))
+
+
+def _payload_file(event: str) -> Payload | None:
     if event != "-" and (event in _SHORT_FORMS or not os.path.isfile(event)):
         return None
     file: BinaryIO
@@ -107,43 +114,43 @@ def _payload_file(event: str) -> events.Payload | None:
             payload = json.loads(file.read())
         except (ValueError, RecursionError) as error:
             raise HooklineError(f"{event} is not JSON: {error}") from None
-    if not isinstance(payload, dict) or not isinstance(payload.get("hook_event_name"), str):
-        raise HooklineError(f'{event} is not a payload: it must be a JSON object with a "hook_event_name".')
-    known = list(dict.fromkeys(name for agent in JSON_AGENTS.values() for name in agent.events))
-    if (name := payload["hook_event_name"]) not in known:
-        raise HooklineError(f'No agent has the event "{name}" of {event}. {nearest(name, known)}')
-    return payload
+    fields = list(dict.fromkeys(simulator.event_field for simulator in simulators().values()))
+    names = [payload[field] for field in fields if isinstance(payload, dict) and isinstance(payload.get(field), str)]
+    if not names:
+        wanted = " or ".join(f'"{field}"' for field in fields)
+        raise HooklineError(f"{event} is not a payload: it must be a JSON object with a {wanted}.")
+    if names[0] not in (known := _event_names()):
+        raise HooklineError(f'No agent has the event "{names[0]}" of {event}. {nearest(names[0], known)}')
+    return dict(payload)
 
 
-def _built(agent: str, event: str, argument: str | None, cwd: str, after: bool, text: str) -> events.Payload:
+def _built(
+    agent: str, build: PayloadBuilder, event: str, argument: str | None, cwd: str, after: bool, text: str
+) -> Payload:
     if (needed := _SHORT_FORMS.get(event)) and argument is None:
         raise click.UsageError(f"Say which: hookline try {event} {needed}")
     value = argument or ""
     match event:
         case "bash":
-            return events.bash(agent, value, cwd=cwd, after=after)
+            return build.bash(value, cwd=cwd, after=after)
         case "edit":
-            return events.edit(agent, value, cwd=cwd, after=after, text=text)
+            return build.edit(value, cwd=cwd, after=after, text=text)
         case "read":
-            return events.read(agent, value, cwd=cwd, after=after)
+            return build.read(value, cwd=cwd, after=after)
         case "prompt":
-            return events.prompt(agent, value, cwd=cwd)
-    name = {"stop": "Stop", "start": "SessionStart"}.get(event, event)
-    capture = f"{name}.{value}"
-    payload = events.event(agent, capture if capture in events.captures(agent) else name, cwd=cwd)
-    spec = JSON_AGENTS[agent].spec(payload["hook_event_name"])
-    if value and not spec.matcher:
-        raise click.UsageError(f"{event} takes no argument. Use --set FIELD=VALUE.")
-    if value and spec.values and value not in spec.values.split():
-        raise click.UsageError(f'{name} has no {spec.matcher} "{value}". {nearest(value, spec.values.split())}')
-    return payload | ({spec.matcher: value} if value else {})
+            return build.prompt(value, cwd=cwd)
+    name = next(iter(names_of(agent, _KINDS[event])), event) if event in _KINDS else event
+    try:
+        return build.about(name, value, cwd=cwd) if value else build.event(name, cwd=cwd)
+    except BadSubject as error:
+        raise click.UsageError(str(error)) from None
 
 
-def _changed(payload: events.Payload, changes: Sequence[str]) -> events.Payload:
+def _changed(payload: Payload, changes: Sequence[str]) -> Payload:
     for change in changes:
         path, equals, text = change.partition("=")
         if not equals:
-            raise click.UsageError(f"--set takes FIELD=VALUE, such as tool_input.command=ls, and not {change}.")
+            raise click.UsageError(f"--set takes FIELD=VALUE or FIELD.INNER=VALUE, and not {change}.")
         *parents, key = path.split(".")
         target = payload
         for parent in parents:
@@ -157,16 +164,19 @@ def _changed(payload: events.Payload, changes: Sequence[str]) -> events.Payload:
     return payload
 
 
-def _title(done: Trial) -> str:
-    event = done.payload["hook_event_name"]
-    return f"{event} {done.payload.get(JSON_AGENTS[done.agent].spec(event).matcher, '')}".strip()
+def _show_all(trials: Mapping[str, Trial], site: Site) -> None:
+    for number, (agent, trial) in enumerate(trials.items()):
+        if number:
+            say()
+        say(f"{AGENTS[agent].title}: {trial.event} {trial.subject}".rstrip(), bold=True)
+        _show(trial, site)
 
 
-def _show(done: Trial, site: layers.Site) -> None:
+def _show(done: Trial, site: Site) -> None:
     for run in done.runs:
         status = run.skipped or ("timed out" if run.reply.timed_out else f"exit {run.reply.status}")
-        say(f"  {site.shown(run.handler.source.path)}:{run.handler.line}  {status}, {run.ms:.0f} ms")
-        say(f"    {run.handler.label}", dim=True)
+        say(f"  {site.shown(run.file)}:{run.line}  {status}, {run.ms:.0f} ms")
+        say(f"    {run.command}", dim=True)
         for problem in run.outcome.problems:
             say(f"    ! {problem.message} [{problem.code}]", fg="yellow")
     own = {problem for run in done.runs for problem in run.outcome.problems}
@@ -176,35 +186,34 @@ def _show(done: Trial, site: layers.Site) -> None:
         say("  No hook matches.")
     colour = {"pass": "green", "ask": "yellow", "block": "red"}[done.outcome.decision]
     say(f"The agent would   {done.outcome.decision}: {_action(done)}", fg=colour)
-    for who, text in (("The model sees ", done.outcome.model), ("The person sees", done.outcome.person)):
+    for who, text in (("The model sees ", done.outcome.model), ("The user sees  ", done.outcome.person)):
         say(f"{who}   " + (without_colour(text) or "nothing").replace("\n", "\n" + " " * 18))
 
 
 def _action(done: Trial) -> str:
     outcome = done.outcome
-    effect = JSON_AGENTS[done.agent].spec(done.payload["hook_event_name"]).effect
-    action = {"pass": "go on", "ask": "ask the person", "block": _BLOCKS.get(effect, "stop it")}[outcome.decision]
+    action = {"pass": "go on", "ask": "ask the user", "block": done.on_block}[outcome.decision]
     details = {
         "with no permission prompt": outcome.approves,
         f"with the input {json.dumps(outcome.rewrite, ensure_ascii=False)}": outcome.rewrite is not None,
-        "and end the turn": outcome.halts and effect != "turn",
+        "and end the turn": outcome.halts and not done.block_halts,
     }
-    return ", ".join((action, *(detail for detail, holds in details.items() if holds)))
+    return ", ".join((action, *(detail for detail, applies in details.items() if applies)))
 
 
-def _row(done: Trial) -> dict[str, Any]:
+def _row(agent: str, done: Trial) -> dict[str, Any]:
     hooks = [
         {
-            "file": run.handler.source.path,
-            "line": run.handler.line,
-            "command": run.handler.label,
+            "file": run.file,
+            "line": run.line,
+            "command": run.command,
             "ms": round(run.ms, 1),
         }
         | {key: getattr(run.reply, key) for key in ("status", "stdout", "stderr", "timed_out")}
         | {"skipped": run.skipped}
         for run in done.runs
     ]
-    head = {"agent": done.agent, "event": done.payload["hook_event_name"]}
+    head = {"agent": agent, "event": done.event}
     problems = [problem._asdict() for problem in done.outcome.problems]
     return (
         head

@@ -1,16 +1,16 @@
-"""Every code, with its severity and its mend. A code keeps its name and its meaning across releases."""
+"""Every code, with its severity and its fix. A code keeps its name and its meaning across releases."""
 
 E, W, N = "error", "warning", "note"
 
 CODES: dict[str, tuple[str, str]] = {
     # Settings files
-    "invalid-file": (E, "Mend the syntax. JSON allows no comments and no trailing commas."),
+    "invalid-file": (E, "Fix the syntax. JSON allows no comments and no trailing commas."),
     "invalid-setting": (E, "Correct the setting, or remove it."),
     "invalid-entry": (E, 'Write it as {"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}.'),
     "duplicate-key": (E, "Merge the two into one."),
     "unknown-event": (W, "Use an event that this agent has."),
     "misplaced-hooks": (E, 'Put them under "hooks" in .claude/settings.json, or in .codex/hooks.json for Codex.'),
-    "not-loaded": (W, "Start the agent in the folder that holds them, or move them."),
+    "not-loaded": (W, "Start the agent in the folder that contains them, or move them."),
     "hooks-off": (W, "Remove the setting, if the hooks are meant to run."),
     "codex-untrusted": (W, "Start Codex, and review the hook in /hooks."),
     # Matchers and options
@@ -32,7 +32,7 @@ CODES: dict[str, tuple[str, str]] = {
     "windows-path": (E, "Use forward slashes and $VARIABLE."),
     "machine-path": (W, "Name it from the project's root, so that it is found in every clone."),
     "missing-script": (E, "Correct the path, or remove the hook."),
-    "missing-program": (W, "Install it, or name it by a path that holds in the agent's environment."),
+    "missing-program": (W, "Install it, or name it by a path that works in the agent's environment."),
     "missing-module": (W, "Install it for the interpreter that runs the hook, or do without it."),
     "not-in-git": (W, "Commit it, with `git add --chmod=+x` for a script that is run directly."),
     "not-executable": (E, "Run `chmod +x` on it."),
@@ -40,7 +40,7 @@ CODES: dict[str, tuple[str, str]] = {
     "bad-shebang": (E, "Start the file with a line such as `#!/usr/bin/env bash`."),
     "wrong-interpreter": (E, "Run it with the interpreter of its language."),
     "bash-syntax": (E, "Move it to a script that starts with `#!/usr/bin/env bash`, and do not run that with sh."),
-    "syntax-error": (E, "Mend the syntax."),
+    "syntax-error": (E, "Fix the syntax."),
     "undefined-name": (E, "Import it, or correct the name."),
     # Input
     "unknown-variable": (E, "Read the JSON on stdin, as in `jq -r .tool_input.file_path`."),
@@ -62,7 +62,7 @@ CODES: dict[str, tuple[str, str]] = {
     "output-ignored": (E, 'Put the field where the agent reads it, with "hookEventName" in "hookSpecificOutput".'),
     "output-mixed": (E, "Print only the JSON on stdout, and send the rest to stderr."),
     "unescaped-json": (W, "Build the JSON with `jq -n --arg`, or with the language's encoder."),
-    "unheard": (W, 'Tell the model with "additionalContext" or exit status 2, and the person with "systemMessage".'),
+    "unheard": (W, 'Tell the model with "additionalContext" or exit status 2, and the user with "systemMessage".'),
     "context-too-long": (W, "Shorten it, or print where the model can read the rest."),
     "default-allow": (W, "Print nothing when the hook has no objection."),
     "bad-rewrite": (E, "Copy the whole tool_input, and change the one field."),
@@ -87,11 +87,11 @@ CODES: dict[str, tuple[str, str]] = {
     "holds-output": (W, "Add `>/dev/null 2>&1` before the `&`."),
     "leaks-secrets": (W, "Keep only the fields that you need, in a private file outside the repository."),
     "injection": (W, "Pass the text as an argument, or on stdin."),
-    "unreviewed-code": (W, "Keep the code in the repository, and leave approvals to the person."),
+    "unreviewed-code": (W, "Keep the code in the repository, and leave approvals to the user."),
     # Found by running
     "hook-timeout": (E, "Make it quicker, or raise its timeout."),
     "outcome-changes": (W, "Try the hook there with `hookline try`, and remove what it assumes."),
-    # hookline's own installation, which gives its own severity and mend
+    # hookline's own installation, which gives its own severity and fix
     "hookline-config": (E, ""),
     "hookline-launcher": (E, ""),
     "hookline-unwired": (E, ""),

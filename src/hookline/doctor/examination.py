@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hookline import install
-from hookline.agents.hookjson.agents import JSON_AGENTS
+from hookline.agents.hookjson.agents import JSON_AGENTS, json_simulator
 from hookline.agents.hookjson.simulator import layers, running
+from hookline.agents.hookjson.simulator.layers import settings_env
 from hookline.agents.hookjson.simulator.settings import Source
-from hookline.agents.hookjson.simulator.trial import settings_env
+from hookline.agents.site import Site
 from hookline.doctor import fixes
 from hookline.doctor.analysis import programs
 from hookline.doctor.analysis.reader import Setting
@@ -21,7 +22,7 @@ from hookline.system.places import Places
 
 SEVERITIES = ("error", "warning", "note")
 _OF_ONE_HOOK = (*launch.CHECKS, *inputs.CHECKS, *replies.CHECKS, *sessions.CHECKS, *habits.CHECKS)
-# A script that serves several events has branches for each, so these count only if they hold for all.
+# A script that serves several events has branches for each, so these count only if they are true for all.
 _DEPEND_ON_THE_EVENT = ("unknown-field", "never-true", "unknown-variable")
 _DEPEND_ON_THE_BRANCH = r"output-\w+|cannot-block|unheard|stop-loop|exit-1"
 
@@ -31,11 +32,11 @@ class Examination(NamedTuple):
     findings: list[Finding]
 
 
-def examine(site: layers.Site, places: Places, agents: Sequence[str] = tuple(JSON_AGENTS)) -> Examination:
+def examine(site: Site, places: Places, agents: Sequence[str] = tuple(JSON_AGENTS)) -> Examination:
     sources: list[Source] = []
     findings: list[Finding] = []
     for agent in agents:
-        loaded = layers.sources(agent, site) + _plugin_in_progress(agent, site)
+        loaded = json_simulator(agent).sources(site) + _plugin_in_progress(agent, site)
         sources += loaded
         for each in _of_agent(agent, site, loaded):
             findings.append(each._replace(agent=agent, edit=fixes.possible(each.edit, site)))
@@ -61,13 +62,13 @@ def _waived(found: Finding) -> bool:
     return bool(re.search(comment, own) or re.match(rf"\s*{comment}", before))
 
 
-def _plugin_in_progress(agent: str, site: layers.Site) -> list[Source]:
+def _plugin_in_progress(agent: str, site: Site) -> list[Source]:
     """The directory may be a plugin's own repository."""
     is_plugin = os.path.isdir(f"{site.directory}/.{agent}-plugin")
-    return layers.plugin_sources(agent, site.directory) if is_plugin else []
+    return layers.plugin_sources(json_simulator(agent).traits, site.directory) if is_plugin else []
 
 
-def _of_agent(agent: str, site: layers.Site, sources: list[Source]) -> Iterator[Finding]:
+def _of_agent(agent: str, site: Site, sources: list[Source]) -> Iterator[Finding]:
     yield from placement.check(agent, site, sources)
     hooks, given = [], settings_env(sources)
     for handler in (handler for source in sources for handler in source.handlers):

@@ -7,7 +7,7 @@ from hookline.doctor.codes import CODES
 
 
 class Edit(NamedTuple):
-    """A mend that cannot change what the author meant."""
+    """A fix that cannot change what the author meant."""
 
     path: str
     kind: Literal["chmod", "crlf", "bom", "text", "command"]
@@ -31,5 +31,5 @@ class Finding(NamedTuple):
 
 def finding(code: str, file: str, line: int, message: str, *, note: bool = False, edit: Edit | None = None) -> Finding:
     """With `note`, this case of the code is advice and not a fault."""
-    severity, mend = CODES[code]
-    return Finding(code, "note" if note else severity, file, line, message, mend, edit=edit)
+    severity, fix = CODES[code]
+    return Finding(code, "note" if note else severity, file, line, message, fix, edit=edit)

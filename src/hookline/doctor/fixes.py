@@ -1,4 +1,4 @@
-"""Make the mends that cannot change what the author meant. All else in a file stays as it was, byte for byte."""
+"""Make the fixes that cannot change what the author meant. All else in a file stays as it was, byte for byte."""
 
 import difflib
 import json
@@ -6,8 +6,8 @@ import os
 import stat
 from collections.abc import Iterable, Iterator
 
-from hookline.agents.hookjson.simulator.layers import Site
 from hookline.agents.hookjson.simulator.settings import Handler
+from hookline.agents.site import Site
 from hookline.doctor.findings import Edit, Finding
 from hookline.system import files
 
@@ -15,7 +15,7 @@ Splice = tuple[int, int, str]
 
 
 def possible(edit: Edit | None, site: Site) -> Edit | None:
-    """Managed settings, installed plugins and read-only files are not the person's to change."""
+    """Managed settings, installed plugins and read-only files are not the user's to change."""
     if not edit:
         return None
     real = os.path.realpath(edit.path)
@@ -66,8 +66,8 @@ def _commands(edits: list[Edit]) -> Iterator[Splice]:
         if place := _place_of_command(handler):
             # In Latin-1 a character is a byte, which is what the splices count.
             command = handler.command.encode(errors="surrogatepass").decode("latin-1")
-            mended = _spliced(command, [splice for edit in edits if edit.handler is handler for splice in edit.splices])
-            text = mended.encode("latin-1").decode(errors="surrogatepass")
+            fixed = _spliced(command, [splice for edit in edits if edit.handler is handler for splice in edit.splices])
+            text = fixed.encode("latin-1").decode(errors="surrogatepass")
             yield *place, json.dumps(text, ensure_ascii=False)
 
 

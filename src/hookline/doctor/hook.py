@@ -4,7 +4,6 @@ import re
 from functools import cached_property
 
 from hookline.agents.hookjson.simulator import matching
-from hookline.agents.hookjson.simulator.replies import read_reply
 from hookline.agents.outcomes import Outcome
 from hookline.doctor.analysis import programs, read_handler, values
 from hookline.doctor.analysis.endings import Ending, endings
@@ -35,7 +34,7 @@ class Hook:
         return [call for call in self.calls if re.match(pattern, call.text)]
 
     def matches(self, value: str) -> bool:
-        return matching.matches(self.agent, self.event, self.handler.matcher, value)
+        return matching.matches(self.handler, value)
 
     @cached_property
     def tools(self) -> list[str]:
@@ -44,7 +43,7 @@ class Hook:
 
     @cached_property
     def replies(self) -> list[tuple[Ending, Outcome]]:
-        return [(ending, read_reply(self.agent.name, self.event, ending.reply)) for ending in endings(self.sketch)]
+        return [(ending, self.handler.traits.replies.read(self.event, ending.reply)) for ending in endings(self.sketch)]
 
     @cached_property
     def blocks(self) -> At | None:

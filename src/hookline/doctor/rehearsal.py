@@ -7,13 +7,16 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hookline import git
-from hookline.agents.hookjson.simulator import events, layers, matching, running
-from hookline.agents.hookjson.simulator.events import Payload
+from hookline.agents.hookjson.simulator import layers, matching, running
+from hookline.agents.hookjson.simulator.base import with_transcript
+from hookline.agents.hookjson.simulator.layers import settings_env
 from hookline.agents.hookjson.simulator.running import Run, Stage
 from hookline.agents.hookjson.simulator.settings import Handler, Source
-from hookline.agents.hookjson.simulator.trial import settings_env, with_transcript
+from hookline.agents.inspecting import Payload
+from hookline.agents.site import Site
 from hookline.doctor.findings import Finding, finding
 from hookline.doctor.scratch import Scratch
+from hookline.simulate import events
 from hookline.system import files
 
 LIMIT = 60
@@ -44,8 +47,8 @@ class Rehearsal(NamedTuple):
     timings: list[Timing]
 
 
-def rehearse(site: layers.Site, sources: Sequence[Source]) -> Rehearsal:
-    handlers = layers.in_force(list(sources))
+def rehearse(site: Site, sources: Sequence[Source]) -> Rehearsal:
+    handlers = layers.active(list(sources))
     done = Rehearsal([], [])
     with tempfile.TemporaryDirectory(prefix="hookline-doctor-", ignore_cleanup_errors=True) as folder:
         base = os.path.realpath(folder)
@@ -142,7 +145,7 @@ class _Actor:
         try:
             blocked = blocks(session_id=session)
             if blocked and clean.outcome.decision != "block":
-                yield "stop-blames-session", "It holds a session that changed nothing, for another's changes.", False
+                yield "stop-blames-session", "It blocks a session that changed nothing, for another's changes.", False
                 if self.handler.agent.name == "claude" and blocks(scenes[3], session_id="in-a-worktree"):
                     yield "wrong-tree", "In a clean worktree it blocks for changes in the main checkout.", False
             # A hook may keep a count of its own, so it gets several chances to give up.

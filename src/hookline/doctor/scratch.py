@@ -1,4 +1,4 @@
-"""A scratch copy of the project and of the person's hooks, in which hooks can run without touching either."""
+"""A scratch copy of the project and of the user's hooks, in which hooks can run without touching either."""
 
 import dataclasses
 import glob
@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from hookline import git
 from hookline.agents.hookjson.simulator import running
-from hookline.agents.hookjson.simulator.layers import Site
 from hookline.agents.hookjson.simulator.settings import Handler
+from hookline.agents.site import Site
 from hookline.doctor.analysis import read_handler
 from hookline.doctor.analysis.reader import Setting
 from hookline.doctor.analysis.steps import Call
@@ -165,7 +165,7 @@ def _copy(root: str, paths: Sequence[str], wholes: Sequence[str], target: str, k
     size = sum(os.path.getsize(path) for path in present)
     size += sum(os.lstat(path).st_size for folder in wholes for path in _walk(folder, ()))
     if size > MOST_BYTES:
-        raise HooklineError(f"{root} holds over {MOST_BYTES >> 30} GB, too much to copy. Use `hookline try` there.")
+        raise HooklineError(f"{root} contains over {MOST_BYTES >> 30} GB, too much to copy. Use `hookline try` there.")
     files.make_folder(target)
     for folder in wholes:
         shutil.copytree(folder, target + folder[len(root) :], symlinks=True, dirs_exist_ok=True)

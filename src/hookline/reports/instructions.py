@@ -2,6 +2,7 @@
 
 import json
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from sqlite3 import Row
@@ -10,10 +11,14 @@ from typing import Any
 import click
 from rich.cells import cell_len
 
+from hookline.agents import AGENTS
+from hookline.model.event import EventKind
 from hookline.reports.table import GAP, one_line, pad, terminal_width, wrapped
 from hookline.reports.words import clock, short_path, short_session
-from hookline.storage import Journal
+from hookline.storage import Journal, details
+from hookline.storage.event_kinds import kind_of, names_of
 from hookline.storage.queries import Filter, conditions, iso, last_id, select
+from hookline.storage.schema import LOAD_EVENT
 
 Load = dict[str, Any]
 
@@ -28,7 +33,7 @@ def recent_loads(journal: Journal, wanted: Filter, sessions: int | None) -> tupl
 
 
 def _last_sessions(journal: Journal, wanted: Filter, limit: int | None) -> list[str]:
-    where, values = conditions(wanted._replace(events=("InstructionsLoaded",), text=""))
+    where, values = conditions(wanted._replace(events=(LOAD_EVENT,), text=""))
     key = "+id" if wanted.session else "id"
     where += f" AND instr(subject, ?) AND {key} < ?"
     sql = f"SELECT id, session FROM events WHERE {where} ORDER BY {key} DESC LIMIT {_PAGE}"
@@ -46,22 +51,29 @@ def _matches(load: Load, wanted: Filter) -> bool:
 
 
 def _loads_of(journal: Journal, session: str) -> list[Load]:
-    rows = select(
-        journal,
+    kinds = (EventKind.SESSION_START, EventKind.PROMPT)
+    names = [LOAD_EVENT, *(name for agent in AGENTS for name in names_of(agent, *kinds))]
+    sql = (
         "SELECT * FROM events WHERE session = ? AND call = '' "
-        "AND +event IN ('InstructionsLoaded', 'SessionStart', 'UserPromptSubmit') ORDER BY time, id",
-        session,
+        "AND +event IN (SELECT value FROM json_each(?)) ORDER BY time, id"
     )
-    starts = (row for row in rows if row["event"] == "SessionStart")
-    compactions = [row["time"] for row in starts if json.loads(row["detail"]).get("source") == "compact"]
-    loads = [_load(row, bisect_right(compactions, row["time"])) for row in rows if row["event"] == "InstructionsLoaded"]
+    by_kind: defaultdict[EventKind, list[Row]] = defaultdict(list)
+    for row in select(journal, sql, session, json.dumps(names)):
+        by_kind[kind_of(row["agent"], row["event"])].append(row)
+    compactions = [row["time"] for row in by_kind[EventKind.SESSION_START] if _follows_compaction(row)]
+    load_rows = by_kind[EventKind.INSTRUCTIONS_LOADED]
+    loads = [_load(row, bisect_right(compactions, row["time"])) for row in load_rows]
     present = {(load["compactions"], load["path"]) for load in loads}
-    # Claude Code loads files again only with the next prompt. Until then it is too early to say.
-    went_on = max((bisect_right(compactions, row["time"]) for row in rows if row["event"] != "SessionStart"), default=0)
+    # An agent may load files again only with the next prompt. Until then it is too early to say.
+    went_on = bisect_right(compactions, max((row["time"] for row in load_rows + by_kind[EventKind.PROMPT]), default=0))
     for load in loads:
         if load["compactions"] < went_on:
             load["reloaded"] = (load["compactions"] + 1, load["path"]) in present
     return loads
+
+
+def _follows_compaction(start: Row) -> bool:
+    return bool(json.loads(start["detail"]).get(details.SOURCE) == details.AFTER_COMPACTION)
 
 
 def _load(row: Row, compactions: int) -> Load:
@@ -73,15 +85,15 @@ def _load(row: Row, compactions: int) -> Load:
         "session": row["session"],
         "subagent": row["subagent"] or None,
         "path": row["subject"],
-        "scope": detail.get("memory_type"),
-        "reason": detail.get("load_reason"),
-        "globs": detail.get("globs") or [],
-        "trigger": detail.get("trigger_file_path"),
-        "parent": detail.get("parent_file_path"),
-        "hash": detail.get("hash"),
-        "bytes": detail.get("bytes"),
-        "cut_to": detail.get("cut_to"),
-        "inferred": bool(detail.get("inferred")),
+        "scope": detail.get(details.SCOPE),
+        "reason": detail.get(details.LOAD_REASON),
+        "globs": detail.get(details.GLOBS) or [],
+        "trigger": detail.get(details.TRIGGER_FILE),
+        "parent": detail.get(details.PARENT_FILE),
+        "hash": detail.get(details.HASH),
+        "bytes": detail.get(details.BYTES),
+        "cut_to": detail.get(details.CUT_TO),
+        "inferred": bool(detail.get(details.INFERRED)),
         "compactions": compactions,
         "reloaded": None,
         "repository": row["clone"] or None,

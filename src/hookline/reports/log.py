@@ -6,17 +6,15 @@ from collections.abc import Iterator, Sequence
 import click
 from rich.cells import cell_len
 
-from hookline.agents import AGENTS
-from hookline.agents.base import spec_of
 from hookline.model.event import EventKind
 from hookline.reports.table import GAP, cut, one_line, pad, print_table, terminal_width
 from hookline.reports.words import clock, short_path, short_session
-from hookline.storage import Journal, queries
+from hookline.storage import Journal, details, queries
+from hookline.storage.event_kinds import kind_of
 from hookline.storage.queries import Entry, Filter
 
 _COLOURS = {"block": "red", "error": "red", "ask": "yellow", "report": "yellow", "ok": "green"}
 _COLOURS |= {"failed": "magenta", "denied": "magenta", "invalid": "magenta", "say": "cyan", "tell": "cyan"}
-_TELLING = ("source", "load_reason", "reason", "trigger", "notification_type", "agent_type", "error", "event")
 _HEADERS = ("Time", "Agent", "Session", "Event", "Tool", "Outcome", "ms", "Rules", "Detail")
 _FOLLOWING_WIDTHS = (19, 6, 13, 18, 11, 7, 7, 12, 0)
 _POLL, _PATIENCE = 0.2, 2.0
@@ -25,8 +23,8 @@ _POLL, _PATIENCE = 0.2, 2.0
 def subject(entry: Entry) -> str:
     """The command, the paths, or what else sets the event apart."""
     paths = " ".join(short_path(path, entry["worktree"]) for path in entry["paths"])
-    notes = [str(entry["detail"][key]) for key in _TELLING if entry["detail"].get(key)]
-    notes += ["inferred"] if entry["detail"].get("inferred") else []
+    notes = [str(entry["detail"][key]) for key in details.NOTES if entry["detail"].get(key)]
+    notes += ["inferred"] if entry["detail"].get(details.INFERRED) else []
     notes += ["in a subagent"] if entry["subagent"] and entry["tool"] else []
     text, note = entry["command"] or paths, ", ".join(notes)
     return f"{text} ({note})" if text and note else text or note
@@ -90,18 +88,18 @@ class Printer:
 def follow(journal: Journal, wanted: Filter, after: int) -> Iterator[list[Entry]]:
     """New entries as they come, for ever.
 
-    A running call is held back a moment, so that its before and after are one row. If it runs longer, it is given as
+    A running call waits a moment, so that its before and after are one row. If it runs longer, it is given as
     it stands, and again when it ends.
     """
-    held: dict[int, tuple[float, Entry]] = {}
+    waiting: dict[int, tuple[float, Entry]] = {}
     while True:
         last, now = queries.last_id(journal), time.monotonic()
         # A journal that was set aside starts its ids again.
         for entry in queries.between(journal, wanted, after if after <= last else 0, last):
-            latest = spec_of(AGENTS[entry["agent"]], entry["events"][-1])
-            is_running = latest.kind is EventKind.BEFORE_TOOL and entry["outcome"] != "block"
-            held[entry["id"]] = (now + _PATIENCE * is_running, entry)
+            latest = kind_of(entry["agent"], entry["events"][-1])
+            is_running = latest is EventKind.BEFORE_TOOL and entry["outcome"] != "block"
+            waiting[entry["id"]] = (now + _PATIENCE * is_running, entry)
         after = last
-        if due := [key for key, (deadline, _) in held.items() if deadline <= now]:
-            yield [held.pop(key)[1] for key in due]
+        if due := [key for key, (deadline, _) in waiting.items() if deadline <= now]:
+            yield [waiting.pop(key)[1] for key in due]
         time.sleep(_POLL)

@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
+from hookline.agents.inspecting import StopTerms
+from hookline.agents.inspectors import transcript_formats
+from hookline.agents.site import Site
 from hookline.git import find_repo
 from hookline.redact import redact
 from hookline.reports.words import counted, short_session
 from hookline.storage.queries import iso
-from hookline.system import files
 from hookline.system.places import LAUNCHER
 from hookline.text import fit
 from hookline.transcripts import Loop, Transcript
@@ -19,10 +21,10 @@ MARGIN = 300.0
 """A session that was at work this many seconds before a loop may have left what the hook complains of."""
 
 _NOT_FORCED = {
-    "error": "The hook failed, which does not hold the agent. Mend it: `hookline doctor` checks it.",
+    "error": "The hook failed, which does not block the agent. Fix it: `hookline doctor` checks it.",
     "message": "The hook only shows a message. If the agent went on, a prompt or another hook made it.",
     "output": "The hook's output never reaches the model. If the agent went on, a prompt or another hook made it.",
-    "halt": "The hook halted the agent with `continue: false`.",
+    "halt": "The hook halted the agent with `{terms.halt}`.",
     "block": "Another hook halted the agent, which overrides a block.",
     "context": "Another hook halted the agent, which overrides added context.",
 }
@@ -42,9 +44,14 @@ def describe(
             if key not in unique or loop.count > unique[key][0].count:
                 unique[key] = loop, transcript
     others_at = _company((*asked, *neighbours))
-    name = cache(lambda run, cwd: _codex_hook(run, cwd, env))
+    formats = transcript_formats()
+
+    @cache
+    def label(agent: str, hook: str, cwd: str) -> str:
+        return formats[agent].hook_label(hook, Site.at(cwd if os.path.isdir(cwd) else "/", env))
+
     for loop, transcript in sorted(unique.values(), key=lambda pair: pair[0].start):
-        hook = name(loop.hook, loop.place.cwd) if transcript.agent == "codex" else loop.hook
+        hook = label(transcript.agent, loop.hook, loop.place.cwd)
         others = others_at(loop)
         yield {
             "hook": _cleaned(hook),
@@ -59,7 +66,7 @@ def describe(
             "turns": loop.turns,
             "tool_calls": loop.tool_calls,
             "varied": loop.varied,
-            "cause": _cause(loop, hook, transcript, others),
+            "cause": _cause(loop, hook, transcript, others, formats[transcript.agent].terms),
             "other_sessions": [{"agent": other.agent, "session": session} for session, other in others.items()],
             "agent": transcript.agent,
             "session": loop.place.session,
@@ -107,7 +114,7 @@ def _hours(start: float, end: float) -> range:
     return range(int(start // 3600), int(end // 3600) + 1)
 
 
-def _cause(loop: Loop, hook: str, own: Transcript, others: Mapping[str, Transcript]) -> str:
+def _cause(loop: Loop, hook: str, own: Transcript, others: Mapping[str, Transcript], terms: StopTerms) -> str:
     for session, other in others.items():
         named = sorted(path for path in other.edited - own.edited if _names(loop.message, path))
         if named:
@@ -117,46 +124,32 @@ def _cause(loop: Loop, hook: str, own: Transcript, others: Mapping[str, Transcri
             )
     shared = bool(others and re.search(_ABOUT_THE_TREE, loop.message))
     if not loop.forced:
-        return _NOT_FORCED[loop.kind] + " It may be reporting another session's changes." * (shared and loop.count > 1)
+        hint = " It may be reporting another session's changes." if shared and loop.count > 1 else ""
+        return _NOT_FORCED[loop.kind].format(terms=terms) + hint
     causes = (
-        (LAUNCHER in hook, "A `stop` rule of hookline failed. Its `max_blocks` bounds the loop."),
+        (LAUNCHER in hook, "A `stop` rule of hookline failed. Its `max_blocks` limits the loop."),
         (
             re.search(_BROKEN, loop.message),
             "The hook may be broken: any exit with status 2 counts as a block. `hookline doctor` checks it.",
         ),
-        (shared, "The hook may be blaming this session for another's changes, which it cannot put right."),
+        (shared, "The hook may be blaming this session for another's changes, which it cannot fix."),
         (
             loop.kind == "context",
-            "`additionalContext` at Stop continues the turn, just as a block does. Use `systemMessage` to only inform.",
+            f"`{terms.context}` at a stop continues the turn, as a block does. To only inform, use `{terms.message}`.",
         ),
-        (loop.count == loop.turns, "The hook blocked only once in a turn, so it is doing its job, or nagging."),
+        (loop.count == loop.turns, "The hook blocked only once in a turn, so it is doing its job, or asks too often."),
         (
             not loop.tool_calls,
-            "The hook ignores `stop_hook_active`, and the agent found nothing to do. Let it pass when that is true.",
+            f"The hook ignores `{terms.after_block}`, and the agent found nothing to do. "
+            "Let it pass when that is true.",
         ),
     )
-    limit = "Codex has no limit" if own.agent == "codex" else "each one resets Claude Code's limit"
-    unmet = f"The hook was not satisfied by {counted(loop.tool_calls, 'tool call')}, and {limit}. Give it a budget."
-    return next((cause for holds, cause in causes if holds), unmet)
+    unmet = (
+        f"The hook was not satisfied by {counted(loop.tool_calls, 'tool call')}, and {terms.limit}. Give it a budget."
+    )
+    return next((cause for applies, cause in causes if applies), unmet)
 
 
 def _names(message: str, path: str) -> bool:
     name = os.path.basename(path)
     return name in message and bool(re.search(rf"(?a)(?<![\w.-]){re.escape(name)}(?![\w-])", message))
-
-
-def _codex_hook(run: str, cwd: str, env: Mapping[str, str]) -> str:
-    """A rollout has only "stop:NUMBER:FILE". The command is looked up in that file as it is now."""
-    from hookline.agents.hookjson.simulator.layers import Site, sources
-
-    parts = re.fullmatch(r"([\w-]+):(\d+):(.+)", run)
-    if not parts:
-        return run
-    event, place, path = "Stop" if parts[1] == "stop" else "SubagentStop", int(parts[2]), parts[3]
-    # Codex numbers the handlers of all its files, and within a file these events come last.
-    late = {"SubagentStop": 1, "Stop": 2, "Interrupt": 3}
-    found = sources("codex", Site.at(cwd if os.path.isdir(cwd) else "/", env)) if files.read(path) else []
-    numbered = [each for source in found for each in sorted(source.handlers, key=lambda one: late.get(one.event, 0))]
-    here = [each for each in numbered if each.event == event and each.source.path == path]
-    chosen = here if len(here) == 1 else [each for each in numbered[place : place + 1] if each in here]
-    return f"{chosen[0].label} (in {path})" if chosen else path

@@ -13,10 +13,12 @@ import jinja2
 from hookline import __version__, history
 from hookline.agents import AGENTS
 from hookline.config import Rule
+from hookline.model.event import EventKind
 from hookline.redact import redact
 from hookline.reports.log import subject
 from hookline.reports.words import clock, counted, short_path, short_session
-from hookline.storage import Journal
+from hookline.storage import Journal, details
+from hookline.storage.event_kinds import kind_of
 from hookline.storage.queries import OUTCOMES, Entry, Filter, select
 from hookline.text import visible
 
@@ -35,6 +37,8 @@ _BY_OUTCOME = dict.fromkeys(("block", "ask"), "block") | dict.fromkeys(
     ("failed", "denied", "invalid", "error"), "failed"
 )
 _MOST_FILES = 2000
+_AGENT_COLOURS = 6
+"""How many page.css has."""
 
 
 def render(
@@ -45,7 +49,7 @@ def render(
     rules: Sequence[Rule],
     notice: str = "",
 ) -> str:
-    """`rules` are those in force, and `notice` says what was left out."""
+    """`rules` are the active ones, and `notice` says what was left out."""
     items = sorted((*map(_event_item, entries), *map(_loop_item, loops)), key=lambda item: item["time"])
     lanes = _lanes(items)
     for item in items:
@@ -77,7 +81,7 @@ def render(
         counts=Counter(item["kind"] for item in items),
         span=(items[0]["time"], max(item["time"] + item["seconds"] for item in items)) if items else None,
         lanes=lanes.values(),
-        agents={name: agent.title for name, agent in AGENTS.items()},
+        agents={lane["agent"]: lane["title"] for lane in lanes.values()},
         files=changed[:_MOST_FILES],
         file_count=len(changed),
         fired=fired,
@@ -100,15 +104,18 @@ def _shown(value: Any) -> Any:
 def _kind(entry: Entry) -> str:
     if entry["outcome"] in _BY_OUTCOME:
         return _BY_OUTCOME[entry["outcome"]]
-    if entry["event"] == "UserPromptSubmit" and entry["detail"].get("typed", True):
+    kind = kind_of(entry["agent"], entry["event"])
+    if kind is EventKind.PROMPT and entry["detail"].get(details.TYPED, True):
         return "prompt"
-    return "call" if entry["call"] else "load" if entry["event"] == "InstructionsLoaded" else "other"
+    if entry["call"]:
+        return "call"
+    return "load" if kind is EventKind.INSTRUCTIONS_LOADED else "other"
 
 
 def _event_item(entry: Entry) -> Item:
     root = entry["worktree"]
     facts = {"subagent": entry["subagent"], "folder": short_path(entry["cwd"], root) if entry["cwd"] != root else None}
-    facts |= {key: value for key, value in entry["detail"].items() if key not in ("transcript_path", "file_path")}
+    facts |= {key: value for key, value in entry["detail"].items() if key not in (details.TRANSCRIPT, details.FILE)}
     return {
         "time": round(entry["timestamp"], 3),
         "seconds": entry["seconds"],
@@ -157,7 +164,13 @@ def _lanes(items: Sequence[Item]) -> dict[str, Item]:
             title = AGENTS[item["agent"]].title if item["agent"] in AGENTS else item["agent"]
             lanes[session] = {"index": len(lanes), "session": session, "short": short_session(session)}
             lanes[session] |= {"agent": item["agent"], "title": title, "place": os.path.basename(item["place"])}
+            lanes[session]["colour"] = _colour(item["agent"])
     return lanes
+
+
+def _colour(agent: str) -> str:
+    """The name of a colour in page.css. An agent has the same one on every page."""
+    return f"agent{list(AGENTS).index(agent) % _AGENT_COLOURS}" if agent in AGENTS else "other"
 
 
 def _rule_totals(entries: Sequence[Entry]) -> list[Item]:

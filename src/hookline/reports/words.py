@@ -7,7 +7,7 @@ from hookline.system import files
 
 
 def short_session(session: str) -> str:
-    """Enough to tell sessions apart, and for `--session`. Codex's ids begin with the time, so they need more."""
+    """Enough to tell sessions apart, and for `--session`. A version 7 UUID begins with the time, and needs more."""
     is_uuid = len(session) == 36 and session.count("-") == 4
     if not is_uuid:
         return session[:13]

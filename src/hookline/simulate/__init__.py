@@ -1,11 +1,15 @@
-"""What an agent would do with any hook: which it loads, which match, how it runs them and reads their replies.
+"""Any agent's simulator, reached by the agent's name. `try`, the demo and the pytest fixture come in here.
 
-This module holds the part that needs no settings and starts no process: `events` builds what a hook is sent, and
-`outcome` says what its reply does. `layers`, `matching` and `running` are the rest.
+`events` builds what a hook is sent, and `outcome` says what its reply does.
 """
 
-from hookline.agents.hookjson.simulator import events
-from hookline.agents.hookjson.simulator.replies import merge, outcome, read_reply
+from hookline.agents.inspectors import simulator_of
 from hookline.agents.outcomes import Outcome, Problem, Reply
+from hookline.simulate import events
 
-__all__ = ["Outcome", "Problem", "Reply", "events", "merge", "outcome", "read_reply"]
+__all__ = ["Outcome", "Problem", "Reply", "events", "outcome"]
+
+
+def outcome(agent: str, event: str, *replies: Reply | tuple[int, str, str]) -> Outcome:
+    """What the agent does when its hooks reply so: each with an exit status, stdout and stderr."""
+    return simulator_of(agent).outcome(event, [Reply(*reply) for reply in replies])

@@ -9,14 +9,18 @@ from sqlite3 import Row
 from typing import Any, NamedTuple
 
 from hookline.agents import AGENTS
+from hookline.model.event import EventKind
+from hookline.storage import details
 from hookline.storage.database import Journal
+from hookline.storage.event_kinds import kind_of
 
 Entry = dict[str, Any]
+_Clause = tuple[str, Sequence[Any]]
+"""A piece of SQL, and its values. With no values, the filter does not ask for it."""
 
 OUTCOMES = ("block", "ask", "error", "invalid", "denied", "failed", "report", "say", "tell", "ok", "pass")
 """Strongest first. A call has the strongest outcome of its events."""
 
-_SHELLS = {tool for agent in AGENTS.values() for tool in agent.shell_tools}
 _LONGEST_PAGE = 4096
 
 
@@ -94,33 +98,46 @@ def _search(journal: Journal, wanted: Filter, last: int) -> Iterator[Entry]:
 
 def conditions(wanted: Filter) -> tuple[str, list[Any]]:
     """A WHERE clause for the events table, and its values. A `+` keeps SQLite from choosing that column's index."""
+    # Each condition on an event may be true of a different event of one call, so SQL gets only the first that is set.
+    of_an_event = [clause for clause in _event_clauses(wanted) if clause[1]][:1]
+    chosen = of_an_event + [clause for clause in _call_clauses(wanted) if clause[1]]
+    return " AND ".join(sql for sql, _ in chosen) or "1", [value for _, values in chosen for value in values]
 
-    def among(column: str, names: Sequence[str]) -> tuple[str, Sequence[Any]]:
-        return f"{column} IN ({_slots(names)})", names
 
-    is_rare = wanted.outcomes and not {"pass", "ok"}.intersection(wanted.outcomes)
-    has_better_index = wanted.session or wanted.rules or wanted.text or is_rare
+def _call_clauses(wanted: Filter) -> list[_Clause]:
+    """What is the same for every event of a call."""
+    has_better_index = wanted.session or wanted.rules or wanted.text or _rare_outcomes(wanted)
     tools = [*wanted.tools, *(tool for tool, names in _aliases() if set(names) & set(wanted.tools))]
-    of_the_call = [
+    return [
         ("+clone = ?" if has_better_index else "clone = ?", [] if wanted.clone is None else [wanted.clone]),
         ("session >= ? AND session < ?", [wanted.session, wanted.session + "\U0010ffff"] if wanted.session else []),
-        among("agent", wanted.agents),
-        among("tool COLLATE NOCASE", tools),
+        _among("agent", wanted.agents),
+        _among("tool COLLATE NOCASE", tools),
         ("+time >= ?", [] if wanted.since is None else [wanted.since]),
         ("+time <= ?", [] if wanted.until is None else [wanted.until]),
     ]
-    # These may each hold for a different event of one call, so SQL gets only the first that is set.
+
+
+def _event_clauses(wanted: Filter) -> list[_Clause]:
+    """The clause that leaves the fewest rows comes first."""
     like, said = _loosely(wanted.text), "SELECT uid FROM firings WHERE message LIKE ?"
-    of_an_event = [
-        among("outcome NOT IN ('pass', 'ok') AND outcome", wanted.outcomes if is_rare else ()),
+    return [
+        _among("outcome NOT IN ('pass', 'ok') AND outcome", _rare_outcomes(wanted)),
         (f"uid IN (SELECT uid FROM firings WHERE rule IN ({_slots(wanted.rules)}))", wanted.rules),
         # EXISTS is worked out once, and most often spares a look-up for each event.
         (f"(subject LIKE ? OR EXISTS ({said}) AND uid IN ({said}))", [like] * 3 if wanted.text else []),
-        among("outcome", wanted.outcomes),
-        among("event", wanted.events),
+        _among("outcome", wanted.outcomes),
+        _among("event", wanted.events),
     ]
-    chosen = [pair for pair in of_an_event if pair[1]][:1] + [pair for pair in of_the_call if pair[1]]
-    return " AND ".join(sql for sql, _ in chosen) or "1", [value for _, values in chosen for value in values]
+
+
+def _rare_outcomes(wanted: Filter) -> Sequence[str]:
+    """The wanted outcomes, if the index of rare outcomes covers them all."""
+    return wanted.outcomes if {"pass", "ok"}.isdisjoint(wanted.outcomes) else ()
+
+
+def _among(column: str, names: Sequence[str]) -> _Clause:
+    return f"{column} IN ({_slots(names)})", names
 
 
 def _loosely(text: str) -> str:
@@ -158,12 +175,18 @@ def _events_of_call(journal: Journal, row: Row) -> list[Row]:
     sql = "SELECT * FROM events WHERE session = ? AND call = ? ORDER BY +id"
     group: list[Row] = []
     for member in journal.query(sql, row["session"], row["call"]):
-        if member["event"].startswith("Pre") and any(earlier["event"] == member["event"] for earlier in group):
+        if _starts_again(member, group):
             if member["id"] > row["id"]:
                 break
             group = []
         group.append(member)
     return group or [row]
+
+
+def _starts_again(row: Row, group: Sequence[Row]) -> bool:
+    """Under an unknown agent, any event may be the one before a call."""
+    may_start = row["agent"] not in AGENTS or kind_of(row["agent"], row["event"]) is EventKind.BEFORE_TOOL
+    return may_start and any(earlier["event"] == row["event"] for earlier in group)
 
 
 def _firings(journal: Journal, rows: Iterable[Row]) -> dict[str, list[dict[str, Any]]]:
@@ -178,9 +201,7 @@ def _firings(journal: Journal, rows: Iterable[Row]) -> dict[str, list[dict[str, 
 def _entry(group: Sequence[Row], firings: dict[str, list[dict[str, Any]]]) -> Entry:
     first = group[0]
     detail = {key: value for row in group for key, value in json.loads(row["detail"]).items()}
-    subject = next((row["subject"] for row in group if row["subject"]), "")
-    is_command = first["tool"] in _SHELLS
-    paths = [] if is_command or not subject else subject.split("\n")
+    command, paths = _subject(group, detail.pop(details.PATHS, None))
     outcomes = [row["outcome"] for row in group]
     return {
         "time": iso(first["time"]),
@@ -191,8 +212,8 @@ def _entry(group: Sequence[Row], firings: dict[str, list[dict[str, Any]]]) -> En
         "events": [row["event"] for row in group],
         "tool": first["tool"] or None,
         "cwd": first["cwd"],
-        "command": subject if is_command else None,
-        "paths": detail.pop("paths", None) or paths,
+        "command": command,
+        "paths": paths,
         "outcome": next((outcome for outcome in OUTCOMES if outcome in outcomes), outcomes[-1]),
         "outcomes": outcomes,
         "ms": round(sum(row["ms"] for row in group), 3),
@@ -205,6 +226,19 @@ def _entry(group: Sequence[Row], firings: dict[str, list[dict[str, Any]]]) -> En
         "timestamp": first["time"],
         "seconds": round(group[-1]["time"] - first["time"], 3),
     }
+
+
+def _subject(group: Sequence[Row], edited: list[str] | None) -> tuple[str | None, list[str]]:
+    """The command or the paths. The journal keeps both in one column, and the tool says which it is."""
+    if edited:
+        return None, edited
+    agent, tool = AGENTS.get(group[0]["agent"]), group[0]["tool"]
+    subject = next((row["subject"] for row in group if row["subject"]), "")
+    # Any tool of an unknown agent may be a shell, and `export` sends paths out but no commands.
+    is_shell = tool in agent.shell_tools if agent else bool(tool)
+    if is_shell:
+        return subject, []
+    return None, subject.split("\n") if subject else []
 
 
 def _slots(values: Sequence[Any]) -> str:

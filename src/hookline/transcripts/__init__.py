@@ -1,7 +1,7 @@
-"""The agents' own logs, read for what Stop hooks did.
+"""The agents' own logs, read for what hooks did at stops.
 
 The one idea: each agent's reader turns records into the same few happenings, and one tracker groups those into loops.
-Neither format is a published interface, so a line that cannot be understood is counted and skipped.
+No format is a published interface, so a line that cannot be understood is counted and skipped.
 """
 
 from hookline.transcripts.find import folder_of, transcripts_of

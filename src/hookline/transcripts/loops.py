@@ -1,4 +1,4 @@
-"""Grouping what Stop hooks said into loops."""
+"""Grouping what hooks said at stops into loops."""
 
 import re
 import sys
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from hookline.agents.happenings import Answer, Kind, Place, Stop
+from hookline.agents.happenings import HookAnswer, Kind, Place, StopAttempt
 
 _LONGEST_MESSAGE = 4000
 _FEWEST_VARIED = 3
@@ -59,7 +59,7 @@ class Tracker:
         self._open: dict[_Key, _Open] = {}
         self._last_stop: list[Loop] = []
 
-    def stop(self, stop: Stop, time: float, place: Place) -> None:
+    def stop(self, stop: StopAttempt, time: float, place: Place) -> None:
         self._stops, self._running = self._stops + 1, 0
         self._last_stop = [self._add(answer, stop.forced, time, place) for answer in dict.fromkeys(stop.answers)]
         if not stop.forced:
@@ -100,7 +100,7 @@ class Tracker:
         self.new_turn()
         return self._loops
 
-    def _add(self, answer: Answer, stop_was_forced: bool, time: float, place: Place) -> Loop:
+    def _add(self, answer: HookAnswer, stop_was_forced: bool, time: float, place: Place) -> Loop:
         message = sys.intern(answer.message[:_LONGEST_MESSAGE])
         forced = stop_was_forced and answer.kind in ("block", "context")
         key = (answer.hook, answer.kind, _TIMINGS.sub("0", message), forced)

@@ -2,20 +2,18 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import BinaryIO
 
-from hookline.agents.claude import transcript as claude
-from hookline.agents.codex import transcript as codex
-from hookline.agents.happenings import Edit, Happening, Place, Record, Stop
+from hookline.agents.happenings import FileEdited, Happening, Place, Record, StopAttempt
+from hookline.agents.inspecting import TranscriptFormat
+from hookline.agents.inspectors import transcript_formats
 from hookline.transcripts.loops import Loop, Tracker
 
 GAP = 600.0
 """Seconds of silence that end a loop."""
 
-_AGENTS = dict.fromkeys(claude.TYPES, "claude") | dict.fromkeys(codex.TYPES, "codex")
 _LONGEST_LINE = 4 << 20
 _PAUSE = 120.0
 _MISSHAPEN = (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError)
@@ -45,7 +43,8 @@ class Transcript:
 def read(path: str, gap: float = GAP, advance: Callable[[int], None] = lambda _: None) -> Transcript:
     """`advance` hears how many more bytes have been read."""
     transcript, tracker = Transcript(path), Tracker(gap)
-    readers: dict[str, claude.Reader | codex.Reader] = {"claude": claude.Reader(), "codex": codex.Reader()}
+    formats = transcript_formats()
+    readers = {agent: each.reader() for agent, each in formats.items()}
     place, time = Place("", ""), 0.0
 
     def apply(happenings: Iterable[Happening]) -> None:
@@ -54,9 +53,9 @@ def read(path: str, gap: float = GAP, advance: Callable[[int], None] = lambda _:
             match happening:
                 case Place():
                     place = place if place == happening else happening
-                case Stop():
+                case StopAttempt():
                     tracker.stop(happening, time, place)
-                case Edit(edited):
+                case FileEdited(edited):
                     transcript.edited.add(edited)
                 case "call":
                     tracker.call()
@@ -68,16 +67,16 @@ def read(path: str, gap: float = GAP, advance: Callable[[int], None] = lambda _:
                     tracker.new_turn()
 
     with open(path, "rb") as file:
-        for record in records(file, transcript.skipped, advance):
+        for agent, record in records(file, formats, transcript.skipped, advance):
             try:
-                now = datetime.fromisoformat(record["timestamp"]).timestamp() if "timestamp" in record else time
-                happenings = list(readers[_AGENTS[record["type"]]].feed(record))
+                now = formats[agent].time(record) or time
+                happenings = list(readers[agent].feed(record))
             except _MISSHAPEN:
                 transcript.skipped["damaged"] += 1
                 continue
             if abs(now - time) > gap:
                 tracker.silence()
-            time, transcript.agent = now, _AGENTS[record["type"]]
+            time, transcript.agent = now, agent
             apply(happenings)
             _extend(transcript.stretches, place, time)
     try:
@@ -88,8 +87,13 @@ def read(path: str, gap: float = GAP, advance: Callable[[int], None] = lambda _:
     return transcript
 
 
-def records(file: BinaryIO, skipped: Counter[str], advance: Callable[[int], None] = lambda _: None) -> Iterator[Record]:
-    """The lines that are objects of a known type. The others are counted."""
+def records(
+    file: BinaryIO,
+    formats: Mapping[str, TranscriptFormat],
+    skipped: Counter[str],
+    advance: Callable[[int], None] = lambda _: None,
+) -> Iterator[tuple[str, Record]]:
+    """The lines that some agent recognises, each with that agent's name. The others are counted."""
     while line := file.readline(_LONGEST_LINE):
         advance(len(line))
         if len(line) == _LONGEST_LINE and not line.endswith(b"\n"):
@@ -103,10 +107,18 @@ def records(file: BinaryIO, skipped: Counter[str], advance: Callable[[int], None
             except _MISSHAPEN:
                 skipped["damaged"] += 1
                 continue
-            if isinstance(record, dict) and str(record.get("type")) in _AGENTS:
-                yield record
+            if agent := _author(record, formats):
+                yield agent, record
             else:
                 skipped["unknown"] += 1
+
+
+def _author(record: object, formats: Mapping[str, TranscriptFormat]) -> str:
+    if isinstance(record, dict):
+        for agent, transcripts in formats.items():
+            if transcripts.recognises(record):
+                return agent
+    return ""
 
 
 def _extend(stretches: list[Stretch], place: Place, time: float) -> None:

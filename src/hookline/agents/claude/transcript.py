@@ -4,13 +4,17 @@ A stop leaves an attachment for most answers, and then a summary. In the summary
 hook halted the agent, and `level` is always "suggestion": neither says whether the agent was made to go on.
 """
 
+import glob
 import json
-from collections.abc import Iterator
+import os
+import re
+from collections.abc import Iterator, Sequence
 
 from hookline.agents.claude.tools import EDITORS
-from hookline.agents.happenings import Answer, Edit, Happening, Kind, Place, Record, Stop
+from hookline.agents.happenings import FileEdited, Happening, HookAnswer, Kind, Place, Record, StopAttempt
+from hookline.agents.hookjson.transcripts import JsonTranscripts, stop_terms, transcripts_under
 
-TYPES = frozenset(
+_TYPES = frozenset(
     {
         *("user", "assistant", "system", "attachment", "summary", "progress", "queue-operation", "last-prompt"),
         *("file-history-snapshot", "custom-title", "ai-title", "permission-mode", "mode", "cost-state", "atis-latch"),
@@ -32,7 +36,27 @@ _ATTACHMENTS: dict[str, tuple[Kind, str]] = {
 }
 
 
-class Reader:
+class ClaudeTranscripts(JsonTranscripts):
+    record_types = _TYPES
+    terms = stop_terms(limit="each one resets Claude Code's limit")
+
+    def find(self, folder: str, roots: Sequence[str] | None) -> Iterator[str]:
+        projects = sorted(glob.glob(f"{glob.escape(folder)}/projects/*"))
+        if roots is not None:
+            # A project's folder is named after its directory, but loses all letters outside ASCII, and may be cut.
+            starts = tuple(_letters(root)[:80] for root in roots)
+            projects = [each for each in projects if _letters(os.path.basename(each)).startswith(starts)]
+        return transcripts_under(projects)
+
+    def directory(self, record: Record) -> str:
+        cwd = record.get("cwd")
+        return cwd if isinstance(cwd, str) else ""
+
+    def reader(self) -> "ClaudeReader":
+        return ClaudeReader()
+
+
+class ClaudeReader:
     def __init__(self) -> None:
         self._attachments: list[Record] = []
         self._feedback: list[str] = []
@@ -49,74 +73,103 @@ class Reader:
             self._attachments.append(record["attachment"])
         elif record["type"] == "assistant":
             yield from self.finish()
-            for call in (block for block in _blocks(record) if block["type"] == "tool_use"):
-                yield "call"
-                if path := call["input"].get(EDITORS.get(call["name"])):
-                    yield Edit(str(path))
+            yield from _calls(record)
         elif record["type"] == "user":
-            for block in _blocks(record):
-                if block["type"] == "tool_result":
-                    yield "result"
-            texts = [block["text"] for block in _blocks(record) if block["type"] == "text"]
-            if texts and texts[0].startswith(_FEEDBACK) and "promptSource" not in record:
-                self._feedback.append(texts[0].removeprefix(_FEEDBACK))
-            elif texts and not record.get("isMeta") and not record.get("isCompactSummary"):
-                yield from self.finish()
-                yield "new turn"
+            yield from self._user_message(record)
 
     def finish(self) -> Iterator[Happening]:
-        """A subagent's stop has no summary, and a damaged line may have held one."""
+        """A subagent's stop has no summary, and a summary may have been on a damaged line."""
         if self._feedback or self._attachments:
             yield self._stop({"hookErrors": self._feedback})
 
-    def _stop(self, summary: Record) -> Stop:
+    def _user_message(self, record: Record) -> Iterator[Happening]:
+        """A tool's result and a hook's feedback are also written as the user's messages."""
+        blocks = _blocks(record)
+        for block in blocks:
+            if block["type"] == "tool_result":
+                yield "result"
+        texts = [block["text"] for block in blocks if block["type"] == "text"]
+        if texts and texts[0].startswith(_FEEDBACK) and "promptSource" not in record:
+            self._feedback.append(texts[0].removeprefix(_FEEDBACK))
+        elif texts and not record.get("isMeta") and not record.get("isCompactSummary"):
+            yield from self.finish()
+            yield "new turn"
+
+    def _stop(self, summary: Record) -> StopAttempt:
         attachments, self._attachments, self._feedback = self._attachments, [], []
-        ran = summary.get("hookInfos") or []
-        commands = [str(info.get("command") or info.get("promptText") or _UNNAMED) for info in ran]
-        # A hook that blocked has no duration.
-        untimed = [command for command, info in zip(commands, ran, strict=True) if "durationMs" not in info]
+        commands = [_command(info) for info in summary.get("hookInfos") or ()]
         attached = [answer for attachment in attachments for answer in _attached(attachment, attachments, commands)]
-        failures = {answer.message for answer in attached if answer.kind == "error"}
-        answers = list(attached)
-        for index, text in enumerate(summary.get("hookErrors") or ()):
-            if index not in (summary.get("failedHookErrorIndexes") or ()) and text.strip() not in failures:
-                answers.append(_block(text, attachments, untimed or commands))
-            elif not failures:
-                answers.append(Answer(_either(commands), "error", text.strip()))
-        contexts = summary.get("hookAdditionalContext") or ()
-        halts = [summary.get("stopReason") or ""] if summary.get("preventedContinuation") else []
-        summarised: dict[Kind, list[str]] = {"context": list(contexts), "halt": halts}
-        for kind, texts in summarised.items():
-            if all(answer.kind != kind for answer in attached):
-                answers += [Answer(_either(commands), kind, text.strip()) for text in texts]
+        answers = [
+            *attached,
+            *_errors(summary, attachments, attached, commands),
+            *_summarised(summary, attached, commands),
+        ]
         if summary.get("hasOutput") and not answers and not attachments:
-            answers.append(Answer(_either(commands), "output", ""))
-        return Stop(tuple(answers))
+            answers.append(HookAnswer(_either(commands), "output", ""))
+        return StopAttempt(tuple(answers))
 
 
-def _attached(attachment: Record, others: list[Record], commands: list[str]) -> Iterator[Answer]:
+def _calls(record: Record) -> Iterator[Happening]:
+    for block in _blocks(record):
+        if block["type"] == "tool_use":
+            yield "call"
+            if path := block["input"].get(EDITORS.get(block["name"])):
+                yield FileEdited(str(path))
+
+
+def _command(info: Record) -> str:
+    return str(info.get("command") or info.get("promptText") or _UNNAMED)
+
+
+def _errors(
+    summary: Record, attachments: list[Record], attached: list[HookAnswer], commands: list[str]
+) -> Iterator[HookAnswer]:
+    """The summary lists blocks and failures together, as errors."""
+    # A hook that blocked has no duration.
+    untimed = [_command(info) for info in summary.get("hookInfos") or () if "durationMs" not in info]
+    failures = {answer.message for answer in attached if answer.kind == "error"}
+    for index, error in enumerate(summary.get("hookErrors") or ()):
+        if index not in (summary.get("failedHookErrorIndexes") or ()) and error.strip() not in failures:
+            yield _block(error, attachments, untimed or commands)
+        elif not failures:
+            yield HookAnswer(_either(commands), "error", error.strip())
+
+
+def _summarised(summary: Record, attached: list[HookAnswer], commands: list[str]) -> Iterator[HookAnswer]:
+    """Context and a halt, where no attachment has told of them already."""
+    known = {answer.kind for answer in attached}
+    if "context" not in known:
+        for context in summary.get("hookAdditionalContext") or ():
+            yield HookAnswer(_either(commands), "context", context.strip())
+    if "halt" not in known and summary.get("preventedContinuation"):
+        yield HookAnswer(_either(commands), "halt", (summary.get("stopReason") or "").strip())
+
+
+def _attached(attachment: Record, others: list[Record], commands: list[str]) -> Iterator[HookAnswer]:
     if attachment["type"] not in _ATTACHMENTS:
         return
     kind, field = _ATTACHMENTS[attachment["type"]]
     given = attachment.get(field) or ("It timed out, or was cancelled." if kind == "error" else [])
     for text in given if isinstance(given, list) else [given]:
         printers = (other.get("command") for other in others if _printed(text, other.get("stdout") or ""))
-        yield Answer(str(attachment.get("command") or next(printers, None) or _either(commands)), kind, text.strip())
+        yield HookAnswer(
+            str(attachment.get("command") or next(printers, None) or _either(commands)), kind, text.strip()
+        )
 
 
 def _printed(text: str, stdout: str) -> bool:
     return any(json.dumps(text, ensure_ascii=escaped) in stdout for escaped in (True, False))
 
 
-def _block(text: str, attachments: list[Record], commands: list[str]) -> Answer:
+def _block(text: str, attachments: list[Record], commands: list[str]) -> HookAnswer:
     for block in (attachment.get("blockingError") or {} for attachment in attachments):
         if block.get("blockingError") == text and not text.startswith(f"[{block.get('command')}]: "):
-            return Answer(str(block.get("command") or _either(commands)), "block", text.strip())
-    # After exit status 2 the text is "[command]: stderr", and the command may hold anything.
+            return HookAnswer(str(block.get("command") or _either(commands)), "block", text.strip())
+    # After exit status 2 the text is "[command]: stderr", and the command may contain anything.
     for command in commands or [text[1:].partition("]: ")[0]]:
         if text.startswith(f"[{command}]: "):
-            return Answer(command, "block", text[len(command) + 4 :].strip())
-    return Answer(_either(commands), "block", text.strip())
+            return HookAnswer(command, "block", text[len(command) + 4 :].strip())
+    return HookAnswer(_either(commands), "block", text.strip())
 
 
 def _either(commands: list[str]) -> str:
@@ -126,3 +179,7 @@ def _either(commands: list[str]) -> str:
 def _blocks(record: Record) -> list[Record]:
     content = record.get("message", {}).get("content", [])
     return [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
+
+
+def _letters(name: str) -> str:
+    return re.sub("[^A-Za-z0-9]", "", name)

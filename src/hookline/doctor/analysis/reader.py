@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
-from hookline.agents.hookjson.simulator.layers import Site
+from hookline.agents import AGENTS
 from hookline.agents.hookjson.simulator.settings import Handler
+from hookline.agents.site import Site
 from hookline.doctor.analysis import values
 from hookline.doctor.analysis.steps import (
     Arm,
@@ -56,7 +57,7 @@ class Setting(NamedTuple):
         folders = {
             "root": self.site.root,
             "env:HOME": self.site.home,
-            "env:CODEX_HOME": self.site.folder("codex"),
+            "env:CODEX_HOME": AGENTS["codex"].files(self.site.home, self.site.env).folder,
             "env:CLAUDE_PROJECT_DIR": self.site.directory,
         } | {f"env:{name}": self.handler.source.plugin_root for name in self.env if name.endswith("PLUGIN_ROOT")}
         whole = os.path.join(cwd, path) if values.is_relative(path) else path

@@ -11,7 +11,7 @@ from hookline.doctor.analysis.reader import DEEPEST, Setting
 from hookline.doctor.analysis.shell_commands import Truth
 from hookline.doctor.analysis.shell_syntax import (
     REDIRECTS,
-    Stage,
+    PipelineStage,
     flatten,
     pieces_of_test,
     split,
@@ -86,7 +86,7 @@ class Shell(Words):
             truth = self._chain(split(chain, ("&&", "||")), inner)
         return truth
 
-    def _chain(self, pipelines: list[list[Stage]], frame: Frame) -> Truth:
+    def _chain(self, pipelines: list[list[PipelineStage]], frame: Frame) -> Truth:
         """Pipelines joined by `&&` and `||`."""
         mark, truth, operator, source = len(self.seen), None, "", ""
         inner, fork = frame, 0
@@ -108,7 +108,7 @@ class Shell(Words):
             operator, source = stages[-1].operator, text_of(stages[-1].node)
         return truth
 
-    def _pipeline(self, stages: list[Stage], frame: Frame) -> Truth:
+    def _pipeline(self, stages: list[PipelineStage], frame: Frame) -> Truth:
         if len(stages) == 1:
             return self._stage(stages[0], frame)
         given, first = frame.stdin, len(self.sketch.steps)
@@ -124,7 +124,7 @@ class Shell(Words):
             self.status = made_from("⟦out:checker⟧") if self.pipefail else PIPED_AWAY
         return None
 
-    def _stage(self, stage: Stage, frame: Frame) -> Truth:
+    def _stage(self, stage: PipelineStage, frame: Frame) -> Truth:
         node = stage.node
         self.move_to(node.start_point.row + 1)
         frame, more = self._redirected([*(c for c in node.children if c.type in REDIRECTS), *stage.redirects], frame)
@@ -135,7 +135,7 @@ class Shell(Words):
                 words, self.status = self._test(node, frame), made_from()
                 return shell_commands.test(self, frame, words)
             case "negated_command":
-                negated = self._stage(Stage(node.named_children[0], []), frame._replace(fate="tested"))
+                negated = self._stage(PipelineStage(node.named_children[0], []), frame._replace(fate="tested"))
                 return None if negated is None else not negated
             case "variable_assignment" | "variable_assignments" | "declaration_command":
                 self._assignments(node, frame)
@@ -193,7 +193,7 @@ class Shell(Words):
             outer, frame = (self.file, self.heredocs, self.line), self.scope(frame)
             body, self.file, self.heredocs = self.functions[name]
             self.callers.append((frame.scopes[-1], frame.fate))
-            self._stage(Stage(body, []), frame)
+            self._stage(PipelineStage(body, []), frame)
             self.callers.pop()
             self.file, self.heredocs, self.line = outer
         return None

@@ -205,7 +205,7 @@ def _source(shell: "Shell", frame: Frame, args: Words) -> Truth:
 
 def _eval(shell: "Shell", frame: Frame, args: Words) -> Truth:
     if any(values.field_of(word) for word in re.findall("⟦[^⟦⟧]*⟧", " ".join(args))):
-        shell.flaw(frame, "injection", "It passes the payload's text to eval, which runs whatever that holds.")
+        shell.flaw(frame, "injection", "It passes the payload's text to eval, which runs whatever is in it.")
     shell.add(Call(shell.at(frame), ("eval", *args)))
     shell.sketch.loads_variables = True
     return None

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 REDIRECTS = ("file_redirect", "herestring_redirect")
 
 
-class Stage(NamedTuple):
+class PipelineStage(NamedTuple):
     """One command of a pipeline, and the operator after it."""
 
     node: "Node"
@@ -32,20 +32,20 @@ def syntax_error(code: str) -> tuple[int, str] | None:
     return (int(found[1]), found[2]) if result.status and found else None
 
 
-def flatten(nodes: "Sequence[Node]") -> list[Stage]:
+def flatten(nodes: "Sequence[Node]") -> list[PipelineStage]:
     """tree-sitter nests `a | b && c > f` wrongly, so lists and pipelines are taken apart here and grouped anew."""
-    stages: list[Stage] = []
+    stages: list[PipelineStage] = []
 
     def visit(node: "Node") -> None:
         if node.type in ("list", "pipeline", "redirected_statement"):
             if node.children[0].type in REDIRECTS:
-                stages.append(Stage(node.children[0].children[0], []))
+                stages.append(PipelineStage(node.children[0].children[0], []))
             for child in node.children:
                 visit(child)
         elif node.type in REDIRECTS and stages:
             stages[-1].redirects.append(node)
         elif node.is_named and node.type != "comment":
-            stages.append(Stage(node, []))
+            stages.append(PipelineStage(node, []))
         elif node.type in ("&&", "||", "|", "|&", "&") and stages:
             stages[-1] = stages[-1]._replace(operator=node.type)
 
@@ -54,8 +54,8 @@ def flatten(nodes: "Sequence[Node]") -> list[Stage]:
     return stages
 
 
-def split(stages: list[Stage], operators: tuple[str, ...]) -> list[list[Stage]]:
-    groups: list[list[Stage]] = [[]]
+def split(stages: list[PipelineStage], operators: tuple[str, ...]) -> list[list[PipelineStage]]:
+    groups: list[list[PipelineStage]] = [[]]
     for stage in stages:
         groups[-1].append(stage)
         if stage.operator in operators:

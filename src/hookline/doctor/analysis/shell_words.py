@@ -163,7 +163,7 @@ class Words(Reader):
         return value if operator in ("}", ":?", "?") else made_from(value, operand)
 
     def _quoting(self, parts: "list[Node]") -> Edit | None:
-        """The mend, if this is the handler's own command: quotes round each expansion."""
+        """The fix, if this is the handler's own command: quotes round each expansion."""
         if self.command is None or "<<" in self.command or "`" in self.command:
             return None
         spans = [(part.start_byte, part.end_byte) for part in parts if part.type in _EXPANSIONS]

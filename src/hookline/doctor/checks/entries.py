@@ -36,7 +36,7 @@ def check(handler: Handler, takes_long: bool) -> Iterator[Finding]:
 
 
 def _found(handler: Handler, code: str, key: str, message: str, note: bool = False, new: object = None) -> Finding:
-    """`new` is the value that mends it."""
+    """`new` is the value that fixes it."""
     source = handler.source
     in_group = key == "matcher" and key not in handler.fields
     pointer: Pointer = (*(handler.pointer[:3] if in_group else handler.pointer), key)
@@ -60,7 +60,7 @@ def _matcher(handler: Handler) -> Iterator[Finding]:
         elif "/" in matcher:
             message = f'FileChanged tests the matcher against the base name, which "{matcher}" never fits.'
             yield _found(handler, "matcher-never", "matcher", message)
-    elif (names := matching.plain_names(handler.agent, handler.event, matcher)) is not None:
+    elif (names := matching.plain_names(handler)) is not None:
         yield from _names(handler, [name for name in names if name])
     else:
         yield from _regex(handler)
@@ -101,7 +101,7 @@ def _names(handler: Handler, names: list[str]) -> Iterator[Finding]:
 
 def _regex(handler: Handler) -> Iterator[Finding]:
     matcher, known = handler.matcher, _known_values(handler)
-    if not (pattern := matching.regex(handler.agent, matcher)):
+    if not (pattern := matching.regex(handler)):
         message = f'"{matcher}" is not a regex that {handler.agent.title} can read, so it matches nothing.'
         yield _found(handler, "matcher-never", "matcher", message)
         return
@@ -132,11 +132,7 @@ def _condition(handler: Handler) -> Iterator[Finding]:
     elif not parsed or re.search(r"\)\s*(?:\||,|&&|or )|\w\|\w.*\*|\*\|", rule):
         yield _found(handler, "if-never", "if", f'"if" takes one permission rule, and "{rule}" never matches.')
     elif not parsed[1].startswith("mcp__"):
-        tools = [
-            tool
-            for tool in _known_values(handler)
-            if matching.matches(handler.agent, handler.event, handler.matcher, tool)
-        ]
+        tools = [tool for tool in _known_values(handler) if matching.matches(handler, tool)]
         rules = [str(other.fields.get("if")) for other in handler.source.handlers if other.event == handler.event]
         if parsed[1] not in (*tools, *_FORMER_TOOLS.split()):
             yield _found(handler, "if-never", "if", f'No call that the matcher lets through fits "{rule}".')
@@ -175,7 +171,7 @@ def _timeout(handler: Handler, takes_long: bool) -> Iterator[Finding]:
     if not isinstance(given, int | float) or isinstance(given, bool):
         return
     if given >= 1000 and (given % 500 == 0 or given % 60 or given > 7200):
-        message = f"A timeout is in seconds, so a stuck hook holds the agent for {given / 60:,.0f} minutes."
+        message = f"A timeout is in seconds, so a stuck hook blocks the agent for {given / 60:,.0f} minutes."
         # A test run that works today must not be cut down to a few seconds.
         safe = given % 1000 == 0 and not (takes_long and given < 120_000)
         yield _found(handler, "timeout-in-ms", "timeout", message, new=int(given // 1000) if safe else None)

@@ -80,7 +80,7 @@ def variables(hook: Hook) -> Iterator[Finding]:
     for name, step in {step.name: step for step in reversed(hook.sketch.all(Variable))}.items():
         if name in hook.setting.env or name in assigned:
             continue
-        # A bare name such as $FILE is the person's own, unless the hook has no other way to its input.
+        # A bare name such as $FILE is the user's own, unless the hook has no other way to its input.
         wants_input = all_read and (not has_input or (step.at.file == hook.handler.source.path and not step.optional))
         if name in _ONLY_SOMETIMES:
             always_needed = name == "CLAUDE_ENV_FILE" and not hook.mentions("hook_event_name")

@@ -6,9 +6,10 @@ import os
 import re
 from collections.abc import Iterator
 
-from hookline.agents.hookjson.agents import JSON_AGENTS
+from hookline.agents.hookjson.agents import JSON_AGENTS, json_simulator
 from hookline.agents.hookjson.simulator import layers
 from hookline.agents.hookjson.simulator.settings import Source, load
+from hookline.agents.site import Site
 from hookline.doctor.findings import Edit, Finding, finding
 from hookline.errors import nearest
 
@@ -40,7 +41,7 @@ _MEANT = {
 }
 
 
-def check(agent: str, site: layers.Site, sources: list[Source]) -> Iterator[Finding]:
+def check(agent: str, site: Site, sources: list[Source]) -> Iterator[Finding]:
     for source in sources:
         yield from _defects(source)
         yield from _events(source)
@@ -107,24 +108,24 @@ def _switched_off(source: Source, sources: list[Source]) -> Iterator[Finding]:
         yield finding("codex-untrusted", source.path, new[0].line, message, note=not some_are)
 
 
-def _not_read(agent: str, site: layers.Site, sources: list[Source]) -> Iterator[Finding]:
+def _not_read(agent: str, site: Site, sources: list[Source]) -> Iterator[Finding]:
     in_project, at_home = (names.split() for names in _NOT_READ[agent])
     read = {os.path.realpath(source.path) for source in sources}
     paths = [*(f"{site.directory}/{name}" for name in in_project), *(f"{site.home}/{name}" for name in at_home)]
     for path in dict.fromkeys(paths):
-        stray = load(JSON_AGENTS[agent], "project", path) if os.path.realpath(path) not in read else None
+        stray = load(json_simulator(agent).traits, "project", path) if os.path.realpath(path) not in read else None
         if stray and (_holds_hooks(stray, stray.data) or _holds_hooks(stray, stray.get("projects", site.directory))):
             yield finding("misplaced-hooks", path, stray.line(("hooks",)), f"{stray.agent.title} reads no hooks here.")
 
 
-def _not_loaded(agent: str, site: layers.Site, sources: list[Source]) -> Iterator[Finding]:
+def _not_loaded(agent: str, site: Site, sources: list[Source]) -> Iterator[Finding]:
     if any(source.layer in ("project", "local") and source.handlers for source in sources) or not site.repo:
         return
     name = ".claude/settings.json" if agent == "claude" else ".codex/hooks.json"
     below = (path for depth in ("*", "*/*") for path in glob.glob(f"{glob.escape(site.directory)}/{depth}/{name}"))
     ours = [path for path in below if not re.search("example|template|fixture|node_modules|vendor", site.shown(path))]
     for path in dict.fromkeys((f"{site.root}/{name}", f"{site.repo.clone}/{name}", *ours)):
-        absent = load(JSON_AGENTS[agent], "project", path)
+        absent = load(json_simulator(agent).traits, "project", path)
         if absent and absent.handlers and all(source.path != absent.path for source in sources):
             message = f"{absent.agent.title} does not load these hooks when it starts in {site.directory}."
             yield finding("not-loaded", absent.path, absent.line(("hooks",)), message)

@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Iterator
 
-from hookline.agents.hookjson.simulator.replies import read_reply
 from hookline.agents.outcomes import Outcome, Reply
 from hookline.doctor.analysis import programs, values
 from hookline.doctor.analysis.endings import Ending
@@ -167,7 +166,7 @@ def _judged(ending: Ending) -> bool:
 def misaddressed(hook: Hook) -> Iterator[Finding]:
     for ending, outcome in hook.replies:
         if outcome.decision == "pass" and not outcome.model and re.search(_TO_THE_MODEL, outcome.person):
-            yield hook.found("unheard", ending.at, "It tells the model what to do, in a message for the person alone.")
+            yield hook.found("unheard", ending.at, "It tells the model what to do, in a message for the user alone.")
 
 
 def lost_status(hook: Hook) -> Iterator[Finding]:
@@ -216,7 +215,7 @@ def unconditional(hook: Hook) -> Iterator[Finding]:
         if any(step.at.arms for step in hook.sketch.steps) or hook.may_block:
             return
         if hook.handler.fields.get("if") and hook.agent.name == "claude":
-            message = '"if" also fires on unrelated commands that hold $VAR or $(...), and misses `bash -c`.'
+            message = '"if" also fires on unrelated commands that contain $VAR or $(...), and misses `bash -c`.'
             yield hook.found("if-as-guard", None, message)
         else:
             yield hook.found("always-blocks", hook.blocks, "It blocks whatever the payload says.")
@@ -277,7 +276,7 @@ def long_context(hook: Hook) -> Iterator[Finding]:
         )
         if content and outcome.model and not hook.mentions(r"\[:\s*\w+\]|slice\(|substring\(|splitlines|:0:"):
             reply = Reply(0, "." + content.decode(errors="replace")[1:])
-            for problem in read_reply(hook.agent.name, "SessionStart", reply).problems:
+            for problem in hook.handler.traits.replies.read("SessionStart", reply).problems:
                 if problem.code == "context-too-long":
                     yield hook.found(problem.code, opens[0].at, problem.message)
 

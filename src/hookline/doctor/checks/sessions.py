@@ -41,7 +41,7 @@ def stop_blame(hook: Hook) -> Iterator[Finding]:
         values.comes_from(step.path, "in:session_id") for step in hook.sketch.all(Open)
     ) and hook.mentions(r"(?i)baseline|snapshot|\bcomm\b|ledger|edited|touched")
     if hook.blocks and not has_baseline and (looks or hook.mentions(r"getmtime|st_mtime|\.mtime")):
-        message = "It judges by the whole tree, so it holds this session for another's edits, and for your own."
+        message = "It judges by the whole tree, so it blocks this session for another's edits, and for your own."
         yield hook.found("stop-blames-session", looks[0].at if looks else None, message)
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from hookline import git
-from hookline.agents.hookjson.simulator import layers, matching
+from hookline.agents.hookjson.simulator import matching
+from hookline.agents.site import Site
 from hookline.doctor.analysis import values
 from hookline.doctor.analysis.steps import Open, Say, Variable
 from hookline.doctor.findings import Finding
@@ -14,7 +15,7 @@ from hookline.doctor.hook import Hook
 from hookline.system import files
 
 
-def check(site: layers.Site, hooks: list[Hook]) -> Iterator[Finding]:
+def check(site: Site, hooks: list[Hook]) -> Iterator[Finding]:
     live = [hook for hook in hooks if not hook.handler.off]
     for each in (_pairs, _shared_state, _env_file_readers, _edit_guards):
         yield from each(live)
@@ -105,7 +106,7 @@ def _edit_guards(hooks: list[Hook]) -> Iterator[Finding]:
             yield hook.found("guard-gap", None, "A shell command can reach the same files.", note=True)
 
 
-def _in_git(site: layers.Site, hooks: list[Hook]) -> Iterator[Finding]:
+def _in_git(site: Site, hooks: list[Hook]) -> Iterator[Finding]:
     """What works here, and not in a teammate's clone or a new worktree."""
     ours = [hook for hook in hooks if hook.handler.source.layer in ("project", "local")]
     uses = [(hook, path) for hook in ours for path in hook.sketch.scripts if files.is_within(path, site.root)]

@@ -20,7 +20,7 @@ function lengthOf(seconds) {
   return seconds ? `${Number(count.toFixed(count < 10 ? 1 : 0))} ${unit}` : "0 s";
 }
 
-/** The index of the first element for which `isPast` holds, in a list where it then goes on holding. */
+/** The index of the first element for which `isPast` is true, in a list where it then stays true. */
 function firstWhere(list, isPast) {
   let [low, high] = [0, list.length];
   while (low < high) {

@@ -55,7 +55,7 @@ function drawList() {
     const row = element("div", { class: "row", role: "option", "aria-selected": item === timeline.selected, ...place },
       mark(item),
       element("span", { class: "muted" }, secondOf(item.time)),
-      element("span", { class: `who ${lane.agent}` }, lane.short),
+      element("span", { class: `who ${lane.colour}` }, lane.short),
       element("span", { class: "what" }, element("b", {}, item.name), element("code", {}, item.text.slice(0, 300))),
       item.outcome !== "pass" && badge(item.outcome));
     row.addEventListener("click", () => select(item));

@@ -2,7 +2,8 @@
 
 const RULER = 30;
 const LANE = 62;
-const INKS = "card line soft text muted prompt call failed block load loop other overlap claude codex".split(" ");
+const INKS = "card line soft text muted prompt call failed block load loop other overlap".split(" ");
+INKS.push("agent0", "agent1", "agent2", "agent3", "agent4", "agent5");
 // Each kind's height in its lane. Later kinds are drawn on top, and win a click.
 const HEIGHTS = { other: 32, load: 51, call: 32, prompt: 13, loop: 32, failed: 32, block: 32 };
 
@@ -171,7 +172,7 @@ class Timeline {
     const { pen, ink, left } = this;
     for (const { start, end } of lane.stretches) {
       const [x, length] = this.between(start, end);
-      this.pill(x - 6, top + 21, length + 12, 22, 6, ink[lane.agent] ?? ink.muted, 0.13);
+      this.pill(x - 6, top + 21, length + 12, 22, 6, ink[lane.colour], 0.13);
     }
     for (const [kind, y] of Object.entries(HEIGHTS)) {
       let drawn = -Infinity;
@@ -196,7 +197,7 @@ class Timeline {
     this.rectangle(ink.line, left - 1, top, 1, LANE);
     this.rectangle(ink.line, 0, top - 1, this.box.clientWidth, 1);
     const margin = left < 150 ? 8 : 16;
-    this.write(lane.title, margin, top + 16, ink[lane.agent] ?? ink.text, `600 13px ${this.sans}`);
+    this.write(lane.title, margin, top + 16, ink[lane.colour], `600 13px ${this.sans}`);
     this.write(lane.short, margin, top + 32, ink.text, `11px ${this.mono}`);
     this.write(this.shortened(lane.place, left - 2 * margin), margin, top + 47, ink.muted, `11px ${this.sans}`);
   }

@@ -1,4 +1,4 @@
-"""Where each value stands in a settings file, so that a finding has a line and a mend touches nothing else."""
+"""Where each value stands in a settings file, so that a finding has a line and a fix touches nothing else."""
 
 import json
 import re

@@ -8,58 +8,56 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from hookline.agents.hookjson.protocol import JsonAgent
 from hookline.agents.hookjson.simulator.settings import Handler
 
 RULE = r"(?s)([\w*-]+)(?:\((.*)\))?"
-"""A permission rule, which is what `if` holds: a tool, and perhaps a pattern."""
+"""A permission rule, which is the value of `if`: a tool, and perhaps a pattern."""
 TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest", "PermissionDenied")
 
-# What Python's regexes have, and the agent's (JavaScript's and Rust's) lack.
-_FOREIGN = {"claude": r"\(\?[a-zA-Z]+\)|\(\?P|\(\?[>#]|[*+?]\+", "codex": r"\(\?<?[=!]|\\[1-9]"}
 
-
-def plain_names(agent: JsonAgent, event: str, matcher: str) -> list[str] | None:
-    """The names that a matcher lists, or None if the agent takes it for a regex."""
-    if agent.name == "codex" or event in ("FileChanged", "StopFailure"):
+def plain_names(handler: Handler) -> list[str] | None:
+    """The names that its matcher lists, or None if the agent takes the matcher for a regex."""
+    matcher = handler.matcher
+    if not handler.traits.allows_commas(handler.event):
         return matcher.split("|") if re.fullmatch(r"[A-Za-z0-9_|]*", matcher) else None
     if re.fullmatch(r"[A-Za-z0-9_|, -]*", matcher):
         return [name.strip() for name in re.split("[|,]", matcher)]
     return None
 
 
-def regex(agent: JsonAgent, matcher: str) -> re.Pattern[str] | None:
-    """None if the agent cannot compile it."""
-    if re.search(_FOREIGN[agent.name], re.sub(r"\\[^1-9]", "x", matcher)):
+def regex(handler: Handler) -> re.Pattern[str] | None:
+    """Its matcher as a regex. None if the agent cannot compile it."""
+    if re.search(handler.traits.foreign_regex, re.sub(r"\\[^1-9]", "x", handler.matcher)):
         return None
     try:
         with warnings.catch_warnings(action="ignore"):
-            return re.compile(re.sub(r"\(\?<(?=\w)", "(?P<", matcher))
+            return re.compile(re.sub(r"\(\?<(?=\w)", "(?P<", handler.matcher))
     except (re.error, OverflowError, RecursionError):
         return None
 
 
-def matches(agent: JsonAgent, event: str, matcher: str, value: str) -> bool:
-    field = agent.spec(event).matcher
-    if matcher in ("", "*") or not field:
+def matches(handler: Handler, value: str) -> bool:
+    field = handler.spec.matcher
+    if handler.matcher in ("", "*") or not field:
         return True
-    values = (value, *agent.tool_aliases.get(value, ())) if field == "tool_name" else (value,)
-    if (names := plain_names(agent, event, matcher)) is not None:
+    values = (value, *handler.agent.tool_aliases.get(value, ())) if field == "tool_name" else (value,)
+    if (names := plain_names(handler)) is not None:
         return any(each in names for each in values)
-    pattern = regex(agent, matcher)
+    pattern = regex(handler)
     return pattern is not None and any(pattern.search(each) for each in values)
 
 
 def select(handlers: Iterable[Handler], payload: Mapping[str, Any], project: str) -> list[Handler]:
-    """The handlers that run for a payload. Claude Code runs identical ones once, and Codex each."""
+    """The handlers that run for a payload."""
     chosen: dict[object, Handler] = {}
     for handler in handlers:
-        value = str(payload.get(handler.spec.matcher, ""))
-        value = os.path.basename(value) if handler.event == "FileChanged" else value
         if handler.event != payload.get("hook_event_name"):
             continue
-        if matches(handler.agent, handler.event, handler.matcher, value) and _condition(handler, payload, project):
-            chosen.setdefault(identity(handler) if handler.agent.name == "claude" else handler, handler)
+        value = str(payload.get(handler.spec.matcher, ""))
+        if handler.spec.matcher == "file_path":
+            value = os.path.basename(value)
+        if matches(handler, value) and _condition(handler, payload, project):
+            chosen.setdefault(identity(handler) if handler.traits.merges_duplicates else handler, handler)
     return list(chosen.values())
 
 
@@ -68,8 +66,8 @@ def identity(handler: Handler) -> str:
 
 
 def _condition(handler: Handler, payload: Mapping[str, Any], project: str) -> bool:
-    rule = handler.fields.get("if")
-    if not rule or handler.agent.name == "codex":
+    rule = handler.option("if")
+    if not rule:
         return True
     parsed = re.fullmatch(RULE, rule)
     tool, given = str(payload.get("tool_name", "")), payload.get("tool_input")
@@ -90,7 +88,7 @@ def _condition(handler: Handler, payload: Mapping[str, Any], project: str) -> bo
 
 
 def _command_fits(line: str, pattern: str) -> bool:
-    """Claude Code tests each command of the line, and lets through a line that it cannot read."""
+    """The agent tests each command of the line, and lets through a line that it cannot read."""
     from hookline.shell import analyse, is_known
 
     if re.search(r"\$\(|`|<<", line):

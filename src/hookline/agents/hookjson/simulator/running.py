@@ -9,14 +9,13 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
-from hookline.agents.hookjson.simulator.replies import merge, read_reply
 from hookline.agents.hookjson.simulator.settings import Handler
 from hookline.agents.outcomes import Outcome, Reply
 from hookline.system.child import Child
 
 _MOST_HTTP_BYTES = 8 << 20
 _GRACE = 0.5
-"""How long Claude Code waits for a child that holds a finished hook's output open."""
+"""How long an agent waits for a child that keeps a finished hook's output open."""
 
 
 class Stage(NamedTuple):
@@ -47,11 +46,6 @@ def fire(handlers: Sequence[Handler], payload: Mapping[str, Any], stage: Stage) 
         return list(pool.map(lambda handler: run(handler, payload, stage), handlers))
 
 
-def together(agent: str, event: str, runs: Sequence[Run]) -> Outcome:
-    ordered = runs if agent == "codex" else sorted(runs, key=lambda each: each.ms)
-    return merge(agent, event, [each.outcome for each in ordered])
-
-
 def run(handler: Handler, payload: Mapping[str, Any], stage: Stage) -> Run:
     if handler.kind not in ("command", "http"):
         return Run(handler, Reply(), Outcome(), skipped=f"a {handler.kind} handler needs the real agent")
@@ -62,15 +56,14 @@ def run(handler: Handler, payload: Mapping[str, Any], stage: Stage) -> Run:
     else:
         with tempfile.TemporaryDirectory(prefix="hookline-try-") as scratch:
             env = environment(handler, stage, str(payload.get("session_id", "")), scratch)
-            # Claude Code's hooks follow the agent's `cd`; Codex's stay where it started.
-            cwd = str(payload.get("cwd", "")) if handler.agent.name == "claude" else ""
+            cwd = str(payload.get("cwd", "")) if handler.traits.follows_cd else ""
             cwd = cwd if os.path.isdir(cwd) else stage.project
             reply, ended, held_open = _execute(handler, data, cwd, env, timeout, stage.tidy)
     ms = (ended - started) * 1000
     if reply.timed_out and timeout < handler.timeout:
         return Run(handler, reply, Outcome(), ms, skipped=f"it was still running after {timeout:g} s")
     reply = reply._replace(fail_closed=handler.fail_closed, background=handler.background and not handler.rewakes)
-    return Run(handler, reply, read_reply(handler.agent.name, handler.event, reply), ms, held_open)
+    return Run(handler, reply, handler.traits.replies.read(handler.event, reply), ms, held_open)
 
 
 def environment(handler: Handler, stage: Stage, session: str, scratch: str) -> dict[str, str]:
@@ -79,11 +72,9 @@ def environment(handler: Handler, stage: Stage, session: str, scratch: str) -> d
     env = {name: value for name, value in stage.env.items() if not re.fullmatch(theirs, name)}
     env["HOOKLINE_TRY"] = "1"
     if root := handler.source.plugin_root:
-        for prefix in ("CLAUDE_", "") if handler.agent.name == "codex" else ("CLAUDE_",):
+        for prefix in handler.traits.plugin_prefixes:
             env |= {f"{prefix}PLUGIN_ROOT": root, f"{prefix}PLUGIN_DATA": scratch}
-    if handler.agent.name == "claude":
-        env |= {"CLAUDE_PROJECT_DIR": stage.project, "CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": session}
-        env |= {"CLAUDE_CODE_ENTRYPOINT": "cli", "CLAUDE_PID": str(os.getpid())}
+    env |= handler.traits.hook_variables(stage.project, session)
     if handler.spec.env_file:
         env["CLAUDE_ENV_FILE"] = f"{scratch}/env.sh"
     return env
@@ -94,7 +85,7 @@ def _argv(handler: Handler, env: Mapping[str, str]) -> list[str]:
         placeholder = r"\$\{(CLAUDE_(?:PROJECT_DIR|PLUGIN_ROOT|PLUGIN_DATA))\}"
         words = (handler.command, *handler.args)
         return [re.sub(placeholder, lambda found: env.get(found[1], found[0]), word) for word in words]
-    if handler.agent.name == "claude" and handler.fields.get("shell") == "powershell":
+    if handler.option("shell") == "powershell":
         return ["pwsh", "-NoProfile", "-Command", handler.command]
     return [handler.agent.hook_shell, "-c", handler.command]
 
@@ -103,10 +94,8 @@ def _execute(
     handler: Handler, data: bytes, cwd: str, env: Mapping[str, str], timeout: float, tidy: bool
 ) -> tuple[Reply, float, bool]:
     """The reply, when the hook exited, and whether its output was still open after that."""
-    # Claude Code's stdio are sockets, on which Linux cannot open /dev/stdin or /dev/stderr.
-    sockets = handler.agent.name == "claude"
     try:
-        child = Child(_argv(handler, env), cwd, env, group="own", capped=True, sockets=sockets)
+        child = Child(_argv(handler, env), cwd, env, group="own", capped=True, sockets=handler.traits.stdio_sockets)
     except (OSError, ValueError) as error:
         status = 126 if isinstance(error, PermissionError) else 127
         return Reply(status, "", str(error)), time.monotonic(), False

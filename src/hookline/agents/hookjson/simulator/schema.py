@@ -1,4 +1,4 @@
-"""Whether an agent accepts a hook's JSON. Claude Code ignores keys that it does not know; Codex rejects them."""
+"""Whether an agent accepts a hook's JSON."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -38,52 +38,52 @@ _OWN: dict[str, Shape] = {
 _TYPE_NAMES = {bool: "true or false", str: "a string", dict: "an object", list: "a list"}
 
 
-def top_level(agent: JsonAgent, spec: JsonEventSpec) -> dict[str, Shape]:
-    """The keys that the agent reads at the top level."""
-    if agent.name == "claude":
-        return _TOP | {"terminalSequence": str}
-    unread = () if spec.refusal in ("permission", "decision") or spec.effect == "replace" else ("decision", "reason")
-    unread_too = () if spec.outputs else ("hookSpecificOutput",)
-    return {key: shape for key, shape in _TOP.items() if key not in (*unread, *unread_too)}
+class OutputSchema:
+    null_is_unset = False
 
+    def __init__(self, agent: JsonAgent) -> None:
+        self.agent = agent
 
-def rejections(agent: JsonAgent, spec: JsonEventSpec, output: Mapping[str, Any]) -> Iterator[str]:
-    """Each reason for which the agent throws the whole output away."""
-    strict = agent.name == "codex"
-    yield from _misfits(output, top_level(agent, spec), strict)
-    own = output.get("hookSpecificOutput")
-    if isinstance(own, dict):
+    def top_level(self, spec: JsonEventSpec) -> dict[str, Shape]:
+        """The keys that the agent reads at the top level."""
+        return _TOP | {"terminalSequence": str} if self.agent.terminal_sequences else _TOP
+
+    def event_names(self, spec: JsonEventSpec) -> list[str]:
+        """What `hookEventName` may be."""
+        return [spec.name]
+
+    def rejections(self, spec: JsonEventSpec, output: Mapping[str, Any]) -> Iterator[str]:
+        """Each reason for which the agent throws the whole output away."""
+        yield from _misfits(output, self.top_level(spec), self.null_is_unset)
+        own = output.get("hookSpecificOutput")
+        if not isinstance(own, dict):
+            return
         name = own.get("hookEventName")
         if name is None:
             yield f'hookSpecificOutput lacks "hookEventName": "{spec.name}"'
-        elif name not in (list(agent.events) if strict else [spec.name]) and not is_unknown(name):
+        elif name not in self.event_names(spec) and not is_unknown(name):
             yield f"hookEventName is {json.dumps(name)}, and the event is {spec.name}"
         elif not spec.outputs:
             yield f"{spec.name} takes no hookSpecificOutput"
-        shapes = {key: _OWN.get(key, object) for key in spec.outputs.split()} | {"hookEventName": object}
-        yield from _misfits(own, shapes, strict)
-        decision = own.get("decision")
-        if spec.refusal == "behavior" and isinstance(decision, dict):
-            yield from _misfits({"behavior": decision.get("behavior", "")}, {"behavior": ("allow", "deny")}, strict)
-    if strict:
-        yield from _unsupported_by_codex(spec, output, own if isinstance(own, dict) else {})
-        yield from (message for _, message in strays(agent, spec, output))
+        yield from _misfits(own, {key: _OWN.get(key, object) for key in spec.outputs.split()}, self.null_is_unset)
+        if spec.refusal == "behavior" and isinstance(decision := own.get("decision"), dict):
+            behavior = {"behavior": decision.get("behavior", "")}
+            yield from _misfits(behavior, {"behavior": ("allow", "deny")}, self.null_is_unset)
 
-
-def strays(agent: JsonAgent, spec: JsonEventSpec, output: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    """Each key that the agent does not read where it stands, with what to say of it."""
-    top, outputs = top_level(agent, spec), spec.outputs.split()
-    for key in output:
-        if key in outputs and key not in top:
-            yield key, f'"{key}" belongs inside hookSpecificOutput'
-        elif key not in top:
-            yield key, f'{spec.name} has no output "{key}"{_hint(key, list(top))}'
-    own = output.get("hookSpecificOutput")
-    for key in own if isinstance(own, dict) else ():
-        if key in top and key not in outputs:
-            yield key, f'"{key}" belongs at the top level, outside hookSpecificOutput'
-        elif key not in (*outputs, "hookEventName"):
-            yield key, f'{spec.name} has no output "{key}"{_hint(key, outputs)}'
+    def strays(self, spec: JsonEventSpec, output: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+        """Each key that the agent does not read where it stands, with what to say of it."""
+        top, outputs = self.top_level(spec), spec.outputs.split()
+        for key in output:
+            if key in outputs and key not in top:
+                yield key, f'"{key}" belongs inside hookSpecificOutput'
+            elif key not in top:
+                yield key, f'{spec.name} has no output "{key}"{_hint(key, list(top))}'
+        own = output.get("hookSpecificOutput")
+        for key in own if isinstance(own, dict) else ():
+            if key in top and key not in outputs:
+                yield key, f'"{key}" belongs at the top level, outside hookSpecificOutput'
+            elif key not in (*outputs, "hookEventName"):
+                yield key, f'{spec.name} has no output "{key}"{_hint(key, outputs)}'
 
 
 def is_unknown(value: object) -> bool:
@@ -103,29 +103,3 @@ def _misfits(fields: Mapping[str, Any], shapes: Mapping[str, Shape], null_is_uns
         if not (value in shape if isinstance(shape, tuple) else isinstance(value, shape)):
             wanted = " or ".join(map(json.dumps, shape)) if isinstance(shape, tuple) else _TYPE_NAMES[shape]
             yield f'"{key}" is {json.dumps(value, ensure_ascii=False)[:40]}, and must be {wanted}'
-
-
-def _unsupported_by_codex(spec: JsonEventSpec, top: Mapping[str, Any], own: Mapping[str, Any]) -> Iterator[str]:
-    """What fits Codex's schema, and fails all the same."""
-    permission, rewrite = own.get("permissionDecision"), own.get("updatedInput")
-    request = own["decision"] if isinstance(own.get("decision"), dict) else {}
-    on_call = spec.effect in ("call", "replace")
-    refused = {
-        f'Codex has no "{permission}"': permission in ("ask", "defer"),
-        'Codex takes "allow" only with updatedInput': permission == "allow" and rewrite is None,
-        'Codex takes updatedInput only with "allow"': rewrite is not None and permission in (None, "deny"),
-        '"deny" needs a permissionDecisionReason': permission == "deny" and _blank(own.get("permissionDecisionReason")),
-        'Codex has no "approve"': top.get("decision") == "approve",
-        '"block" needs a reason': top.get("decision") == "block" and _blank(top.get("reason")),
-        f'{spec.name} takes no "continue": false': spec.effect == "call" and top.get("continue") is False,
-        f'{spec.name} takes no "stopReason"': spec.effect == "call" and top.get("stopReason") is not None,
-        f'{spec.name} takes no "suppressOutput"': on_call and top.get("suppressOutput") is True,
-        "Codex takes only behavior and message in a decision": any(
-            request.get(key) for key in ("updatedInput", "updatedPermissions", "interrupt")
-        ),
-    }
-    return (message for message, holds in refused.items() if holds)
-
-
-def _blank(reason: object) -> bool:
-    return not str(reason or "").strip()

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from hookline.agents.hookjson.events import JsonEventSpec
 from hookline.agents.hookjson.protocol import JsonAgent
 from hookline.agents.hookjson.simulator.located import Pointer, Span, json_spans, toml_spans
+from hookline.agents.hookjson.simulator.traits import NUMBER, Traits
 from hookline.system import files
 
 _REQUIRED = {
@@ -19,34 +20,8 @@ _REQUIRED = {
     "prompt": ("prompt",),
     "agent": ("prompt",),
 }
-_NUMBER = (int, float)
-_SHARED_OPTIONS: dict[str, Any] = {"timeout": _NUMBER, "async": bool, "statusMessage": str}
-_OPTIONS = {
-    "claude": _SHARED_OPTIONS | {"if": str, "once": bool, "args": list, "asyncRewake": bool, "headers": dict},
-    "codex": _SHARED_OPTIONS | {"timeout": int, "additionalContextLimit": int},
-}
-_CHOICES = {"onFailure": ("continue", "block"), "shell": ("bash", "powershell")}
-# Claude Code skips a file in which any setting has the wrong type. These are the ones that people edit by hand.
-_OTHER_SETTINGS: dict[Pointer, Any] = {
-    ("env",): dict,
-    ("permissions",): dict,
-    ("permissions", "allow"): list,
-    ("permissions", "deny"): list,
-    ("permissions", "ask"): list,
-    ("permissions", "additionalDirectories"): list,
-    ("model",): str,
-    ("outputStyle",): str,
-    ("statusLine",): dict,
-    ("enabledPlugins",): dict,
-    ("cleanupPeriodDays",): _NUMBER,
-    ("disableAllHooks",): bool,
-    ("includeCoAuthoredBy",): bool,
-    ("enableAllProjectMcpServers",): bool,
-}
 _KIND_NAMES = {dict: "an object", list: "a list", str: "a string", bool: "true or false", int: "a whole number"}
-_VOIDING_EVENTS = ("PreToolUse", "PermissionRequest")
 _NO_GROUP = 'Each entry must be a group, with its handlers in a list: {"hooks": [{"type": "command", ...}]}.'
-_EMPTY = "The handler is empty."
 
 
 class Defect(NamedTuple):
@@ -60,7 +35,7 @@ class Defect(NamedTuple):
 
 @dataclass(eq=False)
 class Source:
-    agent: JsonAgent
+    traits: Traits
     layer: str
     """managed, user, project, local or plugin."""
     path: str
@@ -72,6 +47,10 @@ class Source:
     defects: list[Defect] = field(default_factory=list)
     off: str = ""
     """Why the agent runs none of its hooks."""
+
+    @property
+    def agent(self) -> JsonAgent:
+        return self.traits.agent
 
     def line(self, pointer: Pointer) -> int:
         """The line of a value, or of the nearest thing around it."""
@@ -96,7 +75,16 @@ class Handler:
     dropped: str = ""
     """Why the agent does not run this one, though it may run the file's others."""
     review: str = ""
-    """Codex only: "new" or "changed" where the person has yet to trust it."""
+    """"new" or "changed" where the agent waits for the user to trust it."""
+
+    def option(self, key: str) -> Any:
+        """None if it is unset, or if the agent has no such option."""
+        known = key in self.traits.options or key in self.traits.choices
+        return self.fields.get(key) if known else None
+
+    @property
+    def traits(self) -> Traits:
+        return self.source.traits
 
     @property
     def agent(self) -> JsonAgent:
@@ -127,8 +115,8 @@ class Handler:
     @property
     def args(self) -> list[str] | None:
         """The arguments of the exec form, which has no shell."""
-        args = self.fields.get("args")
-        return list(map(str, args)) if isinstance(args, list) and self.agent.name == "claude" else None
+        args = self.option("args")
+        return list(map(str, args)) if isinstance(args, list) else None
 
     @property
     def background(self) -> bool:
@@ -137,7 +125,7 @@ class Handler:
     @property
     def rewakes(self) -> bool:
         """It runs in the background, and its exit status 2 wakes the model."""
-        return self.agent.name == "claude" and self.fields.get("asyncRewake") is True
+        return self.option("asyncRewake") is True
 
     @property
     def fail_closed(self) -> bool:
@@ -162,9 +150,9 @@ class Handler:
         return self.source.line((*self.pointer, "command"))
 
 
-def load(agent: JsonAgent, layer: str, path: str, plugin_root: str = "") -> Source | None:
+def load(traits: Traits, layer: str, path: str, plugin_root: str = "") -> Source | None:
     """None if there is no such file."""
-    source = Source(agent, layer, path, plugin_root)
+    source = Source(traits, layer, path, plugin_root)
     try:
         if (content := files.read(path)) is None:
             return None
@@ -183,8 +171,8 @@ def load(agent: JsonAgent, layer: str, path: str, plugin_root: str = "") -> Sour
 
 
 def _parse(source: Source) -> None:
-    # A space in its place keeps every offset true. Codex does not accept a BOM in JSON.
-    accepts_bom = source.agent.name == "claude" or source.path.endswith(".toml")
+    # A space in place of the BOM keeps every offset true.
+    accepts_bom = source.traits.accepts_bom or source.path.endswith(".toml")
     text = re.sub("^\ufeff", " ", source.text) if accepts_bom else source.text
     if source.path.endswith(".toml"):
         source.data, source.spans = tomllib.loads(text), toml_spans(text)
@@ -195,7 +183,7 @@ def _parse(source: Source) -> None:
         source.spans, repeated = json_spans(text)
         for pointer in (pointer for pointer in repeated if pointer[0] == "hooks"):
             message = f'"{pointer[-1]}" stands twice in one object, so the first is lost.'
-            source.defects.append(Defect("duplicate-key", pointer, message, source.agent.name == "codex"))
+            source.defects.append(Defect("duplicate-key", pointer, message, source.traits.rejects_repeated_keys))
 
 
 def _no_constant(word: str) -> None:
@@ -203,11 +191,12 @@ def _no_constant(word: str) -> None:
 
 
 def _top_level(source: Source) -> Iterator[Defect]:
-    codex = source.agent.name == "codex"
-    if codex and source.path.endswith("hooks.json"):
-        for key in (key for key in source.data if key not in ("hooks", "description")):
-            yield Defect("invalid-setting", (key,), f'Codex allows only "hooks" and "description", not "{key}".', True)
-    expected = {} if codex or source.plugin_root else dict(_OTHER_SETTINGS)
+    allowed = source.traits.hooks_file_keys
+    if allowed and source.path.endswith("hooks.json"):
+        listed = " and ".join(f'"{key}"' for key in allowed)
+        for key in (key for key in source.data if key not in allowed):
+            yield Defect("invalid-setting", (key,), f'{source.agent.title} allows only {listed}, not "{key}".', True)
+    expected = {} if source.plugin_root else dict(source.traits.typed_settings)
     if not source.path.endswith("plugin.json"):
         expected[("hooks",)] = dict
     for pointer, kind in expected.items():
@@ -215,63 +204,79 @@ def _top_level(source: Source) -> Iterator[Defect]:
             yield Defect("invalid-setting", pointer, _must_be(".".join(map(str, pointer)), kind), True)
 
 
+class _EntryFault(NamedTuple):
+    pointer: Pointer
+    message: str
+    harmless: bool = False
+    """The agent passes over it, even on an event where another fault would make it skip the file."""
+
+
 def _events(source: Source) -> Iterator[Defect]:
     hooks = source.get("hooks")
     for event, groups in hooks.items() if isinstance(hooks, dict) else ():
-        known = event in source.agent.events
-        voids = source.agent.name == "codex" or event in _VOIDING_EVENTS
-        for pointer, message in _groups(source, event, groups):
-            # Codex takes a handler outside a group for an empty group, and both agents pass over an empty command.
-            harmless = message == _EMPTY or (message == _NO_GROUP and source.agent.name == "codex")
-            if known:
-                yield Defect("invalid-entry", pointer, message, voids and not harmless)
+        is_strict = event in source.traits.strict_events
+        for fault in _groups(source, event, groups):
+            if event in source.agent.events:
+                yield Defect("invalid-entry", fault.pointer, fault.message, is_strict and not fault.harmless)
 
 
-def _groups(source: Source, event: str, groups: object) -> Iterator[tuple[Pointer, str]]:
+def _groups(source: Source, event: str, groups: object) -> Iterator[_EntryFault]:
     """Adds the event's handlers to the source, and yields what is wrong with them."""
     if not isinstance(groups, list):
-        yield ("hooks", event), f'{event} must be a list of groups: [{{"hooks": [...]}}].'
+        yield _EntryFault(("hooks", event), f'{event} must be a list of groups: [{{"hooks": [...]}}].')
         return
     for number, group in enumerate(groups):
         at: Pointer = ("hooks", event, number)
-        if not isinstance(group, dict) or not isinstance(group.get("hooks"), list):
-            yield at, _NO_GROUP
+        if isinstance(group, dict) and isinstance(group.get("hooks"), list):
+            yield from _group(source, event, at, group)
+        else:
+            yield _EntryFault(at, _NO_GROUP, source.traits.ignores_bare_handlers)
+
+
+def _group(source: Source, event: str, at: Pointer, group: dict[str, Any]) -> Iterator[_EntryFault]:
+    matcher = group.get("matcher", "")
+    if matcher is None and source.traits.null_is_unset:
+        matcher = ""
+    bad_matcher = not isinstance(matcher, str)
+    if bad_matcher:
+        yield _EntryFault((*at, "matcher"), 'The matcher must be one string, such as "Edit|Write".')
+    for index, fields in enumerate(group["hooks"]):
+        pointer = (*at, "hooks", index)
+        if not isinstance(fields, dict):
+            yield _EntryFault(pointer, 'A handler must be an object: {"type": "command", "command": "..."}.')
             continue
-        matcher = group.get("matcher", "")
-        matcher = "" if matcher is None and source.agent.name == "codex" else matcher
-        bad_matcher = "" if isinstance(matcher, str) else 'The matcher must be one string, such as "Edit|Write".'
-        if bad_matcher:
-            yield (*at, "matcher"), bad_matcher
-        for index, fields in enumerate(group["hooks"]):
-            pointer = (*at, "hooks", index)
-            if not isinstance(fields, dict):
-                yield pointer, 'A handler must be an object: {"type": "command", "command": "..."}.'
-                continue
-            faults = list(_handler_faults(source.agent, fields))
-            yield from (((*pointer, key), message) for key, message in faults)
-            handler = Handler(source, pointer, event, "" if bad_matcher else matcher, fields)
-            handler.dropped = "the entry is invalid" if faults or bad_matcher else _never_runs(handler)
-            source.handlers.append(handler)
+        handler = Handler(source, pointer, event, "" if bad_matcher else matcher, fields)
+        faults = list(_handler_faults(handler))
+        yield from faults
+        handler.dropped = "the entry is invalid" if faults or bad_matcher else _never_runs(handler)
+        source.handlers.append(handler)
 
 
-def _handler_faults(agent: JsonAgent, fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    kinds = [kind for kind in _REQUIRED if agent.name == "claude" or kind != "http"]
-    if (kind := fields.get("type")) not in kinds:
+def _handler_faults(handler: Handler) -> Iterator[_EntryFault]:
+    fields, at = handler.fields, handler.pointer
+    if (kind := fields.get("type")) not in handler.traits.handler_types:
         said = f"has no handler of type {json.dumps(kind, default=str)}" if kind else 'needs a "type" in each handler'
-        yield "type", f"{agent.title} {said}."
+        yield _EntryFault((*at, "type"), f"{handler.agent.title} {said}.")
         return
     for key in _REQUIRED[str(kind)]:
         if not isinstance(fields.get(key), str):
-            yield key, f'A handler of type "{kind}" needs "{key}", as one string.'
+            yield _EntryFault((*at, key), f'A handler of type "{kind}" needs "{key}", as one string.')
         elif not fields[key].strip():
-            yield key, _EMPTY
-    for key, wanted in _OPTIONS[agent.name].items():
-        if key in fields and not _is(fields[key], wanted) and not (agent.name == "codex" and fields[key] is None):
+            yield _EntryFault((*at, key), "The handler is empty.", harmless=True)
+    for key, message in _wrong_options(handler.traits, fields):
+        yield _EntryFault((*at, key), message)
+
+
+def _wrong_options(traits: Traits, fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for key, wanted in traits.options.items():
+        is_unset = key not in fields or (fields[key] is None and traits.null_is_unset)
+        if not is_unset and not _is(fields[key], wanted):
             yield key, _must_be(key, wanted)
-    if _is(fields.get("timeout"), _NUMBER) and fields["timeout"] < (0 if agent.name == "codex" else 1e-9):
+    timeout: Any = fields.get("timeout")
+    if _is(timeout, NUMBER) and (timeout < 0 or (timeout == 0 and not traits.allows_zero_timeout)):
         yield "timeout", '"timeout" must be more than 0.'
-    for key, choices in _CHOICES.items():
-        if fields.get(key, choices[0]) not in choices and (key, agent.name) != ("shell", "codex"):
+    for key, choices in traits.choices.items():
+        if fields.get(key, choices[0]) not in choices:
             yield key, f'"{key}" must be "{choices[0]}" or "{choices[1]}".'
 
 
@@ -282,7 +287,7 @@ def _never_runs(handler: Handler) -> str:
         return f"a {handler.kind} handler does not run here"
     takes_it = handler.spec.effect or handler.spec.halts or handler.event in ("SubagentStart", "Interrupt")
     can_block = takes_it and not handler.background
-    if handler.agent.name == "codex" and handler.fail_closed and not can_block:
+    if handler.traits.fail_closed_needs_block and handler.fail_closed and not can_block:
         return 'a handler that cannot block does not run with "onFailure": "block"'
     return ""
 

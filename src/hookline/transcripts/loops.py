@@ -14,7 +14,7 @@ _MOST_MISSED = 1
 """Stops in a row at which a loop's message may be missing, as when two complaints take turns."""
 _SLOWEST_BEAT = 10
 """A pause this many times a loop's usual one ends it, even if the agent was at work."""
-_TIMINGS = re.compile(r"(?<!\d)\d++(?:(?:[.:]\d++)++| ?m?s\b)")
+_TIMINGS = re.compile(r"(?<!\d)\d+(?:(?:[.:]\d+)+| ?m?s\b)")
 
 _Key = tuple[str, Kind, str, bool]
 

@@ -5,7 +5,6 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Iterator
 
 import hookline
 from hookline.agents import AGENTS, Agent
@@ -13,7 +12,7 @@ from hookline.agents.base import Output
 from hookline.context import VARIABLES
 from hookline.errors import HooklineError
 from hookline.model.answer import Answer
-from hookline.model.event import EventKind, HookEvent
+from hookline.model.event import EventKind, EventSpec, HookEvent
 from hookline.system.places import LAUNCHER, Places
 
 PACKAGE = os.path.dirname(hookline.__file__)
@@ -28,7 +27,7 @@ def script(places: Places) -> bytes:
     paths = {"PYTHON": sys.executable, "STATE": places.state, "CONFIG": places.config, "PACKAGE": PACKAGE}
     values = {name: shlex.quote(path) for name, path in paths.items()}
     values |= {"BASH": bash, "VARIABLES": " ".join(f'"{name}=${{{name}-}}"' for name in VARIABLES)}
-    values["FALLBACKS"] = "\n".join(f"  {case}" for agent in AGENTS.values() for case in _fallbacks(agent, places))
+    values["FALLBACKS"] = _fallbacks(places)
     with open(f"{PACKAGE}/resident/launcher.bash", encoding="utf-8") as template:
         return os.fsencode(re.sub(r"@([A-Z]+)@", lambda found: values[found[1]], template.read()))
 
@@ -39,25 +38,31 @@ def interpreter(installed: bytes) -> str:
     return "".join(shlex.split(found[1])) if found else ""
 
 
-def _fallbacks(agent: Agent, places: Places) -> Iterator[str]:
-    """Branches of a `case`, for when Python cannot run: warn the user, and ask before a call that changes files."""
+def _fallbacks(places: Places) -> str:
+    """The branches of a `case`, for when Python cannot run. Events with the same answer share a branch."""
     warning = (
         "hookline could not run, so its guard and rules are off. Install it again and run hookline init. "
         f"To do without it, delete ~/{LAUNCHER}. If it crashed, see {places.crash_log}."
     )
+    patterns_by_code: dict[str, list[str]] = {}
+    for agent in AGENTS.values():
+        for spec in agent.events.values():
+            if spec.kind in _WARNED_EVENTS:
+                pattern = shlex.quote(f"{agent.name} {spec.name}")
+                patterns_by_code.setdefault(_fallback(agent, spec, warning), []).append(pattern)
+    return "\n".join(f"  {'|'.join(patterns)}) {code} ;;" for code, patterns in patterns_by_code.items())
+
+
+def _fallback(agent: Agent, spec: EventSpec, warning: str) -> str:
+    """Warn the user. If the agent can, it also asks before a call that changes files."""
+    event = HookEvent(agent=agent.name, spec=spec, cwd="/")
+    warn = _as_bash(agent.render(event, Answer(message=warning)))
     changing_call = agent.installer().changing_call
-    for spec in agent.events.values():
-        if spec.kind not in _WARNED_EVENTS:
-            continue
-        event = HookEvent(agent=agent.name, spec=spec, cwd="/")
-        code = _as_bash(agent.render(event, Answer(message=warning)))
-        if spec.can_ask and changing_call:
-            ask = _as_bash(agent.render(event, Answer("ask", reason=warning, message=warning)))
-            # Bash 3.2 and later versions agree on a regular expression only if it is in a variable.
-            code = (
-                f"hl_call={shlex.quote(changing_call)}; if [[ $hl_payload =~ $hl_call ]]; then {ask}; else {code}; fi"
-            )
-        yield f"{shlex.quote(f'{agent.name} {spec.name}')}) {code} ;;"
+    if not (spec.can_ask and changing_call):
+        return warn
+    ask = _as_bash(agent.render(event, Answer("ask", reason=warning, message=warning)))
+    # Bash 3.2 and later versions agree on a regular expression only if it is in a variable.
+    return f"hl_call={shlex.quote(changing_call)}; if [[ $hl_payload =~ $hl_call ]]; then {ask}; else {warn}; fi"
 
 
 def _as_bash(output: Output) -> str:

@@ -180,3 +180,12 @@ def test_an_agent_that_only_a_newer_hookline_knows_is_kept_and_skipped(world):
         assert "future" in store.load(world.places, str(world.project)).agents
     assert world.before_shell("git push --force origin main").decision == "block"
     assert 'does not know the agent "future"' in world.hookline("uninstall").stdout
+
+
+def test_uninstall_takes_the_local_settings_out_of_gits_exclusions(world):
+    exclude = world.write(".git/info/exclude", "mine")
+    world.init()
+    added = "# hookline's wiring, which is this person's own\n/.claude/settings.local.json\n"
+    assert exclude.read_text() == f"mine\n{added}"
+    world.hookline("uninstall")
+    assert exclude.read_text() == "mine\n"

@@ -60,9 +60,10 @@ def _agents_that_call(target: InstallTarget, set_up: set[str]) -> list[Agent]:
 def _plan(places: Places, target: InstallTarget, agents: list[Agent], rules: list[Rule]) -> list[PlannedFile]:
     """New rules may need events that the agents do not send yet."""
     changes = plan.own_files(places) if agents and not os.path.exists(places.launcher) else []
+    outdated = []
     for agent in agents:
         # The user's own settings serve every project, so `trust` changes them only for an event that a rule adds.
         for_rules = set(needed_events(agent, rules)) - set(needed_events(agent, ()))
         if not agent.called_everywhere or for_rules - subscribed_events(agent, target):
-            changes += plan.install([agent], target, rules)
-    return plan.effective(changes)
+            outdated.append(agent)
+    return plan.effective(changes + plan.install(outdated, target, rules))

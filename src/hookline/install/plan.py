@@ -12,6 +12,7 @@ from hookline.agents.installing import InstallTarget, PlannedFile
 from hookline.config import Rule, store
 from hookline.env import cache
 from hookline.env.layout import loader_path
+from hookline.git import Repo
 from hookline.install.agents import needed_events
 from hookline.resident import launcher
 from hookline.system import files
@@ -28,8 +29,11 @@ def own_files_removed(places: Places) -> list[PlannedFile]:
     return [PlannedFile(path, None) for path in (places.launcher, loader_path(places), *cache.every_file(places))]
 
 
-def install(agents: Iterable[Agent], target: InstallTarget, rules: Sequence[Rule]) -> list[PlannedFile]:
-    return [change for agent in agents for change in agent.installer().install(target, needed_events(agent, rules))]
+def install(agents: Sequence[Agent], target: InstallTarget, rules: Sequence[Rule]) -> list[PlannedFile]:
+    changes = [change for agent in agents for change in agent.installer().install(target, needed_events(agent, rules))]
+    if target.repo:
+        changes += _exclude_from_git(target.repo, add=_local_settings(agents, target))
+    return changes
 
 
 def uninstall(
@@ -43,6 +47,12 @@ def uninstall(
     for name, agent in AGENTS.items():
         if not agent.called_everywhere or name in were_used - still_needed:
             changes += agent.installer().uninstall(target)
+    if target.repo:
+        # If the user has settings of their own in a file, git must go on ignoring it.
+        kept = [change.path for change in changes if change.content is not None]
+        local = _local_settings(AGENTS.values(), target)
+        gone = [name for name in local if not any(path.endswith(f"/{name}") for path in kept)]
+        changes += _exclude_from_git(target.repo, remove=gone)
     if not still_needed:
         changes += own_files_removed(places)
     return changes
@@ -68,6 +78,27 @@ def apply(places: Places, changes: Iterable[PlannedFile]) -> str | None:
         else:
             files.replace(path, content, 0o700 if is_own_file else _mode_of(path))
     return backups if os.path.isdir(backups) else None
+
+
+def _local_settings(agents: Iterable[Agent], target: InstallTarget) -> list[str]:
+    return [name for agent in agents if (name := agent.files(target.home, target.variables).local_settings)]
+
+
+def _exclude_from_git(repo: Repo, add: Iterable[str] = (), remove: Iterable[str] = ()) -> list[PlannedFile]:
+    path = f"{repo.common_dir}/info/exclude"
+    before = content = files.read(path) or b""
+    for name in remove:
+        content = content.replace(_exclusion(name), b"")
+    for name in add:
+        if _exclusion(name) not in content:
+            line_end = b"\n" if content and not content.endswith(b"\n") else b""
+            content += line_end + _exclusion(name)
+    return [PlannedFile(path, content)] if content != before else []
+
+
+def _exclusion(name: str) -> bytes:
+    """It is found again by its exact text, so the text must never change."""
+    return f"# hookline's wiring, which is this person's own\n/{name}\n".encode()
 
 
 def _mode_of(path: str) -> int:

@@ -8,10 +8,6 @@ from hookline.agents.claude.files import LOCAL_SETTINGS, SHARED_SETTINGS
 from hookline.agents.hookjson.install import JsonInstaller
 from hookline.agents.installing import InstallTarget, PlannedFile
 from hookline.git import Repo
-from hookline.system import files
-
-_EXCLUSION = f"# hookline's wiring, which is this person's own\n/{LOCAL_SETTINGS}\n".encode()
-"""It is found again by its exact text, so the text must never change."""
 
 
 class ClaudeInstaller(JsonInstaller):
@@ -27,16 +23,13 @@ class ClaudeInstaller(JsonInstaller):
         paths = _local_settings(repo)
         if target.shared:
             paths.append(f"{repo.root}/{SHARED_SETTINGS}")
-        return [*(self.with_handlers(path, target, events) for path in paths), *_add_exclusion(repo)]
+        return [self.with_handlers(path, target, events) for path in paths]
 
     def uninstall(self, target: InstallTarget) -> list[PlannedFile]:
         repo = target.repo
         if not repo:
             return [self.without_handlers(self._user_settings(target))]
         changes = [self.without_handlers(path) for path in _local_settings(repo)]
-        # If the user has settings of their own in the file, git must go on ignoring it.
-        if all(change.content is None for change in changes):
-            changes += _remove_exclusion(repo)
         if target.shared:
             changes += [self.without_handlers(f"{root}/{SHARED_SETTINGS}") for root in (repo.root, repo.clone)]
         return changes
@@ -66,19 +59,3 @@ def _local_settings(repo: Repo) -> list[str]:
     """Claude Code reads the main checkout's file from every subdirectory and worktree. A bare clone has none."""
     roots = repo.worktrees() if _is_bare(repo) else [repo.clone]
     return [f"{root}/{LOCAL_SETTINGS}" for root in roots]
-
-
-def _add_exclusion(repo: Repo) -> list[PlannedFile]:
-    path = f"{repo.common_dir}/info/exclude"
-    content = files.read(path) or b""
-    if _EXCLUSION in content:
-        return []
-    if content and not content.endswith(b"\n"):
-        content += b"\n"
-    return [PlannedFile(path, content + _EXCLUSION)]
-
-
-def _remove_exclusion(repo: Repo) -> list[PlannedFile]:
-    path = f"{repo.common_dir}/info/exclude"
-    content = files.read(path) or b""
-    return [PlannedFile(path, content.replace(_EXCLUSION, b""))] if _EXCLUSION in content else []

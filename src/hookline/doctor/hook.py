@@ -8,7 +8,7 @@ from hookline.agents.outcomes import Outcome
 from hookline.doctor.analysis import programs, read_handler, values
 from hookline.doctor.analysis.endings import Ending, endings
 from hookline.doctor.analysis.reader import Setting
-from hookline.doctor.analysis.steps import OUT, At, Call, Exit, Field, Say
+from hookline.doctor.analysis.steps import OUT, At, Exit, Field, ProgramCall, Say
 from hookline.doctor.findings import Edit, Finding, finding
 
 _WORDS_OF_A_BLOCK = r"decision\W{1,6}block|permissionDecision\W{1,6}deny|=\s*2\b|exit\W2|return 2"
@@ -19,7 +19,7 @@ class Hook:
         self.setting, self.handler, self.site = setting, setting.handler, setting.site
         self.agent, self.event, self.spec = self.handler.agent, self.handler.event, self.handler.spec
         self.sketch = read_handler(setting)
-        self.calls = self.sketch.all(Call)
+        self.calls = self.sketch.all(ProgramCall)
         self.fields = {field.path for field in self.sketch.all(Field)}
 
     def found(self, code: str, at: At | None, message: str, *, note: bool = False, edit: Edit | None = None) -> Finding:
@@ -30,7 +30,7 @@ class Hook:
     def mentions(self, pattern: str) -> bool:
         return bool(re.search(pattern, self.sketch.code))
 
-    def running(self, pattern: str) -> list[Call]:
+    def running(self, pattern: str) -> list[ProgramCall]:
         return [call for call in self.calls if re.match(pattern, call.text)]
 
     def matches(self, value: str) -> bool:

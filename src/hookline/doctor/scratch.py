@@ -14,7 +14,7 @@ from hookline.agents.hookjson.simulator.settings import Handler
 from hookline.agents.site import Site
 from hookline.doctor.analysis import read_handler
 from hookline.doctor.analysis.reader import Setting
-from hookline.doctor.analysis.steps import Call
+from hookline.doctor.analysis.steps import ProgramCall
 from hookline.errors import HooklineError
 from hookline.system import files
 from hookline.system.places import LAUNCHER
@@ -40,7 +40,7 @@ class Scratch:
             env = running.environment(handler, running.Stage(self.site.directory, {}), "", "")
             sketch = read_handler(setting := Setting(handler, self.site, env))
             scripts += list(sketch.scripts)
-            programs += [setting.on_disk(call.argv[0]) or "" for call in sketch.all(Call) if "/" in call.argv[0]]
+            programs += [setting.on_disk(call.argv[0]) or "" for call in sketch.all(ProgramCall) if "/" in call.argv[0]]
         self._copy_home(scripts, programs, {handler.source.plugin_root for handler in handlers})
         self._copy_project(scripts)
         installed = (path for name in (".venv", "venv") for path in _walk(f"{self.project}/{name}/bin"))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from hookline.doctor.analysis import values
 from hookline.doctor.analysis.literal import as_json
 from hookline.doctor.analysis.shell_commands import run_program
-from hookline.doctor.analysis.steps import NOWHERE, Call, Frame, Leave, Open, Say, Stream
+from hookline.doctor.analysis.steps import NOWHERE, Frame, Leave, Open, ProgramCall, Say, Stream
 from hookline.doctor.analysis.values import HOME, made_from
 
 if TYPE_CHECKING:
@@ -154,9 +154,9 @@ def _function(script: "Python", frame: Frame, name: str, args: list[Any], named:
         anchored = all(re.match(r"\^?[\w\\]" if "match" in name else r"\^[\w\\]", each) for each in patterns)
         script.compare(frame, text(args[1]), "prefix" if anchored else "search", patterns)
     elif name == "time.sleep":
-        script.add(Call(script.at(frame), ("sleep", text(first))))
+        script.add(ProgramCall(script.at(frame), ("sleep", text(first))))
     elif re.fullmatch(r"urllib\.request\.urlopen|(requests|httpx)\.(post|get|put)", name):
-        script.add(Call(script.at(frame), ("curl", *map(text, (*args, *named.values()))), ("python",)))
+        script.add(ProgramCall(script.at(frame), ("curl", *map(text, (*args, *named.values()))), ("python",)))
     elif name == "shutil.which":
         script.sketch.probed.add(text(first))
         return "⟦? probe⟧"

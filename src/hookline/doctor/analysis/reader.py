@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from typing import Literal, NamedTuple, Protocol
 
 from hookline.agents import AGENTS
 from hookline.agents.hookjson.simulator.settings import Handler
@@ -44,6 +44,10 @@ class TooLong(Exception):
     pass
 
 
+class LanguageReader(Protocol):
+    def read(self, code: str, frame: Frame) -> None: ...
+
+
 class Setting(NamedTuple):
     """The hook, and the world in which it would run."""
 
@@ -51,6 +55,8 @@ class Setting(NamedTuple):
     site: Site
     env: Mapping[str, str]
     """What the agent and its settings give the hook."""
+    readers: Mapping[str, Callable[..., LanguageReader]] = {}
+    """The reader of each language. Any language can start another, so `read_handler` gives them all to each."""
 
     def on_disk(self, path: str, cwd: str = "") -> str | None:
         """Where a path leads when the agent is in its start directory. None if only a run would show."""

@@ -138,7 +138,9 @@ def _run_directly(script: Reader, frame: Frame, text: str, by_suffix: str) -> st
     if not text.startswith("#!"):
         fallback = "sh" if handler.agent.name == "claude" else "bash"
         if text.startswith("\ufeff#!"):
-            script.flaw(frame, "bad-shebang", "A BOM stands before its #! line, which voids it.", Edit(path, "bom"))
+            script.flaw(
+                frame, "bad-shebang", "There is a BOM before its #! line, so that line is ignored.", Edit(path, "bom")
+            )
         elif words:
             script.flaw(frame, "bad-shebang", f"Its #! line is not the first, so {fallback} runs it.")
         elif by_suffix in ("python", "node") or handler.args is not None:
@@ -156,9 +158,6 @@ def _run_directly(script: Reader, frame: Frame, text: str, by_suffix: str) -> st
 
 
 def _read(reader: Reader, frame: Frame, language: str, code: str, path: str | None) -> bool:
-    # The readers call each other, since any language can start another.
-    from hookline.doctor.analysis import node, python, shell
-
     if language == "other" or path in frame.scripts or len(frame.scopes) > DEEPEST:
         reader.sketch.partial = True
         reader.sketch.code += f"{code}\n"
@@ -166,9 +165,5 @@ def _read(reader: Reader, frame: Frame, language: str, code: str, path: str | No
     at = reader.at(frame)._replace(file=path, line=1) if path else reader.at(frame)
     frame = reader.process(frame, "the command around it")._replace(scripts=(*frame.scripts, path or ""))
     code = code.removeprefix("\ufeff").replace("\r\n", "\n")
-    if language in SHELLS:
-        shell.Shell(reader.setting, reader.sketch, at, not path, language).read(code, frame)
-    else:
-        kind = python.Python if language == "python" else node.Node
-        kind(reader.setting, reader.sketch, at, not path).read(code, frame)
+    reader.setting.readers[language](reader.setting, reader.sketch, at, not path).read(code, frame)
     return True

@@ -19,7 +19,7 @@ from hookline.doctor.analysis.shell_syntax import (
     text_of,
 )
 from hookline.doctor.analysis.shell_words import PIPED_AWAY, Words, joined
-from hookline.doctor.analysis.steps import NOWHERE, At, Call, Fate, Frame, Say, Sketch
+from hookline.doctor.analysis.steps import NOWHERE, At, Fate, Frame, ProgramCall, Say, Sketch
 from hookline.doctor.analysis.values import made_from
 from hookline.shell import heredoc_bodies, script_tree
 
@@ -119,7 +119,7 @@ class Shell(Words):
                 inner = inner._replace(out=said, fate=frame.fate if self.pipefail else "lost")
             self._stage(stage, self.process(inner, "a pipeline")._replace(fate=inner.fate))
             given = joined(said, frame)
-        calls = [step for step in self.sketch.steps[first:] if isinstance(step, Call)]
+        calls = [step for step in self.sketch.steps[first:] if isinstance(step, ProgramCall)]
         if any(re.match(programs.CHECKER, call.text) for call in calls) and calls[-1].program in _ALWAYS_SUCCEED:
             self.status = made_from("⟦out:checker⟧") if self.pipefail else PIPED_AWAY
         return None
@@ -214,10 +214,10 @@ class Shell(Words):
             elif child.type == "variable_name" and name not in self.variables:
                 self.assign(frame, name, made_from())
             if text_of(node).startswith("export"):
-                self.add(Call(self.at(frame), ("export", name)))
+                self.add(ProgramCall(self.at(frame), ("export", name)))
 
     def _exported(self) -> dict[str, str]:
-        names = {call.argv[1] for call in self.sketch.all(Call) if call.argv[0] == "export"}
+        names = {call.argv[1] for call in self.sketch.all(ProgramCall) if call.argv[0] == "export"}
         return {name: value for name, (value, _) in self.variables.items() if name in names}
 
     def _if(self, node: "Node", frame: Frame) -> None:

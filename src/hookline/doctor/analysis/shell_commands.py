@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from hookline.doctor.analysis import programs, scripts, values
 from hookline.doctor.analysis.jq import run_jq
 from hookline.doctor.analysis.reader import DEEPEST, Reader
-from hookline.doctor.analysis.steps import ERR, NOWHERE, OUT, Call, Frame, Leave, Open
+from hookline.doctor.analysis.steps import ERR, NOWHERE, OUT, Frame, Leave, Open, ProgramCall
 from hookline.doctor.analysis.values import PAYLOAD, ROOT, made_from
 from hookline.shell import parse_options
 from hookline.shell.bash.quoting import unescape
@@ -46,7 +46,9 @@ def run_program(reader: Reader, frame: Frame, argv: Words) -> None:
         words, frame = _with_xargs(reader, frame, words, wrappers), frame._replace(stdin="")
     holds = OUT in (frame.out, frame.err) or ERR in (frame.out, frame.err)
     fate = "tested" if frame.swallowed_by and frame.fate == "final" else frame.fate
-    call = Call(reader.at(frame), tuple(words), tuple(wrappers), fate, frame.background, holds, frame.stdin or "")
+    call = ProgramCall(
+        reader.at(frame), tuple(words), tuple(wrappers), fate, frame.background, holds, frame.stdin or ""
+    )
     index = len(reader.sketch.steps)
     reader.add(call)
     exits_1 = re.match(programs.CHECKER, call.text) and call.program not in programs.FAIL_WITH_2
@@ -78,7 +80,7 @@ def _with_xargs(reader: Reader, frame: Frame, words: list[str], wrappers: Words)
     return [*words, given]
 
 
-def _filter(reader: Reader, frame: Frame, call: Call) -> None:
+def _filter(reader: Reader, frame: Frame, call: ProgramCall) -> None:
     spec, before = _FILTERS[call.program]
     options = parse_options(call.argv[1:], spec, exact=True)
     before = 0 if options.has("e", "f") and before else before
@@ -95,7 +97,7 @@ def _filter(reader: Reader, frame: Frame, call: Call) -> None:
         reader.say(frame, made_from(*given, "⟦cut⟧"), by=call.text)
 
 
-def _known_output(reader: Reader, frame: Frame, call: Call) -> bool:
+def _known_output(reader: Reader, frame: Frame, call: ProgramCall) -> bool:
     operands = [word for word in call.argv[1:] if not word.startswith("-")]
     if call.program == "git" and "--show-toplevel" in call.argv:
         elsewhere = "-C" in call.argv and operands[0] != "." and not values.known(operands[0])
@@ -188,7 +190,7 @@ def _read(shell: "Shell", frame: Frame, args: Words) -> Truth:
 
 
 def _source(shell: "Shell", frame: Frame, args: Words) -> Truth:
-    shell.add(Call(shell.at(frame), ("source", *args)))
+    shell.add(ProgramCall(shell.at(frame), ("source", *args)))
     if args and re.search(r"/activate$|nvm\.sh$|rc$|profile$|(^|/)\.?env[\w.]*$", args[0]):
         shell.sketch.loads_variables = True
     elif (
@@ -206,7 +208,7 @@ def _source(shell: "Shell", frame: Frame, args: Words) -> Truth:
 def _eval(shell: "Shell", frame: Frame, args: Words) -> Truth:
     if any(values.field_of(word) for word in re.findall("⟦[^⟦⟧]*⟧", " ".join(args))):
         shell.flaw(frame, "injection", "It passes the payload's text to eval, which runs whatever is in it.")
-    shell.add(Call(shell.at(frame), ("eval", *args)))
+    shell.add(ProgramCall(shell.at(frame), ("eval", *args)))
     shell.sketch.loads_variables = True
     return None
 
@@ -233,7 +235,7 @@ def test(shell: "Shell", frame: Frame, words: Words) -> Truth:
             shell.add(Open(shell.at(frame), after, tests=True))
             shell.seen.append("⟦probe⟧")
         elif word in ("-nt", "-ot"):
-            shell.add(Call(shell.at(frame), ("test", word)))
+            shell.add(ProgramCall(shell.at(frame), ("test", word)))
         elif word == "=~":
             shell.compare(frame, before, "prefix" if re.match(r"\^[\w\\.]", after) else "search", [after])
         elif word in ("=", "==", "!="):

@@ -64,7 +64,7 @@ class Leave(NamedTuple):
     swallowed_by: str = ""
 
 
-class Call(NamedTuple):
+class ProgramCall(NamedTuple):
     at: At
     argv: tuple[str, ...]
     """Without wrappers such as `env`, `npx` and `uv run`."""
@@ -132,7 +132,7 @@ class Flaw(NamedTuple):
     note: bool = False
 
 
-Step = Say | Exit | Leave | Call | Input | Field | Variable | Open | Compare | Flaw
+Step = Say | Exit | Leave | ProgramCall | Input | Field | Variable | Open | Compare | Flaw
 S = TypeVar("S", bound=Step)
 
 

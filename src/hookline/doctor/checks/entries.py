@@ -58,7 +58,7 @@ def _matcher(handler: Handler) -> Iterator[Finding]:
             message = f'FileChanged watches literal file names joined by "|", so "{matcher}" watches nothing.'
             yield _found(handler, "matcher-never", "matcher", message)
         elif "/" in matcher:
-            message = f'FileChanged tests the matcher against the base name, which "{matcher}" never fits.'
+            message = f'FileChanged tests the matcher against the base name, which "{matcher}" never matches.'
             yield _found(handler, "matcher-never", "matcher", message)
     elif (names := matching.plain_names(handler)) is not None:
         yield from _names(handler, [name for name in names if name])
@@ -135,7 +135,7 @@ def _condition(handler: Handler) -> Iterator[Finding]:
         tools = [tool for tool in _known_values(handler) if matching.matches(handler, tool)]
         rules = [str(other.fields.get("if")) for other in handler.source.handlers if other.event == handler.event]
         if parsed[1] not in (*tools, *_FORMER_TOOLS.split()):
-            yield _found(handler, "if-never", "if", f'No call that the matcher lets through fits "{rule}".')
+            yield _found(handler, "if-never", "if", f'No call that the matcher lets through matches "{rule}".')
         elif parsed[1] == "Edit" and "Write" in handler.matcher and not any(r.startswith("Write") for r in rules):
             yield _found(handler, "if-never", "if", f'"{rule}" does not match Write, so new files are missed.')
 

@@ -43,7 +43,7 @@ def exec_form(hook: Hook) -> Iterator[Finding]:
         [handler.command] if {"-c", "-e"} & set(handler.args) or program == "jq" else (handler.command, *handler.args)
     ):
         if re.search(r"^~/|\$\(|\$(?!\{CLAUDE_(?:PROJECT_DIR|PLUGIN_\w+)\})\{?[A-Z]|^(?:\||&&|>>?)$|^\".*/.*\"$", word):
-            yield hook.found("not-expanded", None, f'With "args" there is no shell, so {word} is passed as it stands.')
+            yield hook.found("not-expanded", None, f'With "args" there is no shell, so {word} is passed unchanged.')
     if re.match(r"\w+ ", handler.command):
         yield hook.found("not-expanded", None, f'With "args", all of "{handler.command}" is taken for one name.')
 

@@ -132,7 +132,7 @@ def toothless(hook: Hook) -> Iterator[Finding]:
             )
             if refuses or ((judged or at_a_gate) and not warns):
                 lost = "the model never hears of it" if hook.event.startswith("Post") else "the agent goes ahead"
-                yield hook.found("exit-1", ending.at, f"Exit status {ending.status} is an error and no block: {lost}.")
+                yield hook.found("exit-1", ending.at, f"Exit status {ending.status} is an error, not a block: {lost}.")
         elif ending.status == 0 and refuses and hook.spec.effect in ("call", "prompt") and not outcome.rewrite:
             yield hook.found("cannot-block", ending.at, "It words a refusal and exits 0, so the action goes ahead.")
         elif ending.status == 0 and _unheard(hook, ending, outcome, wording):

@@ -83,7 +83,7 @@ def env_file(hook: Hook) -> Iterator[Finding]:
     for say in writes:
         if re.search(r"(?m)^\s*(?:exit|return|echo)\b", say.text) and "()" not in say.text:
             yield hook.found(
-                "env-file", say.at, "The file runs before each command, so this skips it or spoils its output."
+                "env-file", say.at, "The file runs before each command, so this skips it or changes its output."
             )
         elif re.match(r"[A-Z_]+=", say.text) and not re.match("PATH=", say.text) and "export" not in hook.sketch.code:
             yield hook.found("env-file", say.at, "Without `export`, programs do not get the variable.")

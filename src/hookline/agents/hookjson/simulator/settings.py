@@ -182,7 +182,7 @@ def _parse(source: Source) -> None:
         source.data = data
         source.spans, repeated = json_spans(text)
         for pointer in (pointer for pointer in repeated if pointer[0] == "hooks"):
-            message = f'"{pointer[-1]}" stands twice in one object, so the first is lost.'
+            message = f'"{pointer[-1]}" appears twice in one object, so the first is lost.'
             source.defects.append(Defect("duplicate-key", pointer, message, source.traits.rejects_repeated_keys))
 
 

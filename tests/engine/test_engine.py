@@ -26,7 +26,7 @@ def test_every_captured_payload_gets_the_same_answer_warm_and_cold(world):
         payload = events.event(agent, path.stem, cwd=str(world.project))
         event, text = payload["hook_event_name"], json.dumps(payload)
         warm, cold = (world.send(agent, event, text, env=env) for env in ({}, {"HOOKLINE_RESIDENT": "0"}))
-        assert warm == cold and warm.status == 0 and warm.stderr == "" and "internal fault" not in warm.stdout, (
+        assert warm == cold and warm.status == 0 and warm.stderr == "" and "internal error" not in warm.stdout, (
             path.name
         )
         answered += bool(warm.stdout)

@@ -1,0 +1,76 @@
+"""One rule's trouble is its own."""
+
+import json
+import os
+import time
+from pathlib import Path
+
+import pytest
+
+from hookline.engine import Request, respond
+from hookline.storage import Journal
+from hookline.storage.retention import prune
+from tests.support.session import Session, rule
+from tests.support.world import Reply
+
+
+def answer(world, name, **fields):
+    """In this process, so that a test can break a part of the engine."""
+    payload = world.payload("claude", name, **fields)
+    request = Request("claude", payload["hook_event_name"], os.urandom(4).hex(), {}, json.dumps(payload).encode())
+    journal = Journal(world.places.journal)
+    text, status = respond(request, world.places, journal)
+    journal.close()
+    return Reply(status, text, "")
+
+
+def test_a_git_error_at_a_stop_leaves_the_other_rules_running(world):
+    world.init(
+        rule("gate", on="stop", run="true")
+        + rule("own event", on="Stop", run="echo it ran; false")
+        + rule("gate too", on="stop", paths="*.py", run="true")
+    )
+    session = Session(world)
+    session.edit("a.py", "x")
+    world.write(".git/index", "damaged")
+    reply = session.stop()
+    assert reply.decision == "block" and "it ran" in reply.reason
+    assert 'rule "gate" could not run' in reply.message and 'rule "gate too" could not run' in reply.message
+
+
+@pytest.mark.parametrize("broken", ["hookline.rules.gates.commit_push.steps", "hookline.rules.worktrees.steps"])
+def test_a_crash_asks_names_its_log_and_leaves_the_other_rules_running(world, monkeypatch, broken):
+    def crash(*_):
+        raise ValueError("curl -H 'Authorization: Bearer hunter2fake99'")
+
+    world.init(rule("gate", on=["commit", "worktree"], run="true") + rule("note", on="tool", say="still here"))
+    monkeypatch.setattr(broken, crash)
+    reply = answer(world, "PreToolUse.Bash", tool_input={"command": "git commit -m x"})
+    assert reply.decision == "ask" and reply.context == "still here"
+    assert 'rule "gate" could not run' in reply.reason and world.places.crash_log in reply.reason
+    log = Path(world.places.crash_log)
+    assert "Traceback" in log.read_text() and "in crash" in log.read_text() and "hunter2fake99" not in log.read_text()
+    assert log.stat().st_mode & 0o077 == 0
+
+
+def test_retention_leaves_what_decides_a_verdict(world):
+    world.init(rule("set up", on="worktree", run="echo ran >> ../runs") + rule("gate", on="stop", run="false"))
+    session = Session(world, cwd=world.worktree())
+    session.edit("a.py", "x")
+    journal = Journal(world.places.journal)
+    journal.query("UPDATE state SET time = ?", time.time() - 100 * 86400)
+    for table in ("calls", "touches"):
+        journal.query(f"UPDATE {table} SET time = time - 100 * 86400")
+    kept = [journal.query(f"SELECT count(*) FROM {table}")[0][0] for table in ("calls", "touches")]
+    prune(journal, 89)
+    assert [journal.query(f"SELECT count(*) FROM {table}")[0][0] for table in ("calls", "touches")] == kept != [0, 0]
+    journal.close()
+    session.shell("true")
+    assert (world.base / "runs").read_text() == "ran\n"
+
+
+def test_a_powershell_line_is_not_read_as_bash(world):
+    world.init()
+    assert world.before_shell("Get-ChildItem | % { $_.Name }", tool_name="PowerShell").stdout == ""
+    reply = world.before_shell("git reset --hard", tool_name="PowerShell")
+    assert reply.decision == "ask" and "powershell" in reply.reason

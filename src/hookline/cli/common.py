@@ -42,10 +42,10 @@ def print_json(rows: Iterable[Mapping[str, Any]]) -> None:
 
 
 def refuse_in_agent_shell(action: str) -> None:
-    """Trust, pauses and the wiring are the person's to change."""
+    """Trust, pauses and the agents' hooks are the user's to change."""
     for agent in AGENTS.values():
         if any(os.environ.get(marker) for marker in agent.shell_markers):
             raise HooklineError(
-                f"Only the person can {action}, and this is {agent.title}'s shell. "
+                f"Only the user can {action}, and this is {agent.title}'s shell. "
                 "Ask them to run it in a terminal of their own."
             )

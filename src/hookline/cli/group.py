@@ -12,12 +12,12 @@ from hookline.errors import HooklineError, nearest
 SECTIONS = {
     "Set up": {
         "demo": "Show hookline at work in a scratch repository.",
-        "init": "Wire this clone to the agents, and trust its hookline.toml.",
-        "trust": "Check hookline.toml, show what changed, and put it in force.",
-        "status": "What is in force here, and when each rule last fired.",
+        "init": "Install the agents' hooks for this clone, and trust its hookline.toml.",
+        "trust": "Check hookline.toml, show what changed, and make it active.",
+        "status": "Which rules are active here, and when each rule last fired.",
         "pause": "Switch a rule or the guard off for a while.",
         "resume": "End a pause.",
-        "uninstall": "Remove what init wired, and nothing else.",
+        "uninstall": "Remove what init installed, and nothing else.",
     },
     "Ask": {
         "explain": "The guard's verdict on a shell command, and why.",
@@ -32,7 +32,7 @@ SECTIONS = {
         "export": "Send the journal out as JSON Lines or OTLP.",
     },
     "Check any hooks": {
-        "doctor": "Find what is wrong with the hooks in force.",
+        "doctor": "Find what is wrong with the active hooks.",
         "try": "Fire one event through them, and see what the agent would do.",
     },
     "For editors and shells": {

@@ -1,4 +1,4 @@
-"""hookline.toml, its errors, and which copy of it is in force."""
+"""hookline.toml, its errors, and which copy of it is active."""
 
 from hookline.config.effective import EffectiveConfig, effective_config
 from hookline.config.model import FAMILIES, Config, ConfigError, GuardPolicy, Pattern, Rule

@@ -1,4 +1,4 @@
-"""Which rules are in force in a directory. This runs on every hook call."""
+"""Which rules are active in a directory. This runs on every hook call."""
 
 import os
 import time
@@ -24,7 +24,7 @@ class EffectiveConfig(NamedTuple):
     user: Config = Config()
     project: Config = Config()
     version: store.Version | None = None
-    """The trusted version in force, if there is one."""
+    """The active trusted version, if there is one."""
     stale: bool = False
     """Whether the worktree's own hookline.toml, or a file that it calls, is something else than that."""
     agents: frozenset[str] = frozenset()
@@ -35,7 +35,7 @@ class EffectiveConfig(NamedTuple):
 
     @property
     def rules(self) -> list[Rule]:
-        """The person's rules and then the project's, less those that are off."""
+        """The user's rules and then the project's, less those that are off."""
         every = (*self.user.rules, *self.project.rules)
         return [rule for rule in every if rule.enabled and rule.name not in self.paused]
 
@@ -55,14 +55,14 @@ class EffectiveConfig(NamedTuple):
 
 
 def effective_config(places: Places, directory: str) -> EffectiveConfig:
-    """Never raises for a bad file: what could be read is in force, and `faults` has the rest."""
+    """Never raises for a bad file: what could be read applies, and `faults` has the rest."""
     faults: list[str] = []
     innermost = find_repo(directory)
     repo, clone, everywhere = innermost, None, None
-    person, project, version, stale = Config(), Config(), None, False
+    user, project, version, stale = Config(), Config(), None, False
     try:
         if content := files.read(places.user_config):
-            person = parse(content, places.user_config, places.config, personal=True)
+            user = parse(content, places.user_config, places.config, personal=True)
     except (HooklineError, OSError) as error:
         faults.append(str(error))
     try:
@@ -81,7 +81,7 @@ def effective_config(places: Places, directory: str) -> EffectiveConfig:
     records, now = [record for record in (clone, everywhere) if record], time.time()
     agents = frozenset(agent for record in records for agent in record.agents)
     paused = frozenset(name for record in records for name, until in record.pauses if until > now)
-    return EffectiveConfig(repo, clone, person, project, version, stale, agents, paused, tuple(faults))
+    return EffectiveConfig(repo, clone, user, project, version, stale, agents, paused, tuple(faults))
 
 
 def _outwards(repo: Repo | None) -> Iterator[Repo]:

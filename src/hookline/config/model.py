@@ -46,7 +46,7 @@ class Rule(NamedTuple):
     dir: str = ""
     max_blocks: int = 3
     code_root: str = ""
-    """The folder that a `call` file is read from: the trusted copy, or the person's config directory."""
+    """The folder that a `call` file is read from: the trusted copy, or the user's config directory."""
     personal: bool = False
 
     @property
@@ -60,7 +60,7 @@ class Rule(NamedTuple):
         return self.timeout or (min(usual, 10) if self.call and usual <= 60 else usual)
 
     def blocks(self, trigger: str) -> bool:
-        """Whether a failure goes to the agent. If not, it is only reported to the person."""
+        """Whether a failure goes to the agent. If not, it is only reported to the user."""
         return self.mode == "block" if self.mode else TRIGGERS[trigger].blocks
 
 

@@ -43,7 +43,7 @@ _RULE = _table(
     call=_key("A Python function, as `file.py:function`.", "string", minLength=1),
     enabled=_key("False switches the rule off.", "boolean"),
     timeout=_key("Seconds.", "number", exclusiveMinimum=0, maximum=MAX_TIMEOUT),
-    mode=_key("`report` tells the person, and never holds the agent.", "string", enum=["block", "report"]),
+    mode=_key("`report` tells the user, and never blocks the agent.", "string", enum=["block", "report"]),
     dir=_key("Run once in each directory that matches this pattern and has changes.", "string", minLength=1),
     max_blocks=_key("How often one prompt may be sent back to work.", "integer", minimum=0, maximum=100),
 )
@@ -55,7 +55,7 @@ SCHEMA = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "hookli
         enabled=_key("False switches off the default families and this file's own lists.", "boolean"),
         off=_one_or_more("Default families to switch off.", {"type": "string", "enum": list(FAMILIES)}),
         block=_commands("Commands that are never run."),
-        ask=_commands("Commands that need the person's yes."),
+        ask=_commands("Commands that need the user's approval."),
         allow=_commands("Commands that the guard leaves to the agent's own permission rules."),
         protect=_one_or_more("Paths that no tool may change.", _TEXT),
         secrets=_one_or_more("Paths that no tool may read, besides the default ones.", _TEXT),
@@ -67,11 +67,11 @@ SCHEMA = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "hookli
     ),
     rule={"description": "Rules run in the file's order.", "type": "array", "items": _RULE},
     journal=_table(
-        "Only in the person's own config.toml.",
+        "Only in the user's own config.toml.",
         retention_days=_key("How long events are kept. 0 keeps them for ever.", "integer", minimum=0),
     ),
     resident=_table(
-        "Only in the person's own config.toml.",
+        "Only in the user's own config.toml.",
         enabled=_key("False answers every event from a fresh process.", "boolean"),
     ),
 )

@@ -1,4 +1,4 @@
-"""What the person has decided about each clone: which agents are wired, what is trusted, and what is paused.
+"""What the user has decided about each clone: which agents are set up, what is trusted, and what is paused.
 
 These are plain files apart from the journal, so that losing the journal never loses trust.
 """
@@ -67,7 +67,7 @@ def _name_of(*hashes: tuple[str, str]) -> str:
 
 @lru_cache(maxsize=256)
 def record_of(places: Places, path: str) -> str:
-    """The file that changes whenever the person changes anything about the clone."""
+    """The file that changes whenever the user changes anything about the clone."""
     return f"{places.state}/clones/{digest(os.fsencode(path))[:32]}.json"
 
 

@@ -1,4 +1,4 @@
-"""Putting a worktree's hookline.toml in force: hookline keeps a copy of it, and of the Python that it calls."""
+"""Trusting a worktree's hookline.toml: hookline keeps a copy of it, and of the Python that it calls."""
 
 import ast
 import os

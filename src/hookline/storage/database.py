@@ -1,6 +1,5 @@
 """Writing and reading the journal, whatever state it is in."""
 
-import fcntl
 import json
 import os
 import sqlite3
@@ -13,7 +12,7 @@ from typing import Any, TypeVar
 from hookline.errors import HooklineError
 from hookline.storage import spool
 from hookline.storage.schema import APPEND_ONLY, MIGRATIONS
-from hookline.system import files
+from hookline.system import files, locks
 
 Row = tuple[str, Mapping[str, Any]]
 """A table's name, and the values by column."""
@@ -144,8 +143,7 @@ class Journal:
 
     def _migrate(self, connection: sqlite3.Connection) -> None:
         # Switching to WAL fails at once, without waiting, while another process does the same.
-        with open(f"{self.path}.lock", "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locks.locked(f"{self.path}.lock"):
             version = _version(connection)
             if version > len(MIGRATIONS):
                 raise JournalError(f"The journal {self.path} was written by a newer hookline. Upgrade this one.")

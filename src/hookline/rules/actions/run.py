@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from hookline import env, history
 from hookline.context import HookContext
+from hookline.git import find_repo
 from hookline.model.answer import Answer, RuleResult
 from hookline.model.event import EventKind
 from hookline.redact import redact
@@ -22,19 +23,36 @@ _BATCH_BYTES = 40_000
 _HEAD_BYTES, _TAIL_BYTES = 1200, 3300
 _OUTPUT_IS_CONTEXT = (EventKind.SESSION_START, EventKind.PROMPT, EventKind.SUBAGENT_START)
 _NOTIFICATION = r"\x1b\](?:[012]|9|99|777);[^\x00-\x1f]*(?:\x07|\x1b\\)|\x07"
-_STATUSES = {126: " (a program is not executable)", 127: " (a program was not found)"}
+_NOT_EXECUTABLE, _NOT_FOUND = 126, 127
+_STATUSES = {_NOT_EXECUTABLE: " (a program is not executable)", _NOT_FOUND: " (a program was not found)"}
 
 
 def run(context: HookContext, match: RuleMatch) -> RuleResult | None:
-    rule, uses_files = match.rule, "{files}" in match.rule.run
-    if uses_files and not match.files and not (match.deleted and "head" in match.facts):
+    rule = match.rule
+    if "{files}" in rule.run and not match.files and not (match.deleted and "head" in match.facts):
         return None
+    runs = _run_in_batches(context, match)
+    output = "".join(done.output.decode(errors="replace") for done in runs)
+    if failures := [done for done in runs if not done.ok]:
+        command = fit(rule.run.strip(), 300, notice="...")
+        what = f"{match.title} failed: `{command}` {_ending(failures[-1], match.root)}."
+        return failed(match, f"{what}\n{_excerpt(context, output)}".strip())
+    if context.event.kind in _OUTPUT_IS_CONTEXT:
+        return RuleResult(rule.name, Answer(context=without_colour(output).strip()))
+    # A hook has no terminal of its own, so the agent passes a notification on.
+    terminal = "".join(re.findall(_NOTIFICATION, output)) if match.trigger == "waiting" else ""
+    return RuleResult(rule.name, Answer(terminal=terminal))
+
+
+def _run_in_batches(context: HookContext, match: RuleMatch) -> list[programs.Result]:
+    """Run the command once, or several times if its files are too many for one command line."""
+    rule, uses_files = match.rule, "{files}" in match.rule.run
     fields = _fields(context, match)
     variables = {**env.for_directory(context, match.directory), **match.env, **_variables(fields)}
     stdin = json.dumps({**context.event.raw, **fields}).encode() + b"\n"
     shell = [context.variables.get("BASH", "bash"), "--norc", "-c", with_files(rule.run), f"rule {rule.name}"]
-    outputs, problem, seconds = [], "", seconds_for(context, match)
     own_files = match.own_paths if uses_files else ()
+    runs = []
     with history.own_work(context, rule.name, rule.run.replace("{files}", "$files"), match.directory, own_files):
         for batch in _batches(match.files if uses_files else ()):
             done = programs.run(
@@ -42,25 +60,13 @@ def run(context: HookContext, match: RuleMatch) -> RuleResult | None:
                 match.directory,
                 env=variables | {"HOOKLINE_QUOTED_FILES": shlex.join(batch)},
                 stdin=stdin,
-                timeout=min(seconds, max(0.1, context.seconds_left)),
+                timeout=seconds_for(context, match),
                 contained=True,
             )
-            outputs.append(done.output.decode(errors="replace"))
-            if not done.ok:
-                problem = done.problem or _ending(done.status)
+            runs.append(done)
             if done.problem:
                 break
-    output = "".join(outputs)
-    if problem:
-        if "not found" in problem and os.path.isfile(f"{match.root}/.git"):
-            problem += '. A new worktree lacks installed dependencies, unless a rule with on = "worktree" installs them'
-        command = fit(rule.run.strip(), 300, notice="...")
-        return failed(match, f"{match.title} failed: `{command}` {problem}.\n{_excerpt(context, output)}".strip())
-    if context.event.kind in _OUTPUT_IS_CONTEXT:
-        return RuleResult(rule.name, Answer(context=without_colour(output).strip()))
-    # A hook has no terminal of its own, so the agent passes a notification on.
-    terminal = "".join(re.findall(_NOTIFICATION, output)) if match.trigger == "waiting" else ""
-    return RuleResult(rule.name, Answer(terminal=terminal))
+    return runs
 
 
 def with_files(command: str) -> str:
@@ -130,8 +136,15 @@ def _batches(names: Sequence[str]) -> Iterator[list[str]]:
     yield batch
 
 
-def _ending(status: int) -> str:
-    return f"was ended by signal {-status}" if status < 0 else f"exited with status {status}{_STATUSES.get(status, '')}"
+def _ending(done: programs.Result, root: str) -> str:
+    if done.problem:
+        return done.problem
+    if done.status < 0:
+        return f"was ended by signal {-done.status}"
+    text = f"exited with status {done.status}{_STATUSES.get(done.status, '')}"
+    if done.status == _NOT_FOUND and (repo := find_repo(root)) and repo.git_dir != repo.common_dir:
+        text += '. A new worktree lacks installed dependencies, unless a rule with on = "worktree" installs them'
+    return text
 
 
 def _excerpt(context: HookContext, output: str) -> str:

@@ -18,7 +18,7 @@ def block(reason: str) -> Answer:
 
 
 def ask(reason: str) -> Answer:
-    """Put a tool call to the person."""
+    """Put a tool call to the user."""
     return Answer("ask", reason)
 
 
@@ -28,7 +28,7 @@ def say(text: str) -> Answer:
 
 
 def tell(text: str) -> Answer:
-    """Tell the person."""
+    """Tell the user."""
     return Answer(message=text)
 
 
@@ -130,7 +130,7 @@ class Event:
 
     @cached_property
     def prompt(self) -> str | None:
-        """What the person typed, on a prompt."""
+        """What the user typed, on a prompt."""
         return self._text("prompt")
 
     @cached_property

@@ -22,28 +22,23 @@ from hookline.system import files, programs
 
 
 def call(context: HookContext, match: RuleMatch) -> RuleResult:
-    rule, event = match.rule, context.event
+    rule = match.rule
     file, _, function = rule.call.rpartition(":")
     file = os.path.normpath(context.places.home + file[1:] if file.startswith("~/") else file)
+    reply = _ask_worker(context, match, file, function)
+    frames, complaint = reply.get("error") or ([], _cannot_carry(match, reply["answer"]))
+    if complaint:
+        return perform.fault(context, rule, f"{_place(rule.code_root, file, function, frames)}: {complaint}")
+    return _result(match, Answer(*reply["answer"] or ()))
+
+
+def _ask_worker(context: HookContext, match: RuleMatch, file: str, function: str) -> dict[str, Any]:
+    """The worker's last message: the function's `answer`, or an `error`. Until then, it may ask for facts."""
+    rule = match.rule
     project = context.config.repo.clone if context.config.repo else ""
     stamp = _stamp(os.path.dirname(os.path.join(rule.code_root, file))) if rule.personal else None
     seconds = perform.seconds_for(context, match)
-    in_place = os.path.isdir(event.cwd) and not (rule.dir or "head" in match.facts)
-    fields = {"agent": event.agent, "name": event.name, "trigger": match.trigger, "session": event.session}
-    fields |= {
-        "subagent": event.subagent,
-        "tool": event.tool,
-        "cwd": event.cwd,
-        "root": match.root,
-        **match.facts,
-    }
-    message = {
-        "function": function,
-        "seconds": seconds,
-        "event": fields,
-        "directory": event.cwd if in_place else match.directory,
-    }
-
+    message = {"function": function, "seconds": seconds, **_event_fields(context, match)}
     # A function on `tool` runs before every call, and is there to judge: noting its writes would double its cost.
     noted = history.own_work(context, rule.name, "", match.directory, match.own_paths)
     worker = pool.take(pool.Key(project, rule.code_root, file, stamp), context.places.home)
@@ -55,26 +50,43 @@ def call(context: HookContext, match: RuleMatch) -> RuleResult:
     except pool.Died as died:
         worker.end()
         frames = [(path, int(line)) for path, line in re.findall(r'File "(.*)", line (\d+)', died.stack)]
-        reply = {"error": (frames, str(died) or f"it timed out after {seconds:g} s")}
+        return {"error": (frames, str(died) or f"it timed out after {seconds:g} s")}
     except BaseException:
         worker.end()
         raise
-    else:
-        pool.give_back(worker)
+    pool.give_back(worker)
+    return reply
 
-    frames, complaint = reply.get("error") or ([], _cannot_carry(match, reply["answer"]))
-    if complaint:
-        return perform.fault(context, rule, f"{_place(rule.code_root, file, function, frames)}: {complaint}")
-    answer = Answer(*reply["answer"] or ())
+
+def _event_fields(context: HookContext, match: RuleMatch) -> dict[str, Any]:
+    event = context.event
+    fields = {
+        "agent": event.agent,
+        "name": event.name,
+        "trigger": match.trigger,
+        "session": event.session,
+        "subagent": event.subagent,
+        "tool": event.tool,
+        "cwd": event.cwd,
+        "root": match.root,
+        **match.facts,
+    }
+    runs_where_agent_is = os.path.isdir(event.cwd) and not (match.rule.dir or "head" in match.facts)
+    return {"event": fields, "directory": event.cwd if runs_where_agent_is else match.directory}
+
+
+def _result(match: RuleMatch, answer: Answer) -> RuleResult:
+    """An objection goes where a failing command's would: `mode` and the trigger decide whether it blocks."""
+    rule = match.rule
     if answer.decision == "pass":
         return RuleResult(rule.name, answer)
-    rest = Answer(context=answer.context, message=answer.message)
-    # An explicit block drops a prompt, which a failing command does only in block mode.
-    explicit = (
-        match._replace(rule=rule._replace(mode=rule.mode or "block")) if TRIGGERS[match.trigger].can_block else match
-    )
-    result = perform.failed(explicit, answer.reason)
-    return RuleResult(rule.name, answer) if result.outcome == "block" else result._replace(answer=result.answer | rest)
+    if TRIGGERS[match.trigger].can_block:
+        # An explicit block drops a prompt, which a failing command does only in block mode.
+        match = match._replace(rule=rule._replace(mode=rule.mode or "block"))
+    result = perform.failed(match, answer.reason)
+    if result.outcome == "block":
+        return RuleResult(rule.name, answer)
+    return result._replace(answer=result.answer | Answer(context=answer.context, message=answer.message))
 
 
 def _cannot_carry(match: RuleMatch, fields: list[Any] | None) -> str:
@@ -133,7 +145,7 @@ def _fetched(context: HookContext, match: RuleMatch, name: str, arguments: list[
 
 
 def _place(code_root: str, file: str, function: str, frames: list[tuple[str, int]]) -> str:
-    """The innermost line of the person's own code or, failing that, where the function begins."""
+    """The innermost line of the user's own code or, failing that, where the function begins."""
     called = os.path.join(code_root, file)
     for path, line in frames:
         if files.is_within(path, code_root) or path == called:

@@ -81,7 +81,7 @@ def test_only_the_person_changes_trust(world, marker):
     world.write("hookline.toml", TWO)
     for command in (["trust"], ["init"], ["init", "--user"], ["pause", "guard"], ["resume"], ["uninstall"]):
         done = world.hookline(*command, env=inside, check=False)
-        assert done.returncode == 1 and "Only the person" in done.stderr
+        assert done.returncode == 1 and "Only the user" in done.stderr
     assert "valid" in world.hookline("trust", "--check", env=inside).stdout
     assert Session(world).prompt().context == ""
 

@@ -7,7 +7,9 @@ import sys
 def main() -> None:
     # Hooks read file names as UTF-8 whatever the locale says, and the commands must mean the same files.
     if sys.getfilesystemencoding() != "utf-8":
-        os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "hookline", *sys.argv[1:]])
+        from hookline.system.processes import restart_with_utf8
+
+        restart_with_utf8("hookline")
     from hookline.cli.group import hookline
 
     for stream in (sys.stdout, sys.stderr):

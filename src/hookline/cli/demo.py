@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from hookline.cli.common import say
 from hookline.errors import HooklineError
 from hookline.resident import control
 from hookline.simulate import events, outcome
+from hookline.system import processes
 from hookline.system.places import Places
 
 _CONFIG = """\
@@ -65,61 +65,61 @@ _COLOURS = {"block": "red", "ask": "yellow", "pass": "green"}
 def command(keep: bool) -> None:
     """Show hookline at work in a scratch home and repository. It needs no agent or account."""
     with tempfile.TemporaryDirectory(prefix="hookline-demo-") as folder:
-        stage = _Stage(Path(tempfile.mkdtemp(prefix="hookline-demo-") if keep else folder).resolve())
+        demo = _Demo(Path(tempfile.mkdtemp(prefix="hookline-demo-") if keep else folder).resolve())
         try:
-            _play(stage)
+            _play(demo)
         finally:
-            stage.close()
-    say(f"\nThe scratch folder is {stage.project.parent}." if keep else "\nThe scratch folder is gone again.")
+            demo.close()
+    say(f"\nThe scratch folder is {demo.project.parent}." if keep else "\nThe scratch folder is gone again.")
     say("To begin, run `hookline init` in a repository of your own.", bold=True)
 
 
-def _play(stage: "_Stage") -> None:
+def _play(demo: "_Demo") -> None:
     _heading("A scratch repository with this hookline.toml")
     say(_CONFIG.rstrip())
-    stage.show("init", "--agent", "claude", "--agent", "codex", "--yes")
+    demo.show("init", "--agent", "claude", "--agent", "codex", "--yes")
 
     _heading("A session starts, in a fresh Python. From then on the resident answers")
-    stage.fire("claude", "start", label="(the session starts)")
-    stage.wait_for_resident()
-    stage.fire("claude", "prompt", "Tidy up the project")
+    demo.fire("claude", "start", label="(the session starts)")
+    demo.wait_for_resident()
+    demo.fire("claude", "prompt", "Tidy up the project")
 
     _heading("The guard reads commands as the shell does")
     for line in ("git status", "echo 'never rm -rf /'", "cd src && git reset --hard", "sh -c 'rm -rf ~/Documents'"):
-        stage.fire("claude", "bash", line)
-    stage.fire("claude", "read", "web/.env", label="(reads web/.env)")
-    stage.fire("codex", "bash", "git push --force origin main", session="session-b")
+        demo.fire("claude", "bash", line)
+    demo.fire("claude", "read", "web/.env", label="(reads web/.env)")
+    demo.fire("codex", "bash", "git push --force origin main", session="session-b")
 
     _heading("A Python rule")
-    stage.fire("claude", "bash", "sudo kubectl apply -f app.yaml")
+    demo.fire("claude", "bash", "sudo kubectl apply -f app.yaml")
 
     _heading("Gates on edit and push")
-    stage.fire("claude", "edit", "src/app.py", label="(is about to edit src/app.py)", tool_use_id="edit-1")
-    (stage.project / "src/app.py").write_text("if True:\n\tprint('hello')\n")
-    stage.fire("claude", "edit", "src/app.py", label="(has edited it)", after=True, tool_use_id="edit-1")
-    stage.fire("claude", "bash", "git commit -am 'Greet' && git push")
+    demo.fire("claude", "edit", "src/app.py", label="(is about to edit src/app.py)", tool_use_id="edit-1")
+    (demo.project / "src/app.py").write_text("if True:\n\tprint('hello')\n")
+    demo.fire("claude", "edit", "src/app.py", label="(has edited it)", after=True, tool_use_id="edit-1")
+    demo.fire("claude", "bash", "git commit -am 'Greet' && git push")
 
-    _heading("Two sessions share the folder. Only the one that edited is held")
-    stage.fire("codex", "stop", label="(wants to finish)", session="session-b")
-    stage.fire("claude", "stop", label="(wants to finish)")
-    stage.show("changes")
+    _heading("Two sessions share the folder. Only the one that edited is blocked")
+    demo.fire("codex", "stop", label="(wants to finish)", session="session-b")
+    demo.fire("claude", "stop", label="(wants to finish)")
+    demo.show("changes")
 
     _heading("The environment follows the directory")
-    stage.show("env", cwd="web")
+    demo.show("env", cwd="web")
 
     _heading("The doctor, on a hand-written hook that looks fine")
-    (stage.project / ".claude/settings.json").write_text(json.dumps(_BROKEN_HOOK, indent=2))
-    stage.show("doctor", "--agent", "claude", check=False)
+    (demo.project / ".claude/settings.json").write_text(json.dumps(_BROKEN_HOOK, indent=2))
+    demo.show("doctor", "--agent", "claude", check=False)
 
     _heading("And the record")
-    stage.show("log")
+    demo.show("log")
 
 
 def _heading(text: str) -> None:
     say(f"\n== {text}", bold=True, fg="cyan")
 
 
-class _Stage:
+class _Demo:
     def __init__(self, folder: Path) -> None:
         self.project, home = folder / "my project", folder / "home"
         self._places = Places(str(home), f"{home}/state/hookline", f"{home}/config/hookline")
@@ -155,7 +155,7 @@ class _Stage:
         say(f"{ms:6.1f} ms  {agent:<7}{label or arguments[0]}")
         for audience, text in (
             ("model", result.model),
-            ("person", result.person if result.decision != "block" else ""),
+            ("user", result.person if result.decision != "block" else ""),
         ):
             if text:
                 say(f"{'':17}to the {audience}: " + text.replace("\n", f"\n{'':19}"), dim=True)
@@ -168,7 +168,5 @@ class _Stage:
     def close(self) -> None:
         pid, deadline = control.running(self._places), time.monotonic() + 1
         control.stop(self._places)
-        with suppress(ProcessLookupError):
-            while pid and time.monotonic() < deadline:
-                os.kill(pid, 0)
-                time.sleep(0.02)
+        while pid and processes.is_running(pid) and time.monotonic() < deadline:
+            time.sleep(0.02)

@@ -31,7 +31,7 @@ class Request(NamedTuple):
     payload: bytes
 
 
-def respond(request: Request, places: Places, journal: Journal, at_launch: EffectiveConfig | None = None) -> Output:
+def respond(request: Request, places: Places, journal: Journal) -> Output:
     began = time.perf_counter()
     if request.agent not in AGENTS:
         # Its answer format is unknown too, so only the exit status can say that nothing was checked.

@@ -8,9 +8,8 @@ from contextlib import contextmanager
 
 from hookline.errors import HooklineError
 from hookline.reports.words import counted
-from hookline.storage import Journal, queries
+from hookline.storage import Journal, State, queries
 from hookline.storage.queries import Entry, Filter
-from hookline.storage.retention import EXPORTS
 from hookline.system import files, locks
 
 Send = Callable[[Sequence[Entry]], str | None]
@@ -44,12 +43,14 @@ def resume(
     if not os.path.exists(journal.path):
         return 0
 
+    place = State(journal).exports[key]
+
     def save(after: int) -> None:
-        scope = {"clone": wanted.clone, "since": wanted.since or 0, "tried": time.time() if remote else 0}
-        journal.put(EXPORTS, key, {"after": after} | scope)
+        tried = time.time() if remote else 0
+        place.set({"after": after, "clone": wanted.clone, "since": wanted.since or 0, "tried": tried})
 
     with locks.locked(f"{journal.path}.export"):
-        saved = journal.get(EXPORTS, key)
+        saved = place.get()
         start = saved["after"] if saved and not again else 0
         save(start)
         sent = 0

@@ -16,7 +16,7 @@ from hookline.history import intent
 from hookline.model.answer import RuleResult
 from hookline.model.event import EventKind, HookEvent
 from hookline.rules import waiting, worktrees
-from hookline.rules.actions import perform
+from hookline.rules.actions import outcomes, perform
 from hookline.rules.matching import RuleMatch, Step, for_call, for_files, narrows_to, root_of, rules_on
 
 _TRIGGER_OF_KIND = {
@@ -49,7 +49,7 @@ def _run(context: HookContext, steps: Iterable[Step]) -> list[RuleResult]:
         try:
             result = step()
         except Exception as error:
-            result = perform.fault(context, rule, context.describe(error))
+            result = outcomes.fault(context, rule, context.describe(error))
         if result:
             results.append(result)
     return results
@@ -69,7 +69,7 @@ def _plan_for(context: HookContext, rules: list[Rule], planner: Callable[[], Ite
         cause = context.describe(error)
         # With no such rule here, the planner was looking at the rules of another worktree.
         concerned = rules or [Rule("hookline", ())]
-        steps += [(rule, partial(perform.fault, context, rule, cause)) for rule in concerned]
+        steps += [(rule, partial(outcomes.fault, context, rule, cause)) for rule in concerned]
     return steps
 
 

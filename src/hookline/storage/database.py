@@ -1,6 +1,5 @@
 """Writing and reading the journal, whatever state it is in."""
 
-import json
 import os
 import sqlite3
 import sys
@@ -58,30 +57,6 @@ class Journal:
         """Like `query`, but returns how many rows the statement changed."""
         values = [_storable(value) for value in parameters]
         return self._use(lambda connection: connection.execute(sql, values).rowcount)
-
-    def get(self, scope: str, key: str) -> Any:
-        """What `put` stored, or None."""
-        found = self.query("SELECT value FROM state WHERE scope = ? AND key = ?", scope, key)
-        return json.loads(found[0][0]) if found else None
-
-    def put(self, scope: str, key: str, value: Any) -> None:
-        self.write(("state", {"scope": scope, "key": key, "value": json.dumps(value), "time": time.time()}))
-
-    def claim(self, scope: str, key: str, value: Any) -> bool:
-        """Store the value unless the key has one. True if the key now has this value: of racing claims, one wins."""
-        if (held := self.get(scope, key)) is None:
-            self.query("INSERT OR IGNORE INTO state VALUES (?, ?, ?, ?)", scope, key, json.dumps(value), time.time())
-            held = self.get(scope, key)
-        return bool(held == value)
-
-    def drop(self, scope: str, key: str) -> bool:
-        """True if the key was there: of racing drops, one wins."""
-
-        def delete(connection: sqlite3.Connection) -> bool:
-            sql = "DELETE FROM state WHERE scope = ? AND key = ?"
-            return connection.execute(sql, (_storable(scope), _storable(key))).rowcount > 0
-
-        return self._use(delete)
 
     def news(self) -> list[str]:
         """What the user should hear about the journal's health. Each item is given out once."""

@@ -8,9 +8,6 @@ from hookline.storage.database import Journal
 from hookline.storage.state import State
 from hookline.system import files
 
-EXPORTS = "export"
-"""The scope in which each receiver's place is kept."""
-
 _DAY = 86400
 _GIVEN_UP = 30 * _DAY
 """A receiver that no export has tried for this long holds nothing back."""

@@ -2,7 +2,6 @@
 
 import json
 import os
-import stat
 import time
 import zlib
 from collections.abc import Callable, Mapping, Sequence
@@ -21,14 +20,14 @@ def add(journal: str, rows: Rows) -> None:
         files.replace(f"{beside}/{name}", content)
     except OSError:
         files.make_folder(elsewhere)
-        if not _is_private(elsewhere):
+        if not files.is_private_folder(elsewhere):
             raise
         files.replace(f"{elsewhere}/{name}", content)
 
 
 def drain(journal: str, insert: Callable[[Rows], None]) -> None:
     for folder in _folders(journal):
-        if not os.access(folder, os.F_OK) or not _is_private(folder):
+        if not os.access(folder, os.F_OK) or not files.is_private_folder(folder):
             continue
         try:
             for name in sorted(os.listdir(folder)):
@@ -47,11 +46,3 @@ def drain(journal: str, insert: Callable[[Rows], None]) -> None:
 def _folders(journal: str) -> tuple[str, str]:
     # Not TMPDIR: the hook and the command that later reads the journal must agree on the place.
     return f"{journal}.waiting", f"/tmp/hookline-waiting-{zlib.crc32(os.fsencode(journal)):08x}"
-
-
-def _is_private(folder: str) -> bool:
-    try:
-        status = os.lstat(folder)
-    except OSError:
-        return False
-    return stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid() and not status.st_mode & 0o077

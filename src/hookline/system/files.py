@@ -2,6 +2,7 @@
 
 import io
 import os
+import stat
 from contextlib import suppress
 
 
@@ -48,3 +49,12 @@ def remove(path: str) -> None:
 def is_within(path: str, folder: str) -> bool:
     """Whether one normalised absolute path is the other, or lies under it."""
     return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def is_private_folder(path: str) -> bool:
+    """Whether it is a folder of this user's, not a link, that no other user can open."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return False
+    return stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid() and not status.st_mode & 0o077

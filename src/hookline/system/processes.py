@@ -54,3 +54,16 @@ def start_in_background(argv: list[str], home: str) -> None:
     quiet = subprocess.DEVNULL
     env = fixed_environment(home)
     subprocess.Popen(argv, cwd="/", env=env, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+
+
+def restart_with_utf8(module: str) -> None:
+    """Replace this process by one that runs the module with the same arguments, in Python's UTF-8 mode."""
+    os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", module, *sys.argv[1:]])
+
+
+def is_running(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return False
+    return True

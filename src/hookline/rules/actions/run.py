@@ -13,7 +13,7 @@ from hookline.git import find_repo
 from hookline.model.answer import Answer, RuleResult
 from hookline.model.event import EventKind
 from hookline.redact import redact
-from hookline.rules.actions.perform import failed, seconds_for
+from hookline.rules.actions.outcomes import failed, seconds_for
 from hookline.rules.matching import RuleMatch
 from hookline.system import files, programs
 from hookline.text import fit, without_colour

@@ -10,7 +10,7 @@ from hookline.git import commits
 from hookline.git.trial import TrialRepo
 from hookline.model.answer import Answer, RuleResult
 from hookline.patterns import matcher
-from hookline.rules.actions import perform
+from hookline.rules.actions import outcomes, perform
 from hookline.rules.matching import RuleMatch, listed
 from hookline.storage import JournalError
 
@@ -33,7 +33,7 @@ def check(context: HookContext, match: RuleMatch, gated: GatedChanges) -> RuleRe
     what = "committed" if match.trigger == "commit" else "pushed"
 
     def refusal(paths: set[str], complaint: str) -> RuleResult:
-        return perform.failed(match, f"{match.title}: {listed(sorted(paths), match.directory)} {complaint}")
+        return outcomes.failed(match, f"{match.title}: {listed(sorted(paths), match.directory)} {complaint}")
 
     if rule.say:
         return perform.fire(context, match)

@@ -13,7 +13,7 @@ from hookline.history import Attribution, FileChange
 from hookline.history.disk import fingerprint
 from hookline.model.answer import Answer, RuleResult
 from hookline.patterns import matcher
-from hookline.rules.actions import perform
+from hookline.rules.actions import outcomes, perform
 from hookline.rules.gates.budget import within_budget
 from hookline.rules.matching import RuleMatch, Step, for_files, listed, root_of, rules_on
 
@@ -130,7 +130,7 @@ class _StopGate:
         reason = f"{match.title}: this session changed {listed(work, directory)}, and not {' or '.join(patterns)}."
         if match.rule.blocks("stop"):
             reason += " Record those changes there. Record only those: never work that you did not do yourself."
-        return perform.failed(match, reason)
+        return outcomes.failed(match, reason)
 
     def _others(self, match: RuleMatch) -> list[str]:
         paths = {

@@ -14,7 +14,7 @@ from hookline.errors import HooklineError
 from hookline.git import find_repo
 from hookline.history import intent
 from hookline.model.answer import Answer, RuleResult
-from hookline.rules.actions import perform
+from hookline.rules.actions import outcomes
 from hookline.rules.actions.python import pool
 from hookline.rules.matching import RuleMatch
 from hookline.shell import matches
@@ -28,7 +28,7 @@ def call(context: HookContext, match: RuleMatch) -> RuleResult:
     reply = _ask_worker(context, match, file, function)
     frames, complaint = reply.get("error") or ([], _cannot_carry(match, reply["answer"]))
     if complaint:
-        return perform.fault(context, rule, f"{_place(rule.code_root, file, function, frames)}: {complaint}")
+        return outcomes.fault(context, rule, f"{_place(rule.code_root, file, function, frames)}: {complaint}")
     return _result(match, Answer(*reply["answer"] or ()))
 
 
@@ -37,7 +37,7 @@ def _ask_worker(context: HookContext, match: RuleMatch, file: str, function: str
     rule = match.rule
     project = context.config.repo.clone if context.config.repo else ""
     stamp = _stamp(os.path.dirname(os.path.join(rule.code_root, file))) if rule.personal else None
-    seconds = perform.seconds_for(context, match)
+    seconds = outcomes.seconds_for(context, match)
     message = {"function": function, "seconds": seconds, **_event_fields(context, match)}
     # A function on `tool` runs before every call, and is there to judge: noting its writes would double its cost.
     noted = history.own_work(context, rule.name, "", match.directory, match.own_paths)
@@ -83,7 +83,7 @@ def _result(match: RuleMatch, answer: Answer) -> RuleResult:
     if TRIGGERS[match.trigger].can_block:
         # An explicit block drops a prompt, which a failing command does only in block mode.
         match = match._replace(rule=rule._replace(mode=rule.mode or "block"))
-    result = perform.failed(match, answer.reason)
+    result = outcomes.failed(match, answer.reason)
     if result.outcome == "block":
         return RuleResult(rule.name, answer)
     return result._replace(answer=result.answer | Answer(context=answer.context, message=answer.message))

@@ -1,6 +1,5 @@
 """The `hookline` command. Each subcommand is a module that is imported only when it is asked for."""
 
-import os
 import sys
 
 

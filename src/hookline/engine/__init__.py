@@ -8,7 +8,6 @@ from typing import NamedTuple
 from hookline import env, guard, history
 from hookline.agents import AGENTS, Agent
 from hookline.agents.base import BadPayload, Output, spec_of
-from hookline.config import EffectiveConfig
 from hookline.context import HookContext
 from hookline.engine import approvals, notices
 from hookline.engine.scope import config_for

@@ -8,6 +8,4 @@ from hookline.git.call import GitError, run, succeeds
 from hookline.git.repo import Repo, find_by_git_dir, find_repo
 from hookline.git.status import StatusEntry, status
 
-Change = StatusEntry
-
-__all__ = ["Change", "GitError", "Repo", "StatusEntry", "find_by_git_dir", "find_repo", "run", "status", "succeeds"]
+__all__ = ["GitError", "Repo", "StatusEntry", "find_by_git_dir", "find_repo", "run", "status", "succeeds"]

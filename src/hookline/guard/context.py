@@ -91,12 +91,13 @@ class GuardContext:
     def root_of(self, path: str) -> str | None:
         """The worktree of the project that holds a real path."""
         own = next((root for root in self.roots if is_within(path, root)), None)
-        return own or next((root for root in self.worktrees if is_within(path, root)), None)
+        return own or self.worktree_of(path)
 
-    @cached_property
-    def worktrees(self) -> list[str]:
+    def worktree_of(self, path: str) -> str | None:
+        """The worktree of the project's clone that holds a real path, unless the home is inside it."""
         repo = self.context.config.repo
-        return [root for root in repo.worktrees() if not is_within(self.home, root)] if repo else []
+        root = repo.worktree_holding(path) if repo else None
+        return root if root and not is_within(self.home, root) else None
 
     def zone(self, path: str) -> Zone:
         """For a real path. In a temp directory, the folder that holds a project or a home is not scratch."""

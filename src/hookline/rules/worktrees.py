@@ -20,7 +20,7 @@ def steps(context: HookContext) -> Iterator[Step]:
         return
     for repo in _linked_worktrees(context):
         # A worktree that is removed and added again has the same path, and is new all the same.
-        made = os.stat(f"{repo.git_dir}/commondir").st_mtime_ns
+        made = repo.creation_stamp()
         for rule in rules_on(context.config_at(repo.root), "worktree"):
             mark = context.state.set_ups(repo.root)[f"{rule.key}:{made}"]
             if _take_on(context, rule, mark):
@@ -34,7 +34,7 @@ def _linked_worktrees(context: HookContext) -> set[Repo]:
     if event.command:
         directories |= {(git_call(command) or command).cwd or event.cwd for command in context.analysis.commands}
     repos = filter(None, map(find_repo, directories))
-    return {repo for repo in repos if repo.git_dir != repo.common_dir}
+    return {repo for repo in repos if repo.is_linked}
 
 
 def _take_on(context: HookContext, rule: Rule, mark: Slot[SetUp]) -> bool:

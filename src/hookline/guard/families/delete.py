@@ -249,7 +249,7 @@ def _vital(path: str, guard: GuardContext) -> Risk | None:
     for root in (*guard.roots, *([repo.clone] if repo else [])):
         if is_within(root, path):
             return PROJECT.risk([root])
-    if path in guard.worktrees and not path.startswith((*guard.roots, *guard.temp_folders)):
+    if guard.worktree_of(path) == path and not path.startswith((*guard.roots, *guard.temp_folders)):
         return WORKTREE.risk([path])
     if path in SYSTEM_TEMP:
         return SHARED_TEMP.risk([path])

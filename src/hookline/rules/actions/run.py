@@ -142,7 +142,7 @@ def _ending(done: programs.Result, root: str) -> str:
     if done.status < 0:
         return f"was ended by signal {-done.status}"
     text = f"exited with status {done.status}{_STATUSES.get(done.status, '')}"
-    if done.status == _NOT_FOUND and (repo := find_repo(root)) and repo.git_dir != repo.common_dir:
+    if done.status == _NOT_FOUND and (repo := find_repo(root)) and repo.is_linked:
         text += '. A new worktree lacks installed dependencies, unless a rule with on = "worktree" installs them'
     return text
 

@@ -8,6 +8,7 @@ prediction is lost, and the gate asks for that command to be run by itself.
 import os
 
 from hookline import git, shell
+from hookline.effects.commands import effects_of
 from hookline.effects.expand import expand_words
 from hookline.effects.git import (
     GitAdd,
@@ -24,7 +25,6 @@ from hookline.effects.git import (
     GitRestore,
     GitSwitch,
 )
-from hookline.effects.writes import reads_only, writes
 from hookline.git import Repo
 from hookline.git.trial import TrialRepo
 from hookline.history import intent
@@ -53,7 +53,7 @@ class Prediction:
         """After this command, the files on disk are not known. That matters only if something stages them."""
 
     def follow(self, command: ShellCommand, operation: GitOperation | None) -> None:
-        if self.lost_at or reads_only(command):
+        if self.lost_at or effects_of(command).reads_only:
             return
         repo = self.trial.repo
         if operation is None:
@@ -77,9 +77,9 @@ class Prediction:
             self._note_writes(command)
 
     def _note_writes(self, command: ShellCommand) -> None:
-        written = writes(command)
-        paths = (os.path.realpath(write.path) for write in written.known)
-        if written.unknown or any(files.is_within(path, self.trial.repo.root) for path in paths):
+        paths = [change.path for change in effects_of(command).changes]
+        root = self.trial.repo.root
+        if any(not shell.is_known(path) or files.is_within(os.path.realpath(path), root) for path in paths):
             self._rewritten_by = self._rewritten_by or command
 
     def _follow_git(self, command: ShellCommand, operation: GitOperation) -> None:

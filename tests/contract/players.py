@@ -51,7 +51,7 @@ class Player:
 
 
 class JsonPlayer(Player):
-    own_settings = '{\n  "note": "自分の設定"\n}\n'
+    own_settings = '{\n  "description": "自分の設定"\n}\n'
 
     def handler(self, event):
         groups = json.loads(self.settings.read_text())["hooks"][event]

@@ -42,7 +42,7 @@ class Hooks:
         """Change it to play another session."""
         self._places = Places(os.path.expanduser("~"), f"{scratch}/state", f"{scratch}/config")
         self._journal = Journal(self._places.journal)
-        trust.put_in_force(self._places, store.Clone(repo.clone, (agent,)), candidate)
+        trust.activate(self._places, store.Clone(repo.clone, (agent,)), candidate)
 
     def bash(self, command: str, **fields: Any) -> Outcome:
         """Before a shell command. The command itself never runs."""

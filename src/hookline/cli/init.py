@@ -91,7 +91,7 @@ def _ask_for_trust(places: Places, clone: store.Clone, candidate: trust.Candidat
 def _save(places: Places, clone: store.Clone, candidate: trust.Candidate | None) -> None:
     os.chmod(places.launcher, 0o700)
     if candidate:
-        trust.put_in_force(places, clone, candidate)
+        trust.activate(places, clone, candidate)
     else:
         store.save(places, clone)
 

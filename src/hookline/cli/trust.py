@@ -47,7 +47,7 @@ def command(check: bool, yes: bool) -> None:
     review.show_candidate(places, clone, candidate)
     review.confirm(f"Trust this {FILE_NAME}?", yes)
     review.carry_out(places, changes)
-    trust.put_in_force(places, clone, candidate)
+    trust.activate(places, clone, candidate)
     say(f"{FILE_NAME} is trusted, and active from the next call.", bold=True)
     if not agents:
         say("No agent calls hookline here yet. Run `hookline init`.", fg="yellow")

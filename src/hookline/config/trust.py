@@ -45,7 +45,7 @@ def trusted_contents(places: Places, version: store.Version) -> dict[str, bytes]
     return {path: files.read(f"{store.copy_of(places, version)}/{path}") or b"" for path in version}
 
 
-def put_in_force(places: Places, clone: store.Clone, candidate: Candidate) -> None:
+def activate(places: Places, clone: store.Clone, candidate: Candidate) -> None:
     version = candidate.version
     for path, content in candidate.contents.items():
         copy = f"{store.copy_of(places, version)}/{path}"

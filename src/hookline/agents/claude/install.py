@@ -57,5 +57,5 @@ def _is_bare(repo: Repo) -> bool:
 
 def _local_settings(repo: Repo) -> list[str]:
     """Claude Code reads the main checkout's file from every subdirectory and worktree. A bare clone has none."""
-    roots = repo.worktrees() if _is_bare(repo) else [repo.clone]
+    roots = repo.list_worktrees() if _is_bare(repo) else [repo.clone]
     return [f"{root}/{LOCAL_SETTINGS}" for root in roots]

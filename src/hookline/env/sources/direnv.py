@@ -9,7 +9,6 @@ from typing import Any
 
 from hookline.env.draft import Draft
 from hookline.env.model import Change, overrides
-from hookline.system import files
 
 _BOOKKEEPING = ("DIRENV_DIFF", "DIRENV_DIR", "DIRENV_FILE", "DIRENV_WATCHES")
 
@@ -20,7 +19,7 @@ def drop_inherited(draft: Draft, envrc: str | None) -> None:
     if not difference:
         return
     folder = os.path.realpath((draft.get("DIRENV_DIR") or "-/")[1:])
-    if not envrc and not any(files.is_within(folder, root) for root in draft.repo.worktrees()):
+    if not envrc and not draft.repo.worktree_holding(folder):
         return
     source, before, after = f"{folder}/.envrc", difference["p"], difference["n"]
     for entry in after.get("PATH", "").split(":"):

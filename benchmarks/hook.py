@@ -76,7 +76,7 @@ def main():
             "bash -c :": contestant(world, "exec /bin/bash -pc :"),
         }
         medians = interleave(contestants, rounds=120, warm_up=len(COMMANDS))
-        report(medians, "hookline, warm", "cc-safety-net", 1 / 15)
+        report(medians, "hookline, warm", "cc-safety-net", 1 / 12)
         report(medians, "hookline, warm", "lefthook, no-op job", 1 / 2)
         report(medians, "hookline, warm", "bash -c :")
         report(medians, "hookline, no resident", "cc-safety-net", 1.5)

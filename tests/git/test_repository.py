@@ -16,7 +16,7 @@ from tests.guard.project import Judge
 from tests.support.session import Session, rule
 
 SOURCE = Path(hookline.__file__).parent
-BUILDS_PATHS_IN_GIT_DIR = {"git/repo.py", "guard/disk.py", "install/plan.py", "rules/worktrees.py"}
+BUILDS_PATHS_IN_GIT_DIR = {"git/repo.py"}
 
 
 def test_committed_work_meets_the_stop_gate(world):

@@ -85,7 +85,7 @@ def _local_settings(agents: Iterable[Agent], target: InstallTarget) -> list[str]
 
 
 def _exclude_from_git(repo: Repo, add: Iterable[str] = (), remove: Iterable[str] = ()) -> list[PlannedFile]:
-    path = f"{repo.common_dir}/info/exclude"
+    path = repo.git_path("info/exclude")
     before = content = files.read(path) or b""
     for name in remove:
         content = content.replace(_exclusion(name), b"")

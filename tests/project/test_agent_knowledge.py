@@ -11,8 +11,10 @@ from hookline.storage.schema import LOAD_EVENT
 
 SOURCE = Path(hookline.__file__).parent
 EXEMPT = ("agents/", "doctor/", "cli/doctor.py", "cli/demo.py", "testing.py")
+JOURNAL_FORMAT = "storage/details.py"
+"""The journal's own keys. Some were first copied from a payload, and old journals have them."""
 # These are also hookline's own words: in the journal's columns, the rules' input, and its JSON output.
-SHARED_KEYS = {"file_path", "memory_type", "load_reason", "trigger_file_path", "parent_file_path"}
+SHARED_KEYS = {"file_path", "memory_type", "load_reason", "trigger_file_path", "parent_file_path", "tool_calls"}
 
 
 def payload_keys():
@@ -58,7 +60,7 @@ def test_no_other_package_knows_an_agent():
     pattern, found = forbidden(), []
     for path in sorted(SOURCE.rglob("*")):
         name = path.relative_to(SOURCE).as_posix()
-        if path.is_dir() or path.suffix == ".pyc" or name.startswith(EXEMPT):
+        if path.is_dir() or path.suffix == ".pyc" or name.startswith((*EXEMPT, JOURNAL_FORMAT)):
             continue
         skipped = help_lines(path)
         for number, line in enumerate(path.read_text().splitlines(), 1):

@@ -61,7 +61,7 @@ def _named(given: Sequence[str]) -> list[str]:
 
 def _found(everywhere: bool, since: float | None) -> list[str]:
     repo = find_repo(here())
-    roots = repo.worktrees() if repo else [here()]
+    roots = repo.list_worktrees() if repo else [here()]
     return list(transcripts_of(None if everywhere else roots, os.environ, since or 0))
 
 

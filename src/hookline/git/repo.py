@@ -41,15 +41,6 @@ class Repo(NamedTuple):
             found = find_repo(parent) if parent != found.root else None
         return found.root if found else None
 
-    def worktrees(self) -> list[str]:
-        """Like `list_worktrees`, for the callers that must not start a process."""
-        roots = [self.root] if self.clone == self.common_dir else [self.root, self.clone]
-        folder = f"{self.common_dir}/worktrees"
-        for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
-            if link := _link(f"{folder}/{name}/gitdir"):
-                roots.append(os.path.dirname(link))
-        return [root for root in dict.fromkeys(roots) if os.path.isdir(root)]
-
     def list_worktrees(self) -> list[str]:
         """The roots of the clone's worktrees that still exist, this one first. It asks git."""
         listed = (find_repo(path) for path in _listed_worktrees(self.common_dir))

@@ -12,6 +12,7 @@ from hookline.model.answer import RuleResult
 from hookline.model.event import EventKind, HookEvent
 from hookline.redact import redact
 from hookline.shell import without_bodies
+from hookline.storage import details
 from hookline.storage.database import Journal, Row
 from hookline.storage.schema import LOAD_EVENT
 from hookline.text import fit
@@ -40,7 +41,7 @@ class Recorder:
     def instruction_loads(self, event: HookEvent, loads: Sequence[Mapping[str, Any]]) -> Iterator[Row]:
         for number, load in enumerate(loads):
             uid = self._uid if event.kind is EventKind.INSTRUCTIONS_LOADED else f"{self._uid}.load{number}"
-            own = {"event": LOAD_EVENT, "subject": redact(str(load["file_path"])), "detail": json.dumps(load)}
+            own = {"event": LOAD_EVENT, "subject": redact(str(load[details.FILE])), "detail": json.dumps(load)}
             yield "events", self._event_row(uid, event, "pass", 0) | own
 
     def calls_that_never_ran(self, event: HookEvent, journal: Journal) -> Iterator[Row]:
@@ -101,7 +102,7 @@ def _subject(event: HookEvent) -> str:
 def _detail(event: HookEvent) -> dict[str, Any]:
     detail = dict(event.details)
     if event.kind is EventKind.PROMPT:
-        detail["typed"] = event.prompt is not None
+        detail[details.TYPED] = event.prompt is not None
     if event.edits:
-        detail["paths"] = [redact(path) for path in event.edits[:200]]
+        detail[details.PATHS] = [redact(path) for path in event.edits[:200]]
     return detail

@@ -1,16 +1,10 @@
 """Where hookline keeps its files. None of them is in a repository."""
 
 import os
-from collections.abc import Mapping
 from typing import NamedTuple
 
 LAUNCHER = ".local/share/hookline/hook"
 """Under the home directory, and the same on every machine: an agent may trust a hook by the hash of its command."""
-
-LOCAL_SETTINGS = ".claude/settings.local.json"
-"""Where a clone is wired to Claude Code."""
-
-_FOLDER_VARIABLES = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME"}
 
 
 class Places(NamedTuple):
@@ -38,11 +32,6 @@ class Places(NamedTuple):
     def resident(self) -> str:
         """The resident's port, secrets and process id."""
         return f"{self.state}/resident"
-
-
-def agent_folder(agent: str, env: Mapping[str, str], home: str = "") -> str:
-    """Where the agent keeps the person's own settings and its logs. `home` stands in for the environment's."""
-    return env.get(_FOLDER_VARIABLES[agent]) or f"{home or env.get('HOME', '')}/.{agent}"
 
 
 def usual_places() -> Places:

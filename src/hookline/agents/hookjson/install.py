@@ -20,10 +20,13 @@ class JsonInstaller(Installer):
         self.agent = agent
 
     def obstacles(self, target: InstallTarget, directory: str) -> list[str]:
-        from hookline.agents.hookjson.simulator import layers  # It is slow to load, and hooks use this class too.
+        # The simulator is slow to load, and hooks use this class too.
+        from hookline.agents.hookjson.agents import json_simulator
+        from hookline.agents.hookjson.simulator import layers
+        from hookline.agents.site import Site
 
-        sources = layers.sources(self.agent.name, layers.Site.at(directory, target.variables))
-        if any(is_own(handler.command) for handler in layers.in_force(sources)):
+        sources = json_simulator(self.agent.name).sources(Site.at(directory, target.variables))
+        if any(is_own(handler.command) for handler in layers.active(sources)):
             return []
         ours = [source for source in sources if LAUNCHER in source.text]
         skipped = [

@@ -5,8 +5,6 @@ from typing import Any
 
 from hookline.agents.hookjson.simulator.settings import Handler, Source, load
 from hookline.agents.hookjson.simulator.traits import Traits
-from hookline.agents.inspectors import simulator_of
-from hookline.agents.site import Site as Site
 
 
 def active(found: list[Source]) -> list[Handler]:
@@ -47,12 +45,3 @@ def load_all(traits: Traits, places: list[tuple[str, str]]) -> list[Source]:
     for layer, path in places:
         unique.setdefault(os.path.realpath(path), (layer, path))
     return [each for place in unique.values() if (each := load(traits, *place))]
-
-
-# The names below are only for hookjson/install.py.
-in_force = active
-
-
-def sources(agent: str, site: Site) -> list[Source]:
-    simulator: Any = simulator_of(agent)
-    return list(simulator.sources(site))

@@ -74,3 +74,27 @@ def test_a_powershell_line_is_not_read_as_bash(world):
     assert world.before_shell("Get-ChildItem | % { $_.Name }", tool_name="PowerShell").stdout == ""
     reply = world.before_shell("git reset --hard", tool_name="PowerShell")
     assert reply.decision == "ask" and "powershell" in reply.reason
+
+
+def test_a_broken_worktree_does_not_hide_a_failure_in_another(world):
+    world.init(rule(on="stop", run="echo it ran; false"))
+    other = world.worktree()
+    session = Session(world)
+    session.edit("a.py", "x")
+    session.edit(other / "b.py", "x")
+    world.write(".git/worktrees/other-tree/index", "damaged")
+    reply = session.stop()
+    assert reply.decision == "block" and "it ran" in reply.reason and "could not run" in reply.message
+
+
+def test_a_set_up_rule_sees_what_the_one_before_it_made(world):
+    world.init(rule("a", on="worktree", run="mkdir -p lib/x") + rule("b", on="worktree", dir="lib/*", run="touch done"))
+    tree = world.worktree()
+    Session(world, cwd=tree).ask("ls")
+    assert (tree / "lib/x/done").exists()
+
+
+def test_a_crash_in_an_agents_own_code_asks_and_names_the_log(world):
+    world.init()
+    reply = world.before_shell("ls", duration_ms=10**400)
+    assert reply.decision == "ask" and world.places.crash_log in reply.reason

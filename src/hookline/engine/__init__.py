@@ -16,6 +16,7 @@ from hookline.model.event import EventKind, HookEvent
 from hookline.rules import dispatch
 from hookline.storage import Journal, JournalError, Row
 from hookline.storage.record import Recorder
+from hookline.system import crashlog
 from hookline.system.places import Places
 
 MAX_PAYLOAD = 64 << 20
@@ -36,7 +37,7 @@ def respond(request: Request, places: Places, journal: Journal) -> Output:
         # Its answer format is unknown too, so only the exit status can say that nothing was checked.
         return Output(f"hookline does not know the agent {request.agent!a}, so no rule ran. Upgrade hookline.", 1)
     agent = AGENTS[request.agent]
-    event, unreadable = _read(agent, request)
+    event, unreadable = _read(agent, request, places)
     config = config_for(event, places, request.variables)
     if config is None:
         return Output()
@@ -51,15 +52,16 @@ def respond(request: Request, places: Places, journal: Journal) -> Output:
     return agent.render(event, answer)
 
 
-def _read(agent: Agent, request: Request) -> tuple[HookEvent, str]:
+def _read(agent: Agent, request: Request, places: Places) -> tuple[HookEvent, str]:
     """The event, and why its payload could not be read, if it could not."""
     try:
         if len(request.payload) > MAX_PAYLOAD:
             raise BadPayload(f"the agent's payload is larger than the limit of {MAX_PAYLOAD >> 20} MB")
         return agent.parse(request.event, request.payload, request.variables), ""
-    except BadPayload as error:
+    except Exception as error:
+        cause = f"{error}." if isinstance(error, BadPayload) else crashlog.describe(places.crash_log, error)
         cwd = request.variables.get("PWD", "/")
-        return HookEvent(agent=agent.name, spec=spec_of(agent, request.event), cwd=cwd), f"{error}."
+        return HookEvent(agent=agent.name, spec=spec_of(agent, request.event), cwd=cwd), cause
 
 
 def _consult(context: HookContext) -> list[RuleResult]:

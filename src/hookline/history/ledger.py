@@ -10,6 +10,7 @@ from hookline.storage import Journal, Row, State
 
 UNSURE, INFERRED, WITNESSED = 0, 1, 2
 RESTORED = "a git command that put it back"
+"""A value that journals have stored, so it must not be reworded."""
 NEVER = 1e18
 """The true start of a call that was interrupted, refused or held at a permission prompt."""
 

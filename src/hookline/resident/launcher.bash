@@ -46,6 +46,6 @@ hl_listen 3600 < <(hl_exec "$hl_python" -P -E -X utf8 -m hookline.resident.fresh
 
 # Python gave no answer. These were prepared in each agent's own format.
 case "$1 ${2-}" in
-@FALLBACKS@
+# @FALLBACKS@
 esac
 exit 0

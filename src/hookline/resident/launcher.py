@@ -29,7 +29,7 @@ def script(places: Places) -> bytes:
     values |= {"BASH": bash, "VARIABLES": " ".join(f'"{name}=${{{name}-}}"' for name in VARIABLES)}
     values["FALLBACKS"] = _fallbacks(places)
     with open(f"{PACKAGE}/resident/launcher.bash", encoding="utf-8") as template:
-        return os.fsencode(re.sub(r"@([A-Z]+)@", lambda found: values[found[1]], template.read()))
+        return os.fsencode(re.sub(r"(?:# )?@([A-Z]+)@", lambda found: values[found[1]], template.read()))
 
 
 def interpreter(installed: bytes) -> str:

@@ -34,10 +34,10 @@ def answer(context: HookContext, blocked: bool) -> list[RuleResult]:
     will_run = context.event.before_call and not blocked
     results = []
     if will_run:
-        # The other rules may need what a set-up rule installs.
+        # Any later rule may need what a set-up rule makes, so each of these runs before the next is planned.
         results += _run(context, _plan(context, ["worktree"], partial(worktrees.steps, context)))
     with ExitStack() as cleanup:
-        steps = _event_steps(context) + _gate_steps(context, will_run, cleanup)
+        steps = [*_event_steps(context), *_gate_steps(context, will_run, cleanup)]
         order = {rule.key: index for index, rule in enumerate(context.config.rules)}
         results += _run(context, sorted(steps, key=lambda step: order.get(step[0].key, len(order))))
     return results + _run(context, _plan(context, ["waiting"], partial(waiting.steps, context, results)))
@@ -55,34 +55,32 @@ def _run(context: HookContext, steps: Iterable[Step]) -> list[RuleResult]:
     return results
 
 
-def _plan(context: HookContext, triggers: list[str], planner: Callable[[], Iterable[Step]]) -> list[Step]:
+def _plan(context: HookContext, triggers: list[str], planner: Callable[[], Iterable[Step]]) -> Iterator[Step]:
     """The planner's steps. If it breaks, each rule on these triggers says that it could not run."""
     rules = [rule for rule in context.config.rules if not set(triggers).isdisjoint(rule.on)]
     return _plan_for(context, rules, planner)
 
 
-def _plan_for(context: HookContext, rules: list[Rule], planner: Callable[[], Iterable[Step]]) -> list[Step]:
-    steps: list[Step] = []
+def _plan_for(context: HookContext, rules: list[Rule], planner: Callable[[], Iterable[Step]]) -> Iterator[Step]:
     try:
-        steps.extend(planner())
+        yield from planner()
     except Exception as error:
         cause = context.describe(error)
         # With no such rule here, the planner was looking at the rules of another worktree.
         concerned = rules or [Rule("hookline", ())]
-        steps += [(rule, partial(outcomes.fault, context, rule, cause)) for rule in concerned]
-    return steps
+        yield from outcomes.fault_steps(context, concerned, cause)
 
 
 def _event_steps(context: HookContext) -> list[Step]:
     """The rules that fire on the event itself."""
-    steps = []
+    steps: list[Step] = []
     for rule in context.config.rules:
         if trigger := _trigger_for(rule, context.event):
             steps += _plan_for(context, [rule], partial(_steps_of_rule, context, rule, trigger))
     return steps
 
 
-def _gate_steps(context: HookContext, will_run: bool, cleanup: ExitStack) -> list[Step]:
+def _gate_steps(context: HookContext, will_run: bool, cleanup: ExitStack) -> Iterable[Step]:
     """The rules that fire on changed files. The gates' modules are large, so they are imported only when needed."""
     event = context.event
     if event.after_call and (event.edits or event.command):

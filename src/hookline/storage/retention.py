@@ -1,11 +1,11 @@
-"""Deleting the part of the log that is older than the retention period. The state is never deleted."""
+"""Deleting the part of the log that is older than the retention period. What decides a verdict stays."""
 
 import os
 import time
 from collections.abc import Iterator, Sequence
 
 from hookline.storage.database import Journal
-from hookline.storage.state import State
+from hookline.storage.state import MESSAGES, State
 from hookline.system import files
 
 _DAY = 86400
@@ -55,6 +55,8 @@ def _what_stays(journal: Journal, now: float, cutoff: float) -> dict[str, tuple[
         "firings": ("EXISTS (SELECT 1 FROM events WHERE events.uid = firings.uid)", ()),
         "calls": (session_goes_on, [cutoff]),
         "touches": (session_goes_on, [cutoff]),
+        # A message that was never delivered decides nothing, and may quote a rule's output.
+        "state": ("substr(key, 1, ?) != ?", [len(MESSAGES), MESSAGES]),
     }
 
 

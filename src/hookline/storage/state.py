@@ -11,6 +11,8 @@ from typing import Any, Generic, Literal, TypedDict, TypeVar
 from hookline.storage.database import Journal
 
 T = TypeVar("T")
+MESSAGES = "later:"
+"""The keys of the messages that wait for the user. Unlike the rest, retention removes old ones."""
 
 
 class Slot(Generic[T]):
@@ -93,7 +95,7 @@ class SessionState:
         """By worktree: the hash of each file that had uncommitted changes when the session began."""
         self.said_once: Slots[str] = Slots(journal, session, "once:")
         """By notice: the hook call that gave it."""
-        self.messages: Slots[str] = Slots(journal, session, "later:")
+        self.messages: Slots[str] = Slots(journal, session, MESSAGES)
         """Messages for the user that wait for an event that can show them."""
         self.asked: Slots[float] = Slots(journal, session, "asked:")
         """By approval code: when its call was blocked."""
@@ -106,7 +108,7 @@ class SessionState:
 
 class CloneState:
     def __init__(self, journal: Journal, clone: str) -> None:
-        self.messages: Slots[str] = Slots(journal, clone, "later:")
+        self.messages: Slots[str] = Slots(journal, clone, MESSAGES)
         """Messages from the end of a session, which wait for the next one."""
         self.commit_passes: Slots[list[str]] = Slots(journal, clone, "passed:")
         """By a digest of the rule and the commit: the files that passed."""

@@ -1,11 +1,12 @@
 """What came of a rule, said to the right audience."""
 
 from dataclasses import replace
+from functools import partial
 
 from hookline.config import Rule
 from hookline.context import HookContext
 from hookline.model.answer import Answer, RuleResult
-from hookline.rules.matching import RuleMatch
+from hookline.rules.matching import RuleMatch, Step
 
 
 def failed(match: RuleMatch, reason: str) -> RuleResult:
@@ -26,6 +27,10 @@ def fault(context: HookContext, rule: Rule, cause: str) -> RuleResult:
     if rule.mode == "report" and result.answer.reason:
         return result._replace(answer=replace(result.answer, decision="pass", reason="", message=result.answer.reason))
     return result
+
+
+def fault_steps(context: HookContext, rules: list[Rule], cause: str) -> list[Step]:
+    return [(rule, partial(fault, context, rule, cause)) for rule in rules]
 
 
 def seconds_for(context: HookContext, match: RuleMatch) -> float:

@@ -53,8 +53,11 @@ class _StopGate:
             if place and not os.path.isdir(place):
                 yield from ((rule, partial(self._gone, rule, place)) for rule in own_rules[:1])
             elif rules and (place or not config.repo):
-                by_root[config.repo.root if config.repo else root_of(context)] = rules
-                self._look_at(place)
+                try:
+                    self._look_at(place)
+                    by_root[config.repo.root if config.repo else root_of(context)] = rules
+                except Exception as error:  # The other worktrees are still checked.
+                    yield from outcomes.fault_steps(context, rules, context.describe(error))
         for root, rules in by_root.items():
             yield from self._steps_in(root, rules)
         # A function that is narrowed by nothing decides for itself whether the turn needs a look.

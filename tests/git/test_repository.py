@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import hookline
-from hookline.git import blobs, find_by_git_dir, find_repo
+from hookline.git import GitError, blobs, find_by_git_dir, find_repo
 from hookline.git.commits import committed_since
 from hookline.history.disk import blob_fingerprints, fingerprint
 from hookline.system import programs
@@ -51,6 +51,39 @@ def test_only_commits_made_here_and_since_then_count(world):
     assert committed_since(find_repo(str(tree)), since) == {"merged": ("", world.git("rev-parse", "HEAD:merged"))}
     world.git("init", "-q", fresh := world.base / "fresh")
     assert committed_since(find_repo(str(fresh)), since) == {}
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "log.date bogus",
+        "log.diffMerges zzz",
+        "i18n.logOutputEncoding UTF-16",
+        "grep.patternType fixed",
+        "color.ui always",
+    ],
+)
+def test_the_users_settings_do_not_hide_commits(world, setting):
+    world.commit({"new": "1"})
+    world.git("config", *setting.split())
+    assert "new" in committed_since(find_repo(str(world.project)), time.time() - 3600)
+
+
+def test_a_commit_that_ends_a_conflict_in_a_rebase_counts(world):
+    world.write("new", "1")
+    world.git("add", "new")
+    commit = world.git("commit-tree", "-p", "HEAD", "-m", "work", world.git("write-tree"))
+    for action, counts in (("pull: commit", False), ("rebase (continue): work", True)):
+        world.git("update-ref", "-m", action, "HEAD", commit)
+        assert ("new" in committed_since(find_repo(str(world.project)), time.time() - 3600)) is counts
+        world.git("reset", "-q", "--soft", "HEAD~")
+
+
+def test_a_damaged_repository_is_not_taken_for_one_without_commits(world):
+    head = world.git("rev-parse", "HEAD")
+    (world.project / ".git/objects" / head[:2] / head[2:]).unlink()
+    with pytest.raises(GitError):
+        committed_since(find_repo(str(world.project)), time.time() - 3600)
 
 
 def test_a_file_compares_with_its_blob(world, monkeypatch):

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping
 
-from hookline.git.call import run, succeeds
+from hookline.git.call import GitError, run, succeeds
 from hookline.git.repo import Repo
 
 _RAW = ("-r", "-z", "--raw", "--no-renames", "--no-abbrev", "--no-commit-id")
@@ -30,10 +30,22 @@ def _made_here(root: str, since: float) -> list[str]:
     """The newest comes first."""
     if since > time.time():
         return []
-    # With `--walk-reflogs`, `--since` goes by the time of the entry. Before the first commit, the command fails.
-    options = ("--walk-reflogs", "--no-show-signature", "--format=%H %gs", f"--since=@{int(since)} +0000")
-    entries = (line.partition(" ") for line in (succeeds(root, "log", *options, "HEAD", "--") or "").split("\n"))
-    return [commit for commit, _, action in entries if action.startswith(("commit", "rebase (continue)"))]
+    # Unlike `log`, `rev-list` does not read the user's `log.*` settings. Here `--since` goes by the time of the entry.
+    actions = ("--basic-regexp", "--grep-reflog=^commit", "--grep-reflog=^rebase (continue)")
+    options = ("--walk-reflogs", "--encoding=none", f"--since=@{int(since)} +0000", *actions)
+    try:
+        return run(root, "rev-list", *options, "HEAD", "--").split()
+    except GitError:
+        if _is_unborn(root):
+            return []
+        raise
+
+
+def _is_unborn(root: str) -> bool:
+    """Whether HEAD names a branch that has no commit yet. In a damaged repository, `symbolic-ref` fails too."""
+    return bool(succeeds(root, "symbolic-ref", "-q", "HEAD")) and not succeeds(
+        root, "rev-parse", "-q", "--verify", "HEAD"
+    )
 
 
 def differences(root: str, base: str, head: str, env: Mapping[str, str]) -> dict[str, str]:

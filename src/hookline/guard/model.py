@@ -9,6 +9,7 @@ Its check yields `UNSAVED.risk(paths)`, which holds only facts. The judge words 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple, Protocol
 
@@ -43,6 +44,7 @@ class Risk(NamedTuple):
         harm = self.harm
         facts = {"paths": some([shown(path) for path in self.paths]), **dict(self.facts)}
         reason = f"{subject} {harm.verb} {harm.effect.format_map(facts)}. {harm.advice.format_map(facts)}"
+        reason = re.sub(r"⟦([^⟦⟧]*):\d+⟧", r"$(\1 ...)", reason)  # The number of a command's output is internal.
         return GuardFinding(harm.id.partition(".")[0], harm.decision, reason.rstrip(), harm.id, self.paths)
 
 

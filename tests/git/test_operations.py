@@ -84,6 +84,13 @@ def test_a_substitution_in_a_refspec_is_one_piece():
     assert [each.target for each in operation("git push origin $(cat a):main $(cat b)").refspecs] == ["main", ""]
 
 
+def test_only_a_listing_of_bare_names_is_run_again():
+    plain = ["ls-files -mo --exclude-standard", "ls-files -z '*.py'", "diff --name-only --cached main -- src"]
+    others = ["status -s", "ls-files -s", "ls-files --exclude a", "diff --name-only --output=a", "ls-files $X"]
+    assert all(operation(f"git {words}").lists_files for words in plain + others)
+    assert [words for words in plain + others if operation(f"git {words}").plain_listing] == plain
+
+
 def test_a_checkout_takes_a_word_as_git_does(world):
     world.commit({"docs/a.md": "", "src/a.py": ""})
     world.git("branch", "docs")

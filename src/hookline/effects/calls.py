@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from hookline.effects.model import Content, Deletion, Effects, Read, TextSearch, Write
-from hookline.effects.writers import of_edits
+from hookline.effects.patches import of_edits
 from hookline.model.tools import EditCall, OtherCall, ReadCall, SearchCall, ToolCall
 from hookline.system.files import is_within
 

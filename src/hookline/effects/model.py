@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from hookline.shell import Search
-from hookline.shell.model import is_literal, resolve
+from hookline.shell.model import Glob, as_pattern, is_literal, resolve
 
 if TYPE_CHECKING:
-    from hookline.effects.git import GitOperation
+    from hookline.effects.git import GitOperation, Pathspec
 
 WriteKind = Literal["change", "copy", "move", "link", "truncate", "shred", "mode", "restore"]
 DeletionKind = Literal["remove", "move", "undoable"]
@@ -23,6 +23,8 @@ class FileEffect:
     """What the word is relative to."""
     recursive: bool = False
     """Whether it reaches everything beneath, if the path is a folder."""
+    pathspec: "Pathspec | None" = None
+    """If there is one, the word is a pattern that git expands itself."""
 
     @property
     def path(self) -> str:
@@ -86,6 +88,16 @@ class Deletion(FileEffect):
     def spares(self, beneath: str) -> bool:
         """For a mirror: whether it keeps what lies at `path + beneath`."""
         return os.path.lexists(resolve(self.directory, self.mirror_of) + beneath)
+
+
+Changes = Sequence[Write | Deletion]
+
+
+def inside(folder: str, word: str) -> str:
+    """The word for a path in a folder that an option names. With no folder, it is the word itself."""
+    if isinstance(folder, Glob) or isinstance(word, Glob):
+        return Glob(os.path.join(as_pattern(folder), as_pattern(word)))
+    return os.path.join(folder, word)
 
 
 class TextSearch(NamedTuple):

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 
+from hookline.effects.archives import tar_options
 from hookline.effects.model import Content, Read, TextSearch
-from hookline.effects.writers import tar_options
 from hookline.shell import ShellCommand, parse_options
 
 STREAMS = ("/dev/std", "/dev/tty", "/dev/fd/")

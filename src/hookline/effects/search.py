@@ -3,8 +3,9 @@
 import os
 from typing import Literal
 
+from hookline.effects.git import GitGrep, git_operation
 from hookline.effects.model import TextSearch
-from hookline.shell import Options, ShellCommand, git_call, names, parse_options
+from hookline.shell import Options, ShellCommand, names, parse_options
 
 _LIKE_RIPGREP = names("rg ag ack")
 SEARCHERS = _LIKE_RIPGREP | names("grep egrep fgrep zgrep")
@@ -19,17 +20,13 @@ _GREP = _COMMON + (
 _RG = _COMMON + (
     "g|glob= iglob= t|type= T|type-not= r|replace= j= M= max-depth= .|hidden u|unrestricted S|smart-case L|follow"
 )
-_SEES_IGNORED = ("unrestricted", "no-ignore", "no-ignore-vcs", "no-index", "no-exclude-standard")
+_SEES_IGNORED = ("unrestricted", "no-ignore", "no-ignore-vcs")
 
 
 def text_search(command: ShellCommand) -> TextSearch | None:
     """None if the command is not a search of file contents."""
-    if call := git_call(command):
-        return (
-            _git_grep(parse_options(call.args, _GREP, exact=True), call.directory)
-            if call.subcommand == "grep"
-            else None
-        )
+    if operation := git_operation(command):
+        return _git_grep(operation) if isinstance(operation, GitGrep) else None
     if command.program in _LIKE_RIPGREP:
         return _ripgrep(command)
     return _grep(command) if command.program in SEARCHERS else None
@@ -54,12 +51,11 @@ def _ripgrep(command: ShellCommand) -> TextSearch:
     )
 
 
-def _git_grep(options: Options, directory: str) -> TextSearch:
-    search = _common(options, directory, is_extended=False)
-    return search._replace(
-        words=[word for word in search.words if not word.startswith(":")] or [os.curdir],
-        exclude=[word[2:] for word in search.words if word.startswith((":!", ":^"))],
-        skips_ignored=not options.has(*_SEES_IGNORED),
+def _git_grep(grep: GitGrep) -> TextSearch:
+    return _common(grep.options, grep.call.directory, is_extended=False)._replace(
+        words=[word for word in grep.paths if not word.startswith(":")] or [os.curdir],
+        exclude=[word[2:] for word in grep.paths if word.startswith((":!", ":^"))],
+        skips_ignored=not grep.sees_ignored,
     )
 
 
@@ -86,7 +82,7 @@ def _common(options: Options, directory: str, is_extended: bool) -> TextSearch:
 
 
 def _prints(options: Options) -> Literal["lines", "matches", "file names", "nothing"]:
-    if options.has("files-with-matches", "files-without-match", "files", "name-only"):
+    if options.has("files-with-matches", "files-without-match", "files"):
         return "file names"
     if options.has("count", "quiet", "silent"):
         return "nothing"

@@ -3,25 +3,19 @@
 import os.path
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
-from hookline.effects.model import Deletion, DeletionKind, Write, WriteKind
-from hookline.model.patch import PATCH_PROGRAMS, read_diff, read_patch
-from hookline.model.tools import FileEdit
-from hookline.shell import UNKNOWN_PATTERN, Options, ShellCommand, parse_options, search_of
-from hookline.shell.model import unknown
+from hookline.effects import archives, downloads, patches, rename, sed
+from hookline.effects.model import Changes, Deletion, DeletionKind, Write, WriteKind
+from hookline.model.patch import PATCH_PROGRAMS
+from hookline.shell import UNKNOWN_PATTERN, Glob, Options, ShellCommand, parse_options, search_of
+from hookline.shell.model import program_name, unknown
 
-Changes = Sequence[Write | Deletion]
 Writer = Callable[[ShellCommand], Changes]
 """It gives the words as they are written. The caller adds the directory."""
 
 _NO_RUN = ("help", "version", "dry-run")
 # The stand-in for `$(...)` has a colon of its own, which does not count.
 _ON_HOST = rf"(?s)(?:{UNKNOWN_PATTERN}|[^:/⟦])+:(.*)"
-
-
-def _with_args(command: ShellCommand, args: Sequence[str]) -> ShellCommand:
-    return replace(command, argv=(command.argv[0], *args))
 
 
 def _operands(options: Options, skip: int = 0, only_with: str = "", unless: str = "") -> list[str]:
@@ -33,12 +27,13 @@ def _operands(options: Options, skip: int = 0, only_with: str = "", unless: str 
 
 
 def _writes(spec: str = "", kind: WriteKind = "change", skip: int = 0, only_with: str = "", unless: str = "") -> Writer:
-    """For a program that writes each of its operands."""
+    """For a program that writes each of its operands, and the file that its `report` option names."""
 
     def read(command: ShellCommand) -> Changes:
         options = parse_options(command.args, spec, exact=True)
         words = _operands(options, skip, only_with, unless)
-        return [Write(word, recursive=options.has("recursive"), kind=kind) for word in words]
+        reports = [Write(word) for word in options.values("report")]
+        return [*(Write(word, recursive=options.has("recursive"), kind=kind) for word in words), *reports]
 
     return read
 
@@ -63,7 +58,7 @@ def _output_option(spec: str) -> Writer:
     """For a program that writes the file that its `output` option names."""
 
     def read(command: ShellCommand) -> Changes:
-        return [Write(word) for word in parse_options(command.args, spec, exact=True).values("output") if word != "-"]
+        return [Write(word) for word in parse_options(command.args, spec).values("output") if word != "-"]
 
     return read
 
@@ -74,6 +69,8 @@ def _sources_and_target(options: Options) -> tuple[list[str], str]:
         return [], ""
     if (folder := options.value("target-directory")) is not None:
         return options.operands, folder
+    if len(options.operands) == 1 and isinstance(options.operands[0], Glob):  # Its last match is the target.
+        return options.operands, options.operands[0]
     return options.operands[:-1], options.operands[-1]
 
 
@@ -86,6 +83,10 @@ def _places(kind: WriteKind, spec: str) -> Writer:
 
     def read(command: ShellCommand) -> Changes:
         options = parse_options(command.args, f"t|target-directory= S|suffix= {spec}")
+        if options.has("makes-folders"):
+            return [Write(word, keeps_existing=True) for word in _operands(options)]
+        if kind == "link" and len(options.operands) == 1 and not options.has("target-directory"):
+            options.operands.append(os.curdir)
         sources, target = _sources_and_target(options)
         if not sources:
             return []
@@ -141,7 +142,8 @@ def _rsync(command: ShellCommand) -> Changes:
 
 def _find(command: ShellCommand) -> Changes:
     search = search_of(command)
-    return [Deletion(root, selection=search) for root in search.roots] if search.deletes else []
+    deletions = [Deletion(root, selection=search) for root in search.roots if search.deletes]
+    return [*deletions, *(Write(value) for term, value in search.terms if term.startswith(("-fprint", "-fls")))]
 
 
 def _compresses(suffix: str, unpacks: bool = False) -> Writer:
@@ -160,21 +162,32 @@ def _compresses(suffix: str, unpacks: bool = False) -> Writer:
     return read
 
 
-def _sed(command: ShellCommand) -> Changes:
-    # BSD's `-i ''` takes its suffix as a word of its own.
-    pairs = zip(command.argv, command.args, strict=False)
-    args = [arg for before, arg in pairs if not (before == "-i" and arg in ("", ".bak"))]
-    options = parse_options(args, "e|expression|f|file|script= i|I|in-place=? l=", exact=True)
-    return [Write(word) for word in _operands(options, skip=1, only_with="in-place")]
-
-
 def _awk(command: ShellCommand) -> Changes:
-    return _writes("i|include= v= F= f|script=", skip=1)(command) if "inplace" in command.args else []
+    options = parse_options(command.args, "i|include= v= F= f|script=", exact=True)
+    edits = any(name.startswith("inplace") for name in options.values("include"))
+    script = "".join(options.operands[:1])
+    redirected = re.findall(r'\bprintf?\b[^;}>\n]{0,200}>>?\s*"([^"]+)"', script)
+    return [Write(word) for word in (*(_operands(options, skip=1) if edits else []), *redirected)]
 
 
 def _yq(command: ShellCommand) -> Changes:
-    args = command.args[1:] if command.args[:1] in (("e",), ("eval",)) else command.args
-    return _writes("i|inplace|in-place", skip=1, only_with="in-place")(_with_args(command, args))
+    args = command.args[1:] if command.args[:1] in (("e",), ("eval",), ("ea",), ("eval-all",)) else command.args
+    options = parse_options(args, "i|inplace|in-place from-file|script=", exact=True)
+    has_expression = len(options.operands) > 1
+    return [Write(word) for word in _operands(options, skip=int(has_expression), only_with="in-place")]
+
+
+def _xxd(command: ShellCommand) -> Changes:
+    # Its options are whole words after one dash, so `-ps` is not `-p -s`.
+    with_value = ("-c", "-cols", "-g", "-groupsize", "-l", "-len", "-n", "-name", "-o", "-s", "-seek", "-R")
+    pairs = zip(command.argv, command.args, strict=False)
+    files = [arg for before, arg in pairs if before not in with_value and (arg == "-" or not arg.startswith("-"))]
+    return [Write(word) for word in files[1:] if word != "-"]
+
+
+def _uniq(command: ShellCommand) -> Changes:
+    options = parse_options(command.args, "f|skip-fields= s|skip-chars= w|check-chars=")
+    return [Write(word) for word in _operands(options, skip=1) if word != "-"]
 
 
 def _chmod(command: ShellCommand) -> Changes:
@@ -186,32 +199,10 @@ def _chmod(command: ShellCommand) -> Changes:
     return [Write(word, recursive=recursive, kind="mode", makes_executable=adds_x) for word in _operands(options, 1)]
 
 
-def _unpacked(folders: Sequence[str]) -> Changes:
-    return [Write(f"{folder}/{unknown('member')}") for folder in folders or ["."]]
-
-
-def tar_options(command: ShellCommand) -> Options:
-    args = list(command.args)
-    if args and args[0].isalpha():  # `tar cf` is the old way to write `tar -cf`.
-        args[0] = f"-{args[0]}"
-    return parse_options(args, "x|extract c|create f|file= C|directory= O|to-stdout exclude=", exact=True)
-
-
-def _tar(command: ShellCommand) -> Changes:
-    options = tar_options(command)
-    if options.has("extract") and not options.has("to-stdout"):
-        return _unpacked(options.values("directory"))
-    return [Write(file) for file in options.values("file") if options.has("create") and file != "-"]
-
-
-def _unzip(command: ShellCommand) -> Changes:
-    options = parse_options(command.args, "d= P=")
-    return [] if options.has("l", "p", "t", "v", "c", "Z") else _unpacked(options.values("d"))
-
-
 def _ruff(command: ShellCommand) -> Changes:
     spec = "config= select= ignore= extend-select= exclude= line-length= target-version= output-format="
-    only_with = "" if command.args[:1] == ("format",) else "fix"
+    spec += " o|output-file|report="
+    only_with = "" if command.args[:1] == ("format",) else "fix fix-only"
     return _writes(spec, skip=1, only_with=only_with, unless="check diff")(command)
 
 
@@ -219,33 +210,14 @@ def _dd(command: ShellCommand) -> Changes:
     return [Write(arg.removeprefix("of=")) for arg in command.args if arg.startswith("of=")]
 
 
-def of_edits(edits: Sequence[FileEdit]) -> Changes:
-    """What a patch or an edit tool does."""
-    changes: list[Write | Deletion] = []
-    for edit in edits:
-        if edit.action == "delete":
-            changes.append(Deletion(edit.path))
-        elif edit.moved_from:
-            changes.append(Write(edit.path, kind="move", sources=(edit.moved_from,)))
-        else:
-            changes.append(Write(edit.path))
-    return changes
-
-
-def diff_on_input(command: ShellCommand) -> Changes:
-    """The files of a unified diff that the line spells out."""
-    return of_edits(read_diff(command.stdin or "", has_prefixes="-p0" not in command.args))
-
-
-def _patch(command: ShellCommand) -> Changes:
-    options = parse_options(command.args, "p= i= d= o= F= check|dry-run", exact=True)
-    if options.has(*_NO_RUN):
-        return []
-    return [*map(Write, options.operands[:1]), *diff_on_input(command)]
-
-
-def _apply_patch(command: ShellCommand) -> Changes:
-    return of_edits(read_patch(command.stdin or "\n".join(command.args)))
+def written_by_wrappers(command: ShellCommand) -> Changes:
+    """The report of `time -o FILE` or the like, which is not a command of its own."""
+    writes: list[Write] = []
+    for program, *args in command.wrappers:
+        if program_name(program) in ("time", "strace", "ltrace"):
+            options = parse_options(args, "o|output= f|format= e= p= s=", in_order=True)
+            writes += (Write(word, command.directory) for word in options.values("output"))
+    return writes
 
 
 # A key names one program, or several that take the same arguments.
@@ -265,7 +237,8 @@ _TABLE: dict[str, Writer] = {
     "cp": _places("copy", "n|no-clobber r|R|a|archive|recursive"),
     "mv": _places("move", "n|no-clobber"),
     "ln": _places("link", ""),
-    "install": _places("copy", "m|mode= o|owner= g|group="),
+    "install": _places("copy", "m|mode= o|owner= g|group= d|directory|makes-folders"),
+    "rename prename file-rename": rename.changes,
     "rsync": _rsync,
     "scp": _scp,
     "gzip": _compresses(".gz"),
@@ -274,28 +247,32 @@ _TABLE: dict[str, Writer] = {
     "bunzip2": _compresses(".bz2", unpacks=True),
     "xz": _compresses(".xz"),
     "unxz": _compresses(".xz", unpacks=True),
-    "tar": _tar,
-    "unzip": _unzip,
+    "tar": archives.tar,
+    "unzip": archives.unzip,
     "tee sponge dos2unix unix2dos ed nano": _writes(),
     "vi vim nvim ex": _writes("c= cmd= u= S=", unless="R"),
-    "sed gsed": _sed,
+    "sed gsed": sed.changes,
     "perl ruby": _writes("e|E|script= i=? I= M= r= F=", skip=1, only_with="i"),
     "awk gawk": _awk,
     "yq": _yq,
     "sd": _writes("f|flags= n=", skip=2, unless="p preview"),
-    "patch": _patch,
-    " ".join(PATCH_PROGRAMS): _apply_patch,
+    "patch": patches.patch,
+    " ".join(PATCH_PROGRAMS): patches.apply_patch,
     "dd": _dd,
     "sort": _output_option("o|output= k= t= S= T="),
-    "uniq": _writes("f= s= w=", skip=1),
+    "uniq": _uniq,
+    "xxd": _xxd,
+    "tree": _output_option("o|output= I= P= L= H= T="),
+    "less": _output_option("o|O|log-file|output= p= P= t= T= x="),
+    "base64": _output_option("o|output= i= w= b="),
     "iconv": _output_option("o|output= f= t="),
     "nkf": _writes(only_with="overwrite in-place"),
-    "curl": _output_option("o|output= H= d= X= u= A= F= w= e= b= c= m= T="),
-    "wget": _output_option("O|output-document|output="),
+    "curl": downloads.curl,
+    "wget": downloads.wget,
     "prettier": _writes("w|write config= ignore-path=", only_with="write"),
     "ruff": _ruff,
     "black isort rustfmt": _writes("l|line-length= config= profile= edition= exclude=", unless="check check-only diff"),
-    "eslint stylelint": _writes("c|config= ext= ignore-path=", only_with="fix"),
+    "eslint stylelint": _writes("c|config= ext= ignore-path= o|output-file|report=", only_with="fix"),
     "clang-format": _writes("style=", only_with="i"),
     "gofmt goimports shfmt": _writes("i= r=", only_with="w"),
 }

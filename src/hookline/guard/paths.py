@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hookline.effects.expand import TooManyFiles, fixed_part
-from hookline.effects.model import Deletion, Effects, Write, landings
+from hookline.effects.model import Deletion, Effects, FileEffect, Write, landings
 from hookline.guard import disk, git_folder, policy
 from hookline.guard.context import GuardContext, real_parent
 from hookline.guard.families import itself, machine
 from hookline.guard.model import Harm, Risk
-from hookline.guard.targets import Targets, UnknownPaths
+from hookline.guard.targets import Targets, UnknownPaths, matched_by_git
 from hookline.shell import Glob, is_known, is_literal
 from hookline.shell.model import resolve
 
@@ -70,6 +70,11 @@ def _expanded(word: str, directory: str, targets: Targets) -> list[str]:
         return [resolve(directory, word)]
 
 
+def _named(effect: FileEffect, targets: Targets) -> list[str]:
+    matched = matched_by_git(effect.pathspec, effect.directory) if effect.pathspec else []
+    return matched or _expanded(effect.word, effect.directory, targets)
+
+
 def _tree(path: str) -> str | None:
     return os.path.realpath(path) if os.path.isdir(path) and not os.path.islink(path) else None
 
@@ -84,7 +89,7 @@ def _deleted(deletion: Deletion, guard: GuardContext) -> Iterator[_Touch]:
         except UnknownPaths:
             paths = [deletion.path]
     else:
-        paths = _expanded(deletion.word, deletion.directory, targets)
+        paths = _named(deletion, targets)
     for path in paths:
         if not deletion.mirror_of:
             yield _Touch(path, deletes=True, tree=_tree(path) if deletion.recursive else None)
@@ -110,7 +115,7 @@ def _sources(source: str, write: Write, guard: GuardContext) -> list[str]:
 
 
 def _destinations(write: Write, guard: GuardContext) -> list[str]:
-    if paths := _expanded(write.word, write.directory, _guarded_files(guard)):
+    if paths := _named(write, _guarded_files(guard)):
         return paths
     # The shell passes on a glob that matches nothing, such as `[id].tsx`. And `dir/$(cmd)` is in `dir` even if `cmd`
     # prints nothing.

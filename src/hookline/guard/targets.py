@@ -3,11 +3,13 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from hookline import git
-from hookline.effects.expand import matches
+from hookline.effects.expand import expand_words, matches
+from hookline.effects.git import GitOperation, Pathspec, git_operation
 from hookline.effects.model import TextSearch
 from hookline.effects.search import text_search
 from hookline.guard import disk, searching
@@ -15,12 +17,11 @@ from hookline.guard.context import GuardContext
 from hookline.guard.find import Candidates, selected
 from hookline.shell import (
     UNKNOWN_PATTERN,
-    GitCall,
     Glob,
     Search,
     ShellCommand,
-    git_call,
     is_known,
+    is_literal,
     names,
     parse_options,
     printed,
@@ -32,14 +33,29 @@ from hookline.system.files import is_within
 ANYTHING_BENEATH = "/..."
 """The end of a path that stands for the results of a search that was not carried out."""
 _FILTERS = names("sort uniq head tail tac tee tr shuf")  # They print some of the lines that they are given.
-# The guard runs a listing of git's itself, so it accepts only the options that are known to be harmless.
-_SAFE_LISTING = names(
-    "-o --others -m --modified -c --cached -i --ignored --exclude-standard --directory --name-only --"
-)
 
 
 class UnknownPaths(Exception):
     """The paths cannot be known before the command runs."""
+
+
+def _listed_by_git(cwd: str, *args: str) -> list[str]:
+    return [path for path in git.run(cwd, *args).split("\0") if path]
+
+
+def matched_by_git(pathspec: Pathspec, directory: str) -> list[str]:
+    """The absolute paths that a pathspec selects. Empty if git cannot tell."""
+    words = expand_words(pathspec.words, directory) if is_literal(directory) else None
+    if not words:
+        return []
+    # The revision may not be there yet, as after a `git fetch` in the same line. Then the index alone must do.
+    attempts = [[f"--with-tree={pathspec.revision}"], []] if pathspec.revision else [[]]
+    for options in attempts:
+        with suppress(git.GitError):
+            return [
+                resolve(directory, path) for path in _listed_by_git(directory, "ls-files", "-z", *options, "--", *words)
+            ]
+    return []
 
 
 class Targets(NamedTuple):
@@ -79,8 +95,8 @@ class Targets(NamedTuple):
             return text.replace("\0", " ").split()
         if not command.cwd:
             raise UnknownPaths
-        if call := git_call(command):
-            return self._git(call)
+        if operation := git_operation(command):
+            return self._git(operation)
         if command.program in ("find", "gfind", "fd", "fdfind"):
             search = search_of(command)
             return [line for word in search.roots for line in self._found(search, word, command.cwd)]
@@ -143,16 +159,15 @@ class Targets(NamedTuple):
                 raise UnknownPaths
             yield from text.splitlines()
 
-    def _git(self, call: GitCall) -> list[str]:
-        args = [arg for arg in call.args if arg != "-z"]
-        is_listing = call.subcommand == "ls-files" or (call.subcommand == "diff" and "--name-only" in args)
-        is_safe = all(arg in _SAFE_LISTING or (is_known(arg) and not arg.startswith("-")) for arg in args)
-        if not (call.cwd and is_listing and is_safe):
+    def _git(self, operation: GitOperation) -> list[str]:
+        call, listing = operation.call, operation.plain_listing
+        if not (call.cwd and listing):
             raise UnknownPaths
-        if call.subcommand == "ls-files" and self._has_no_candidate(args, call.cwd):
+        only_patterns = call.subcommand == "ls-files" and not operation.options.given.keys() - {"z"}
+        if only_patterns and self._has_no_candidate(operation.options.operands, call.cwd):
             return []
         try:
-            return [path for path in git.run(call.cwd, call.subcommand, "-z", *args).split("\0") if path]
+            return _listed_by_git(call.cwd, *listing)
         except git.GitError:
             raise UnknownPaths from None
 

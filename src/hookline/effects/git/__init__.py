@@ -17,12 +17,14 @@ The command's words decide everything, with one exception. `git checkout WORD` r
 branch, so the disk is looked at, and git is asked if WORD could be both.
 """
 
-from hookline.effects.git.base import GitOperation, GitQuery, GitUnknown, GitWrite, Reach
+from hookline.effects.git.base import GitGrep, GitOperation, GitQuery, GitUnknown, GitWrite, Pathspec, Reach
 from hookline.effects.git.files import (
     GitAdd,
     GitApply,
     GitBringing,
     GitClean,
+    GitClone,
+    GitExport,
     GitIndexToFiles,
     GitMerge,
     GitMove,
@@ -54,10 +56,10 @@ from hookline.effects.git.refs import (
 from hookline.shell import GitCall, ShellCommand, git_call
 
 __all__ = [
-    "GitAdd", "GitApply", "GitBranch", "GitBringing", "GitClean", "GitCommit", "GitConfig", "GitFetch",
+    "GitAdd", "GitApply", "GitBranch", "GitBringing", "GitClean", "GitCommit", "GitConfig", "GitFetch", "GitGrep",
     "GitIndexToFiles", "GitMerge", "GitMove", "GitNaming", "GitOperation", "GitOtherTree", "GitPrune", "GitPush",
     "GitQuery", "GitRecords", "GitReflog", "GitRemove", "GitReset", "GitRestore", "GitRewrite", "GitShow", "GitStash",
-    "GitSwitch", "GitTag", "GitUnknown", "GitUpdateRef", "GitWrite", "Reach", "Refspec", "git_operation",
+    "GitSwitch", "GitTag", "GitUnknown", "GitUpdateRef", "GitWrite", "Pathspec", "Reach", "Refspec", "git_operation",
     "operation_of", "with_current_branch",
 ]  # fmt: skip
 
@@ -65,11 +67,14 @@ _SUBCOMMANDS: dict[type[GitOperation], str] = {
     GitAdd: "add stage",
     GitApply: "apply",
     GitBranch: "branch",
-    GitBringing: "clone bisect sparse-checkout lfs",
+    GitBringing: "bisect sparse-checkout lfs",
     GitClean: "clean",
+    GitClone: "clone",
     GitCommit: "commit",
     GitConfig: "config",
+    GitExport: "format-patch bundle merge-file",
     GitFetch: "fetch",
+    GitGrep: "grep",
     GitIndexToFiles: "read-tree checkout-index",
     GitMerge: "merge pull rebase cherry-pick revert am",
     GitMove: "mv",
@@ -77,9 +82,9 @@ _SUBCOMMANDS: dict[type[GitOperation], str] = {
     GitPrune: "gc repack prune",
     GitPush: "push send-pack",
     GitQuery: (
-        "status grep shortlog describe rev-parse rev-list ls-files ls-tree ls-remote merge-base name-rev for-each-ref "
+        "status shortlog describe rev-parse rev-list ls-files ls-tree ls-remote merge-base name-rev for-each-ref "
         "show-ref diff-tree diff-files diff-index range-diff check-ignore cherry count-objects var version help "
-        "whatchanged verify-commit verify-tag"
+        "whatchanged verify-commit verify-tag archive"
     ),
     GitRecords: "remote notes",
     GitReflog: "reflog",

@@ -1,11 +1,17 @@
 """What every git operation can say about itself, and the operations that say no more than that."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from enum import Enum
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
-from hookline.effects.git.options import options_of
-from hookline.shell import GitCall
+from hookline.effects.git.options import PLAIN_LISTINGS, RUN_PROGRAMS, options_of
+from hookline.shell import GitCall, is_known
+
+# Many settings name a program for git to start. These are known not to.
+_PLAIN_SETTINGS = ("advice.", "alias.", "color.", "core.quotepath", "diff.renames", "i18n.", "safe.", "user.")
+_EXCLUSION = r":(?:/?[!^]|\([^)]*\bexclude\b)"
 
 
 class Reach(Enum):
@@ -21,6 +27,14 @@ class Reach(Enum):
     UNKNOWN = "unknown"
 
 
+class Pathspec(NamedTuple):
+    """Words that git matches against the files that it knows, such as `'*.lock'` and `:/uv.lock`."""
+
+    words: tuple[str, ...]
+    revision: str | None = None
+    """A commit whose files count too, beside those of the index."""
+
+
 class GitWrite(NamedTuple):
     path: str
     """Absolute. It may be a `Glob`, or have unknown pieces."""
@@ -28,6 +42,8 @@ class GitWrite(NamedTuple):
     recursive: bool = False
     sources: tuple[str, ...] = ()
     """What `git mv` puts there."""
+    pathspec: Pathspec | None = None
+    """If there is one, it selects the files, and `path` is only how it is spelled."""
 
 
 class GitOperation:
@@ -44,7 +60,21 @@ class GitOperation:
 
     @property
     def reach(self) -> Reach:
-        return Reach.NOTHING if self.is_dry_run else self._reach()
+        reach = Reach.NOTHING if self.is_dry_run else self._reach()
+        return Reach.NAMED_FILES if reach in (Reach.NOTHING, Reach.REPOSITORY) and self.writes else reach
+
+    @property
+    def may_write_more(self) -> bool:
+        """Whether files may be written that `reach` and `writes` do not show: by a pattern, or by another program."""
+        if any(write.pathspec for write in self.writes):
+            return True
+        if not self.reads_only:
+            return False
+        settings = [key for key, value in self.call.settings.items() if value not in ("", "cat", "false")]
+        has_program = self.options.has(*RUN_PROGRAMS) or not all(key.startswith(_PLAIN_SETTINGS) for key in settings)
+        before_paths = takewhile(lambda arg: arg != "--", self.call.args)
+        may_hide_option = any(not is_known(arg.lstrip("-")[:1]) for arg in before_paths)
+        return has_program or may_hide_option
 
     @property
     def reads_only(self) -> bool:
@@ -57,7 +87,8 @@ class GitOperation:
     @property
     def writes(self) -> Sequence[GitWrite]:
         """The files that it names and writes. `reach` says whether it may write others."""
-        return () if self.is_dry_run else self._writes()
+        outputs = self._changed(word for word in self.options.values("output") if word != "-")
+        return outputs if self.is_dry_run else [*self._writes(), *outputs]
 
     @property
     def action(self) -> str:
@@ -76,8 +107,16 @@ class GitOperation:
 
     @property
     def lists_files(self) -> bool:
-        """Whether what it prints is the names of files."""
+        """Whether what it prints holds the names of files. `status` and some options add more to each name."""
         return self.call.subcommand in ("ls-files", "status") or self.options.has("name-only")
+
+    @property
+    def plain_listing(self) -> list[str] | None:
+        """If it lists only names, and is safe to run: the arguments that print them, each with a NUL after it."""
+        allowed = PLAIN_LISTINGS.get(self.call.subcommand)
+        if not (self.lists_files and allowed and allowed.issuperset(self.options.given)):
+            return None
+        return [self.call.subcommand, "-z", *self.call.args] if all(map(is_known, self.call.args)) else None
 
     @property
     def forced(self) -> bool:
@@ -103,6 +142,24 @@ class GitOperation:
     def _writes(self) -> Sequence[GitWrite]:
         return ()
 
+    def _changed(self, words: Iterable[str]) -> list[GitWrite]:
+        return [GitWrite(self.call.path(word), "change") for word in words if word]
+
+    def _selected(
+        self, words: Sequence[str], kind: Literal["change", "delete"], recursive: bool, revision: str | None = None
+    ) -> list[GitWrite]:
+        """The writes for operands that are pathspecs."""
+        exclusions = [word for word in words if re.match(_EXCLUSION, word)]
+        included = [word for word in words if word and word not in exclusions]
+        if exclusions and not included:
+            included = ["."]
+        writes = []
+        for word in included:
+            is_pattern = exclusions or re.search(r"^:|[*?[\\]", word)
+            pathspec = Pathspec((word, *exclusions), revision) if is_pattern else None
+            writes.append(GitWrite(self.call.path(word), kind, recursive, pathspec=pathspec))
+        return writes
+
 
 class GitUnknown(GitOperation):
     """An alias, an extension, a rare subcommand, or one whose name the line does not spell out. It may do anything."""
@@ -127,7 +184,20 @@ class GitQuery(GitOperation):
         return False  # `-h` has other meanings here.
 
     def _reach(self) -> Reach:
-        return Reach.NAMED_FILES if self._writes() else Reach.NOTHING
+        return Reach.NOTHING
 
-    def _writes(self) -> Sequence[GitWrite]:
-        return [GitWrite(self.call.path(word), "change") for word in self.options.values("output") if word != "-"]
+
+class GitGrep(GitQuery):
+    """The options that it shares with `grep` have the same names, so that `effects.search` reads both alike."""
+
+    @property
+    def paths(self) -> list[str]:
+        return self.options.operands[0 if self.options.has("regexp", "file") else 1 :]
+
+    @property
+    def lists_files(self) -> bool:
+        return self.options.has("files-with-matches", "files-without-match")
+
+    @property
+    def sees_ignored(self) -> bool:
+        return self.options.has("no-index", "no-exclude-standard")

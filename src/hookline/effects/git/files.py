@@ -7,6 +7,7 @@ from hookline import git
 from hookline.effects.git.base import GitOperation, GitQuery, GitWrite, Reach
 from hookline.effects.git.refs import split_at_colon
 from hookline.shell import GitCall, is_literal, names
+from hookline.shell.model import unknown
 
 _SOURCE_SUFFIXES = names(
     "py jsx ts tsx go rs rb java kt c h cpp cs php swift css html json toml yaml yml md txt lock sh"
@@ -65,7 +66,7 @@ class GitRemove(GitOperation):
 
     def _writes(self) -> Sequence[GitWrite]:
         words = [] if self.keeps_files else self.paths
-        return [GitWrite(self.call.path(word), "delete", self.options.has("r")) for word in words if word]
+        return self._selected(words, "delete", self.options.has("r"))
 
 
 class GitMove(GitOperation):
@@ -92,6 +93,16 @@ class GitApply(GitOperation):
         return self.reach is Reach.UNKNOWN
 
     @property
+    def strip(self) -> str:
+        """How many folders it takes from the front of each path in the patch."""
+        return self.options.value("p") or "1"
+
+    @property
+    def folder(self) -> str:
+        """What it then puts in front of each path."""
+        return self.options.value("directory") or ""
+
+    @property
     def reverses(self) -> bool:
         return self.options.has("reverse")
 
@@ -99,11 +110,32 @@ class GitApply(GitOperation):
         return Reach.REPOSITORY if self.options.has("cached") else Reach.UNKNOWN
 
 
+class GitExport(GitOperation):
+    """`format-patch`, `bundle` and `merge-file`, which write a file that an operand or an option names."""
+
+    def _reach(self) -> Reach:
+        return Reach.UNKNOWN
+
+    def _writes(self) -> Sequence[GitWrite]:
+        if self.options.has("stdout", "object-id"):
+            return ()
+        if self.call.subcommand == "bundle":
+            return self._changed(self.options.operands[1:2] if self.action == "create" else [])
+        if self.call.subcommand == "merge-file":
+            return self._changed([self.action])
+        return self._changed(f"{folder}/{unknown('patch')}" for folder in self.options.values("output-directory"))
+
+
 class GitBringing(GitOperation):
-    """It makes files match what git holds. `clone`, `bisect` and `sparse-checkout` need no class of their own."""
+    """It makes files match what git holds. `bisect` and `sparse-checkout` need no class of their own."""
 
     def _reach(self) -> Reach:
         return Reach.BRINGS_FILES
+
+
+class GitClone(GitBringing):
+    def _writes(self) -> Sequence[GitWrite]:
+        return self._changed(self.options.operands[1:2])
 
 
 class GitMerge(GitBringing):
@@ -159,7 +191,7 @@ class GitRestore(GitBringing):
 
     def _writes(self) -> Sequence[GitWrite]:
         words = self.paths if self.overwrites_files else []
-        return [GitWrite(self.call.path(word), "change", recursive=True) for word in words if word]
+        return self._selected(words, "change", recursive=True, revision=self.source)
 
 
 class GitSwitch(GitBringing):
@@ -234,7 +266,7 @@ def _is_path(word: str, call: GitCall) -> bool:
         return False
     refs = [f"refs/heads/{word}", f"refs/tags/{word}", f"refs/remotes/*/{word}", f"refs/remotes/{word}"]
     try:
-        return not git.succeeds(cwd, "for-each-ref", "--count=1", *refs)
+        return not git.run(cwd, "for-each-ref", "--count=1", *refs)
     except git.GitError:
         return True
 
@@ -277,6 +309,9 @@ class GitStash(GitBringing):
     def _reach(self) -> Reach:
         return Reach.NOTHING if self.action in ("list", "show") else Reach.BRINGS_FILES
 
+    def _writes(self) -> Sequence[GitWrite]:
+        return self._selected(self.paths, "change", recursive=True)
+
 
 class GitOtherTree(GitBringing):
     """`worktree` and `submodule`."""
@@ -289,6 +324,10 @@ class GitOtherTree(GitBringing):
     def _reach(self) -> Reach:
         return Reach.NOTHING if self.action in ("", "list", "status") else Reach.BRINGS_FILES
 
+    def _writes(self) -> Sequence[GitWrite]:
+        place = 1 if self.call.subcommand == "worktree" else 2  # A submodule's address comes before its folder.
+        return self._changed(self.options.operands[place : place + 1] if self.action == "add" else [])
+
 
 class GitIndexToFiles(GitOperation):
     """`read-tree` and `checkout-index`."""
@@ -298,6 +337,11 @@ class GitIndexToFiles(GitOperation):
         if self.call.subcommand == "read-tree":
             return self.options.has("reset") and self.options.has("u")
         return self.forced and not self.options.has("prefix")
+
+    def _writes(self) -> Sequence[GitWrite]:
+        words = self.options.operands if self.call.subcommand == "checkout-index" else []
+        prefix = self.options.value("prefix")
+        return self._changed([prefix + word for word in words or [unknown("file")]] if prefix else words)
 
     def _reach(self) -> Reach:
         return Reach.UNKNOWN

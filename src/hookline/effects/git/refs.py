@@ -1,10 +1,10 @@
 """Operations on commits, refs, remotes and settings."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from hookline.effects.git.base import GitOperation, Reach
+from hookline.effects.git.base import GitOperation, GitWrite, Reach
 from hookline.shell import UNKNOWN_PATTERN, Analysis
 
 _BRANCH_PRINTERS = (
@@ -100,6 +100,10 @@ class GitPush(GitOperation):
     @property
     def runs_hooks(self) -> bool:
         return True
+
+    @property
+    def may_write_more(self) -> bool:
+        return self.options.has("dry-run") and not self.skips_hooks  # A dry run still starts the pre-push hook.
 
     @property
     def remote(self) -> str | None:
@@ -293,3 +297,6 @@ class GitConfig(GitOperation):
 
     def _reach(self) -> Reach:
         return Reach.NOTHING if self.action in ("get", "list") else Reach.REPOSITORY
+
+    def _writes(self) -> Sequence[GitWrite]:
+        return () if self.action in ("get", "list") else self._changed(self.options.values("file"))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from hookline.effects.expand import TooManyFiles
-from hookline.guard.rebuildable import is_cache
+from hookline.effects.rebuildable import is_cache
 from hookline.system import programs
 
 MAX_SECONDS = 2.0  # of this thread's processor time

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable, Iterator
 
 from hookline import git
+from hookline.effects.rebuildable import is_cache, is_compiled, is_leftover, is_output, is_rebuildable
 from hookline.git import restorable
 from hookline.guard import disk
-from hookline.guard.rebuildable import is_cache, is_compiled, is_leftover, is_output, is_rebuildable
 
 _ENOUGH = 200  # files of one ignored folder: more would change neither the verdict nor the message
 

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from hookline.agents import AGENTS
 from hookline.model.event import EventKind
 from hookline.storage import details
-from hookline.storage.database import Journal
 from hookline.storage.event_kinds import kind_of
+from hookline.storage.journal import Journal
 
 Entry = dict[str, Any]
 _Clause = tuple[str, Sequence[Any]]

@@ -13,7 +13,7 @@ from hookline.model.event import EventKind, HookEvent
 from hookline.redact import redact
 from hookline.shell import without_bodies
 from hookline.storage import details
-from hookline.storage.database import Journal, Row
+from hookline.storage.journal import Journal, Row
 from hookline.storage.schema import LOAD_EVENT
 from hookline.text import fit
 

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 
-from hookline.storage.database import Journal
+from hookline.storage.journal import Journal
 from hookline.storage.state import MESSAGES, State
 from hookline.system import files
 

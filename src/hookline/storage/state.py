@@ -8,7 +8,7 @@ import json
 import time
 from typing import Any, Generic, Literal, TypedDict, TypeVar
 
-from hookline.storage.database import Journal
+from hookline.storage.journal import Journal
 
 T = TypeVar("T")
 MESSAGES = "later:"

@@ -14,11 +14,11 @@ from pathlib import PurePosixPath
 from hookline.effects.commands import effects_of
 from hookline.effects.expand import TooManyFiles, fixed_part, matches
 from hookline.effects.model import Deletion, FileEffect
+from hookline.effects.rebuildable import is_cache, is_rebuildable
 from hookline.git import GitError
 from hookline.guard import git_folder, loss
 from hookline.guard.context import SYSTEM_TEMP, GuardContext, real_parent
 from hookline.guard.model import Harm, Risk
-from hookline.guard.rebuildable import is_cache, is_rebuildable
 from hookline.guard.targets import ANYTHING_BENEATH, Targets, UnknownPaths
 from hookline.shell import NUMBER, UNKNOWN_PATTERN, Glob, Search, ShellCommand, as_pattern, is_known
 from hookline.system.files import is_within

@@ -9,6 +9,7 @@ from hookline.agents import AGENTS, Agent
 from hookline.config import EffectiveConfig, effective_config
 from hookline.git import find_repo
 from hookline.model.answer import Answer, RuleResult
+from hookline.model.change import RecordedChange
 from hookline.model.event import EventKind, HookEvent
 from hookline.model.tools import EditCall, ShellCall
 from hookline.redact import redact
@@ -49,6 +50,8 @@ class HookContext:
         self.uid = uid
         """Names this hook call. If the resident dies, the event comes again with the same one."""
         self.time = time.time()
+        self.changes: list[RecordedChange] = []
+        """After a call: what it has changed on disk. The history fills this in before any rule runs."""
         self._analysis: Analysis | None = None
         self._configs = {config.repo.root: config} if config.repo else {}
 

@@ -1,6 +1,7 @@
 """Text that is safe to show, and that fits."""
 
 import re
+from collections.abc import Sequence
 
 _ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][A-Z0-9]|[@-_])"
 _CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -25,3 +26,9 @@ def fit(text: str, limit: int, encoding: str = "utf-8", notice: str = "\n[hookli
     if len(data) > limit:
         return data[: limit - len(notice.encode(encoding))].decode(encoding, "ignore") + notice
     return data.decode(encoding)
+
+
+def some(names: Sequence[str], limit: int = 4) -> str:
+    """The first few names, for a message."""
+    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + more

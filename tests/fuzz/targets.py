@@ -10,7 +10,7 @@ import tempfile
 
 def shell(data):
     from hookline import shell
-    from hookline.history import intent
+    from hookline.history import plan
 
     line = data.decode(errors="surrogateescape")
     analysis = shell.analyse(line, "/project", {"HOME": "/home/user"})
@@ -18,7 +18,7 @@ def shell(data):
     shell.without_bodies(line)
     for command in analysis.commands:
         shell.matches("git push --force", command)
-        intent.kind_of(command)
+        plan.kind_of(command)
 
 
 def patch(data):

@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 import hookline
-from hookline.git import GitError, blobs, find_by_git_dir, find_repo
+from hookline.git import GitError, find_by_git_dir, find_repo
 from hookline.git.commits import committed_since
-from hookline.history.disk import blob_fingerprints, fingerprint
+from hookline.git.contents import object_format
+from hookline.history.reading import content_id
 from hookline.system import programs
 from tests.guard.project import Judge
 from tests.support.session import Session, rule
@@ -86,16 +87,12 @@ def test_a_damaged_repository_is_not_taken_for_one_without_commits(world):
         committed_since(find_repo(str(world.project)), time.time() - 3600)
 
 
-def test_a_file_compares_with_its_blob(world, monkeypatch):
-    monkeypatch.setattr(blobs, "_BATCH_BYTES", 10)
-    held = {"empty": b"", "binary": bytes(range(256)), "text": "日本語\r\n\n".encode(), "short": b"1"}
+def test_a_content_gets_the_id_that_git_gives_it(world):
+    held = {"empty": b"", "名前": "設計\n".encode(), "binary": b"\0\xff\n"}
     world.commit(held)
-    ids = {name: world.git("rev-parse", f"HEAD:{name}") for name in held}
-    found = blob_fingerprints(str(world.project), ids.values())
-    assert [found[blob] for blob in ids.values()] == [fingerprint(str(world.project / name)) for name in held]
-    asked = [*ids.values(), world.git("rev-parse", "HEAD"), "1" * len(ids["empty"])]
-    small = {ids[name]: held[name] for name in ("empty", "text", "short")}
-    assert dict(blobs.contents(str(world.project), asked, most_bytes=100)) == small
+    algorithm = object_format(str(world.project))
+    for name, content in held.items():
+        assert content_id(content, algorithm) == world.git("rev-parse", f"HEAD:{name}")
 
 
 def test_worktrees(world):

@@ -1,5 +1,4 @@
 import random
-import time
 
 import pytest
 
@@ -24,12 +23,12 @@ def test_edits_commands_scripts_and_failures_are_mine(project, agent):
     assert session.owners() == dict.fromkeys(mine, "mine") | {"before": "another's", "c": "another's"}
 
 
-def test_a_scripts_deletion_is_mine_only_when_nothing_else_explains_it(project):
+def test_a_scripts_deletion_is_mine_and_the_users_is_not(project):
     session = Session(project)
     session.script("rm dir/d")
     (project.project / "a").unlink()
     session.script("echo 1 > new")
-    assert session.owners() == {"dir/d": "mine", "new": "mine", "a": "unsure"}
+    assert session.owners() == {"dir/d": "mine", "new": "mine", "a": "another's"}
 
 
 def test_mine_survives_a_commit_compaction_and_resume(project, agent):
@@ -79,21 +78,34 @@ def test_overlapping_scripts_are_unsure_but_a_named_file_is_not(project):
     assert other.owners() == {"a": "unsure", "b": "another's", "c": "another's"}
 
 
-def test_thin_evidence_is_unsure(project):
-    claude, codex = Session(project), Session(project, "codex")
-    end = claude.begin("./gen.sh")
-    project.write("a", "at the permission prompt")
-    time.sleep(0.5)
-    end(duration_ms=20)
-    end = codex.begin("./gen.sh")
-    codex.fire("PermissionRequest")
-    project.write("b", "at the permission prompt")
-    end()
-    end = claude.begin("./slow.sh")
-    project.write("c", "during a long command")
-    time.sleep(2.1)
-    end()
-    assert claude.owners() == {"a": "unsure", "b": "another's", "c": "unsure"} and codex.owners()["b"] == "unsure"
+@pytest.mark.parametrize("doubt", ["permission", "test run", "background", "interrupted"])
+def test_a_change_that_may_be_the_users_is_unsure(project, agent, doubt):
+    session = Session(project, agent)
+    end = session.begin({"test run": "pytest -q", "background": "./serve.sh &"}.get(doubt, "./gen.sh"))
+    if doubt == "permission":
+        session.fire("PermissionRequest.Bash" if agent == "claude" else "PermissionRequest")
+    if doubt == "background":
+        end()
+    project.write("a", "by somebody")
+    session.prompt() if doubt in ("interrupted", "background") else end()
+    assert session.owners() == {"a": "unsure"}
+
+
+def test_a_long_call_and_old_file_times_change_nothing(project):
+    session = Session(project)
+    session.script("sleep 2.2; echo 1 > a; touch -d 2001-01-01 a; cp -p b copy")
+    assert session.owners() == {"a": "mine", "copy": "mine"}
+
+
+def test_a_change_that_was_reverted_has_no_owner_when_the_file_changes_again(project):
+    one, other = Session(project), Session(project, "codex")
+    project.write("b", "the user's")
+    one.edit("a", "1")
+    one.edit("b", "1")
+    project.git("checkout", "--", "a", "b")
+    other.shell("echo 2 > a; echo 2 > b")
+    assert one.owners() == {"a": "another's", "b": "another's"}
+    assert other.ask("git add -A").decision == "pass"
 
 
 def test_without_a_viewpoint_each_file_shows_its_session(project):
@@ -151,9 +163,7 @@ def test_interleaved_sessions_and_a_user_give_no_false_mine(project, seed):
         actor, name = dice.choice([*sessions, None]), dice.choice(names)
         act = dice.choice(["edit", "edit", "shell", "script", "script", "remove", "idle", "stop", "commit"])
         if actor is None:
-            time.sleep(0.012)  # Old kernels stamp files by a clock that ticks every 10 ms at worst.
             (project.project / name).unlink(missing_ok=True) if act == "remove" else project.write(name, f"{step}\n")
-            time.sleep(0.012)
             last[name] = None
             continue
         commands = {"shell": f"echo {step} >> {name}", "remove": f"rm -f {name}"}

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from hookline.history import Touch
 from hookline.model.answer import Answer, RuleResult
+from hookline.storage.touches import Touch
 from tests.reports.stored import HOSTILE
 from tests.transcripts.made import Claude
 
@@ -35,7 +35,7 @@ def report(world, stored):
     stored.blocked(f"echo '{HOSTILE}'", HOSTILE)
     root = str(world.project)
     touch = Touch("second", f"{root}/<b>名前\x1b.py", stored.time, "codex", root, root, "a", "b", 2, HOSTILE)
-    stored.journal.write(touch.row)
+    stored.journal.write(("touches", touch._asdict()))
     start = datetime.fromtimestamp(stored.time + 5, UTC)
     Claude(world.project, "session-1", start).prompt().blocks(3, f"Tidy up. {HOSTILE}").save_in(world.home)
     world.hookline("report", "--output", world.home / "report.html")

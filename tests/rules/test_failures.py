@@ -59,14 +59,11 @@ def test_retention_leaves_what_decides_a_verdict(world):
     session.edit("a.py", "x")
     journal = Journal(world.places.journal)
     journal.query("UPDATE state SET time = ?", time.time() - 100 * 86400)
-    for table in ("calls", "touches"):
-        journal.query(f"UPDATE {table} SET time = time - 100 * 86400")
-    kept = [journal.query(f"SELECT count(*) FROM {table}")[0][0] for table in ("calls", "touches")]
+    journal.query("UPDATE touches SET time = time - 100 * 86400")
     prune(journal, 89)
-    assert [journal.query(f"SELECT count(*) FROM {table}")[0][0] for table in ("calls", "touches")] == kept != [0, 0]
     journal.close()
     session.shell("true")
-    assert (world.base / "runs").read_text() == "ran\n"
+    assert (world.base / "runs").read_text() == "ran\n" and session.stop().decision == "block"
 
 
 def test_a_powershell_line_is_not_read_as_bash(world):

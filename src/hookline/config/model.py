@@ -30,6 +30,14 @@ class GuardPolicy(NamedTuple):
     secrets: tuple[str, ...] = ()
 
 
+class HistoryPolicy(NamedTuple):
+    enabled: bool = True
+    exclude: tuple[str, ...] = ()
+    max_file_mb: float = 20
+    max_total_mb: float = 1000
+    retention_days: float = 14
+
+
 class Rule(NamedTuple):
     name: str
     on: tuple[str, ...]
@@ -66,6 +74,7 @@ class Rule(NamedTuple):
 
 class Config(NamedTuple):
     guard: GuardPolicy = GuardPolicy()
+    history: HistoryPolicy = HistoryPolicy()
     rules: tuple[Rule, ...] = ()
     env_enabled: bool | None = None
     dotenv: bool | None = None

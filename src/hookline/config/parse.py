@@ -6,15 +6,16 @@ from functools import lru_cache
 from typing import Any
 
 from hookline.agents import AGENTS
-from hookline.config.model import Config, ConfigError, GuardPolicy, Pattern, Rule
+from hookline.config.model import Config, ConfigError, GuardPolicy, HistoryPolicy, Pattern, Rule
 from hookline.config.schema import SCHEMA
 from hookline.config.triggers import TRIGGERS, Trigger, known_tools, specs_named
 from hookline.config.validate import Path, problems
 
 MAX_BYTES = 1 << 20
 _ACTIONS = ("say", "run", "require_change", "call")
-_LISTS = ("on", "paths", "tools", "command", "require_change", "off", "protect", "secrets")
+_LISTS = ("on", "paths", "tools", "command", "require_change", "off", "protect", "secrets", "exclude")
 _PERSONAL_TABLES = ("journal", "resident")
+_PERSONAL_HISTORY_KEYS = ("max_file_mb", "max_total_mb", "retention_days")
 _RESERVED_NAMES = ("guard", "env", "hookline")
 
 
@@ -47,6 +48,7 @@ def parse(content: bytes, path: str, code_root: str = "", personal: bool = False
         guard[key] = tuple(Pattern(item) if isinstance(item, str) else Pattern(**item) for item in _list(guard[key]))
     return Config(
         guard=GuardPolicy(**guard),
+        history=HistoryPolicy(**_with_lists(data.get("history", {}))),
         rules=rules,
         env_enabled=data.get("env", {}).get("enabled"),
         dotenv=data.get("env", {}).get("dotenv"),
@@ -65,9 +67,10 @@ def _with_lists(table: dict[str, Any]) -> dict[str, Any]:
 
 def _problems_of_meaning(data: dict[str, Any], rules: tuple[Rule, ...], personal: bool) -> Iterator[tuple[Path, str]]:
     """What has the right shape, and could never work."""
-    for table in _PERSONAL_TABLES:
-        if table in data and not personal:
-            yield (table,), "this is each user's own choice. Move it to hookline/config.toml in your config directory."
+    places: list[Path] = [(table,) for table in _PERSONAL_TABLES if table in data]
+    places += [("history", key) for key in _PERSONAL_HISTORY_KEYS if key in data.get("history", {})]
+    for place in () if personal else places:
+        yield place, "this is each user's own choice. Move it to hookline/config.toml in your config directory."
     names = [rule.name for rule in rules]
     for index, rule in enumerate(rules):
         if rule.name in _RESERVED_NAMES or names.index(rule.name) != index:

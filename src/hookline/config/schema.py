@@ -8,6 +8,7 @@ from hookline.config.triggers import TRIGGERS
 Schema = dict[str, Any]
 
 _TEXT: Schema = {"type": "string", "minLength": 1}
+_POSITIVE: Schema = {"exclusiveMinimum": 0}
 
 
 def _table(description: str, *required: str, **properties: Schema) -> Schema:
@@ -59,6 +60,14 @@ SCHEMA = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "hookli
         allow=_commands("Commands that the guard leaves to the agent's own permission rules."),
         protect=_one_or_more("Paths that no tool may change.", _TEXT),
         secrets=_one_or_more("Paths that no tool may read, besides the default ones.", _TEXT),
+    ),
+    history=_table(
+        "Copies of files, for `hookline undo`. It is on by default.",
+        enabled=_key("False keeps no copies.", "boolean"),
+        exclude=_one_or_more("Paths of which no copies are kept.", _TEXT),
+        max_file_mb=_key("The largest file to copy. Only in the user's own config.toml.", "number", **_POSITIVE),
+        max_total_mb=_key("The size of the whole store. Only in the user's own config.toml.", "number", **_POSITIVE),
+        retention_days=_key("How long old versions stay. Only in the user's own config.toml.", "number", **_POSITIVE),
     ),
     env=_table(
         "The environment that follows the directory.",

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hookline.config import store
-from hookline.config.model import FILE_NAME, Config, ConfigError, GuardPolicy, Rule
+from hookline.config.model import FILE_NAME, Config, ConfigError, GuardPolicy, HistoryPolicy, Rule
 from hookline.config.parse import parse
 from hookline.errors import nearest
 from hookline.patterns import matcher
@@ -34,6 +34,7 @@ def examine(root: str, content: bytes | None = None) -> Candidate:
         return Candidate(Config(), {})
     config, contents = parse(content, path, root), {FILE_NAME: content}
     _check_patterns(path, "[guard]", config.guard, ("protect", "secrets"))
+    _check_patterns(path, "[history]", config.history, ("exclude",))
     for rule in config.rules:
         _check_patterns(path, f'rule "{rule.name}"', rule, ("paths", "require_change"))
         if rule.call and rule.enabled:
@@ -56,7 +57,7 @@ def activate(places: Places, clone: store.Clone, candidate: Candidate) -> None:
         store.save(places, updated)
 
 
-def _check_patterns(path: str, place: str, table: GuardPolicy | Rule, keys: tuple[str, ...]) -> None:
+def _check_patterns(path: str, place: str, table: GuardPolicy | HistoryPolicy | Rule, keys: tuple[str, ...]) -> None:
     for key in keys:
         for pattern in getattr(table, key):
             try:

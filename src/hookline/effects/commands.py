@@ -37,7 +37,8 @@ def effects_of(command: ShellCommand) -> Effects:
 def _redirected(redirection: Redirection, command: ShellCommand) -> Write:
     takes_output = redirection.operator == ">" and not redirection.descriptor
     is_copy = takes_output and command.program == "cat" and len(command.args) == 1
-    return Write(redirection.target, command.directory, copy_of=command.path(command.args[0]) if is_copy else "")
+    source = command.path(command.args[0]) if is_copy else ""
+    return Write(redirection.target, command.directory, appends=">>" in redirection.operator, copy_of=source)
 
 
 def _program_changes(command: ShellCommand) -> list[Write | Deletion]:

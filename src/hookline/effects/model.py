@@ -46,6 +46,7 @@ class Write(FileEffect):
     """The words for what a copy, a move or a link puts there. `dir/.` is the content of `dir`."""
     keeps_existing: bool = False
     """Whether a file that is already there keeps its content, as with `touch` and `cp -n`."""
+    appends: bool = False
     makes_executable: bool = False
     copy_of: str = ""
     """For `cat a > b`: the path of `a`. Unlike a source, it never lands inside a folder."""

@@ -38,6 +38,11 @@ def _writes(spec: str = "", kind: WriteKind = "change", skip: int = 0, only_with
     return read
 
 
+def _tee(command: ShellCommand) -> Changes:
+    options = parse_options(command.args, "a|append")
+    return [Write(word, appends=options.has("append")) for word in _operands(options)]
+
+
 def _creates(spec: str) -> Writer:
     def read(command: ShellCommand) -> Changes:
         return [Write(word, keeps_existing=True) for word in _operands(parse_options(command.args, spec))]
@@ -249,7 +254,8 @@ _TABLE: dict[str, Writer] = {
     "unxz": _compresses(".xz", unpacks=True),
     "tar": archives.tar,
     "unzip": archives.unzip,
-    "tee sponge dos2unix unix2dos ed nano": _writes(),
+    "tee sponge": _tee,
+    "dos2unix unix2dos ed nano": _writes(),
     "vi vim nvim ex": _writes("c= cmd= u= S=", unless="R"),
     "sed gsed": sed.changes,
     "perl ruby": _writes("e|E|script= i=? I= M= r= F=", skip=1, only_with="i"),

@@ -11,10 +11,11 @@ from hookline.agents.base import BadPayload, Output, spec_of
 from hookline.context import HookContext
 from hookline.engine import approvals, notices
 from hookline.engine.scope import config_for
+from hookline.history.store import store_beside
 from hookline.model.answer import RuleResult, any_blocks, merge
 from hookline.model.event import EventKind, HookEvent
 from hookline.rules import dispatch
-from hookline.storage import Journal, JournalError, Row
+from hookline.storage import Journal, JournalError, Row, touches
 from hookline.storage.record import Recorder
 from hookline.system import crashlog
 from hookline.system.places import Places
@@ -46,6 +47,8 @@ def respond(request: Request, places: Places, journal: Journal) -> Output:
     results = [context.fault("hookline", unreadable)] if unreadable else _consult(context)
     results = approvals.settle(context, results)
     answer = merge(result.answer for result in results)
+    if event.before_call and answer.decision == "ask" and not event.spec.can_ask:
+        history.not_run(context)
     problems = _record(context, env.without_values(context, results), (time.perf_counter() - began) * 1000)
     if message := notices.message_now(context, answer, problems):
         answer = replace(answer, message=message)
@@ -69,10 +72,12 @@ def _consult(context: HookContext) -> list[RuleResult]:
     results: list[RuleResult] = []
     stages: dict[str, Callable[[], Iterable[RuleResult]]] = {
         "hookline": lambda: notices.about_config(context),
-        "changes": lambda: history.observe(context),
+        "history": lambda: history.observe(context),
         "guard": lambda: _guard(context),
         "env": lambda: env.answer(context),
         "rules": lambda: dispatch.answer(context, blocked=any_blocks(results)),
+        # It comes last, because the rules may have changed files, and the copies must be of what the call will find.
+        "undo": lambda: _before_call(context, results),
     }
     for name, stage in stages.items():
         began = time.perf_counter()
@@ -86,9 +91,18 @@ def _consult(context: HookContext) -> list[RuleResult]:
 
 
 def _guard(context: HookContext) -> Iterable[RuleResult]:
-    if not context.event.before_call or "guard" in context.config.paused:
+    if "guard" in context.config.paused:
         return ()
-    return guard.answer(context, history.Work(context))
+    if context.event.before_call:
+        return guard.answer(context, history.Work(context))
+    return guard.protected_changes(context)
+
+
+def _before_call(context: HookContext, results: list[RuleResult]) -> Iterable[RuleResult]:
+    decision = merge(result.answer for result in results).decision
+    if not context.event.before_call or decision == "block":
+        return ()
+    return history.before_call(context, will_ask=decision == "ask" and context.event.spec.can_ask)
 
 
 def _record(context: HookContext, results: list[RuleResult], ms: float) -> list[str]:
@@ -105,8 +119,8 @@ def _record(context: HookContext, results: list[RuleResult], ms: float) -> list[
         sources.append(recorder.event(event, results, ms))
     if event.finished_calls:
         sources.append(recorder.calls_that_never_ran(event, journal))
-    if event.before_call and not any_blocks(results):
-        sources.append(history.call_begins(context))
+    if context.changes:
+        sources.append(touches.rows_for(context.changes, context.config.repo))
 
     rows: list[Row] = []
     problems = []
@@ -119,7 +133,7 @@ def _record(context: HookContext, results: list[RuleResult], ms: float) -> list[
         journal.write(*rows)
     except JournalError as error:
         problems.append(f"{error} Events are not being recorded.")
-    return problems + journal.news()
+    return problems + journal.news() + store_beside(journal.path).news()
 
 
 def _instruction_rows(context: HookContext, recorder: Recorder) -> Iterator[Row]:

@@ -16,10 +16,17 @@ class GitError(HooklineError):
     pass
 
 
-def run(cwd: str, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, timeout: float = 60) -> str:
-    """Git's output, with file names decoded as `os` decodes them."""
+def run(
+    cwd: str,
+    *args: str,
+    stdin: bytes = b"",
+    env: Mapping[str, str] | None = None,
+    timeout: float = 60,
+    also_fine: int = 0,
+) -> str:
+    """Git's output, decoded as `os` decodes file names. `also_fine` is an exit status that is no error."""
     result = _call(cwd, args, stdin, env, timeout)
-    if result.status:
+    if result.status not in (0, also_fine):
         raise GitError(f"`git {' '.join(args[:6])}` failed in {cwd}: {result.errors.decode(errors='replace').strip()}")
     return os.fsdecode(result.output)
 

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from hookline.git.call import run, succeeds
 from hookline.system import files
 
+_REF_STORES = ("refs/heads", "refs/tags", "reftable")
+
 
 class Repo(NamedTuple):
     """One worktree of a clone. All paths are real paths."""
@@ -46,6 +48,20 @@ class Repo(NamedTuple):
         listed = (find_repo(path) for path in _listed_worktrees(self.common_dir))
         roots = [self.root, *(repo.root for repo in listed if repo and repo.common_dir == self.common_dir)]
         return list(dict.fromkeys(roots))
+
+    def ref_folders(self) -> list[str]:
+        """The folders to watch for a move of HEAD or of a ref. A change in them is only a reason to ask git again."""
+        folders = [self.git_dir, self.common_dir, f"{self.common_dir}/refs", f"{self.common_dir}/logs/refs"]
+        for top in {f"{self.git_dir}/reftable", *(f"{self.common_dir}/{name}" for name in _REF_STORES)}:
+            folders += (folder for folder, _, _ in os.walk(top))
+        return [folder for folder in dict.fromkeys(folders) if os.path.isdir(folder)]
+
+    def may_move_refs(self, changed: str) -> bool:
+        """For a changed path: whether it is in the git directory, and is not just the index or an object."""
+        for folder in (self.git_dir, self.common_dir):
+            if files.is_within(changed, folder):
+                return not changed[len(folder) :].startswith(("/index", "/objects", "/hookline-"))
+        return False
 
     def git_path(self, name: str) -> str:
         """Where git keeps one of its own files, such as `info/exclude`. It asks git."""

@@ -13,6 +13,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple, Protocol
 
+from hookline.text import some
+
 Stop = Literal["ask", "block"]
 
 
@@ -73,9 +75,3 @@ class NoWork:
 
     def others_files(self, root: str, paths: Sequence[str] = ()) -> list[str]:
         return []
-
-
-def some(names: Sequence[str], limit: int = 4) -> str:
-    """The first few names, for a message."""
-    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
-    return ", ".join(names[:limit]) + more

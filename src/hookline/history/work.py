@@ -2,16 +2,16 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from itertools import islice, pairwise
+from itertools import islice
 
-from hookline import git
 from hookline.context import HookContext
-from hookline.git.restorable import unsaved_files
-from hookline.history import ledger
-from hookline.history.attribution import Attribution, baseline
-from hookline.history.disk import ABSENT, blob_fingerprints, born_at, fingerprint, written_at
-from hookline.history.ledger import WITNESSED, Call
-from hookline.storage import Journal, JournalError
+from hookline.git.restorable import Unsaved, unsaved_files
+from hookline.history import calls, changes, running
+from hookline.history.attribution import Attribution, live_sessions, standing_work
+from hookline.history.store import HistoryError, store_beside
+from hookline.history.tree import Tree
+from hookline.model.change import Kept
+from hookline.storage import JournalError
 from hookline.system import files
 
 _MOST_FILES = 5000
@@ -19,87 +19,62 @@ _MOST_FILES = 5000
 
 class Work:
     def __init__(self, context: HookContext) -> None:
-        self._journal = context.journal
+        self._context = context
         self._session = context.event.session
 
     def made_only(self, paths: Iterable[str]) -> bool:
         """Whether there is something to lose by deleting or reverting these, and this session made all of it."""
+        context = self._context
+        if not store_beside(context.journal.path).exists:
+            return False
         try:
-            own = ledger.calls(self._journal, "session = ? AND kind != 'git'", self._session)
-            if not own:
-                return False
-            at_risk = list(islice((item for path in paths for item in _with_former_content(path)), _MOST_FILES))
-            if not 0 < len(at_risk) < _MOST_FILES:
-                return False
-            evidence = _Evidence(self._journal, self._session, own)
-            return all(evidence.made(path, in_head) for path, in_head in at_risk)
-        except (JournalError, OSError):
+            with calls.looker_for(context) as looker:
+                if not changes.has_any(looker.db, self._session):
+                    return False
+                at_risk = list(islice((item for path in paths for item in unsaved_files(path)), _MOST_FILES))
+                by_root = calls.by_root(context, [item.path for item in at_risk])
+                if not 0 < len(at_risk) < _MOST_FILES:
+                    return False
+                trees = {root: looker.at_paths(root, found) for root, found in by_root.items()}
+                tree_of = {path: trees[root] for root, found in by_root.items() for path in found}
+                not_ended = {each.call for each in running.of_session(looker.db, self._session)}
+                return all(self._made(tree_of[item.path], item, not_ended) for item in at_risk)
+        except (HistoryError, OSError):
             return False
 
     def others_files(self, root: str, paths: Sequence[str] = ()) -> list[str]:
         """What other live sessions have changed in the worktree, under `paths` if given, and not yet committed."""
-        try:
-            others = [name for name in ledger.live_sessions(self._journal, root) if name != self._session]
-            attribution = Attribution(self._journal, git.find_repo(root), [self._session, *others]) if others else None
-        except JournalError:
+        context = self._context
+        if not store_beside(context.journal.path).exists:
             return []
-        found = attribution.uncommitted_by(others) if attribution else ()
+        try:
+            with calls.looker_for(context) as looker:
+                others = [name for name in live_sessions(looker.db, context.state, root) if name != self._session]
+                found = Attribution(looker, root, others).uncommitted_by(others)
+        except (HistoryError, JournalError):
+            return []
         return sorted(path for path in found if not paths or any(files.is_within(path, folder) for folder in paths))
 
-
-class _Evidence:
-    """What the journal knows about one session's calls, and about the calls that ran beside them."""
-
-    def __init__(self, journal: Journal, session: str, own: list[Call]) -> None:
-        self._journal, self._session, self._own = journal, session, own
-        self._since = min(call.time for call in own)
-        self._others = ledger.calls(
-            journal, "session != ? AND time >= ? AND kind != 'named'", session, self._since - 3600
-        )
-        roots = {call.root for call in own}
-        self._dirty_before = {path for root in roots for path in baseline(journal, session, root)}
-
-    def made(self, path: str, in_head: str) -> bool:
+    def _made(self, tree: Tree, item: Unsaved, not_ended: set[int]) -> bool:
         """Whether the session alone made the difference between the file and its content in HEAD."""
-        touches = ledger.touches(self._journal, "path = ? AND time >= ?", path, self._since)
-        if path in self._dirty_before or any(touch.session != self._session for touch in touches):
-            return False
-        seen = [touch for touch in touches if touch.certainty == WITNESSED]
-        if any(earlier.after != later.before for earlier, later in pairwise(seen)):
-            return False
-        last_is_own = bool(seen) and seen[-1].after == fingerprint(path)
-        if last_is_own and seen[0].before == in_head:
-            return True
-        if in_head != ABSENT or not self._created(path):
-            return False
-        return last_is_own or self._during_own_call(path, written_at(path, self._since))
-
-    def _created(self, path: str) -> bool:
-        """A file's birth time is not enough, because `sed -i` makes an old file look new. A new folder is."""
-        born = born_at(path) if os.path.lexists(path) else None
-        if born is None or not self._during_own_call(path, born):
-            return False
-        folder = os.path.dirname(path)
-        if any(_makes(call, folder) for call in self._own):
-            return True
-        folder_born = born_at(folder)
-        makers = [call for call in self._own if call.covers(born)]
-        return any(_makes(call, path) or (folder_born and call.covers(folder_born)) for call in makers)
-
-    def _during_own_call(self, path: str, moment: float | None) -> bool:
-        if moment is None or any(call.covers(moment) and files.is_within(path, call.root) for call in self._others):
-            return False
-        return any(call.surely_wrote(moment) or (call.surely_ran(moment) and _makes(call, path)) for call in self._own)
+        chain = changes.of_path(tree, item.path)
+        if not chain:
+            return _is_build_output(tree, item.path)
+        content = chain[-1].after.id
+        for change in reversed(standing_work(chain, self._session, item.head_blob)):
+            # A call that has not ended may have been refused, and then it changed nothing.
+            is_sure = change.evidence and change.evidence.is_sure and change.call not in not_ended
+            if change.after.id != content or change.moved or not is_sure:
+                return False
+            content = change.before.id
+            if content == item.head_blob:
+                return True
+        return False
 
 
-def _makes(call: Call, path: str) -> bool:
-    """Whether the call plainly created the file, or a folder above it."""
-    return any(before == ABSENT and files.is_within(path, named) for named, before in call.before.items())
-
-
-def _with_former_content(path: str) -> list[tuple[str, str]]:
-    """Each file at or under the path that git cannot restore, with the fingerprint of its content in HEAD."""
-    found = list(islice(unsaved_files(path), _MOST_FILES))
-    repo = git.find_repo(path)
-    in_head = blob_fingerprints(repo.root, (item.head_blob for item in found)) if repo else {}
-    return [(item.path, in_head.get(item.head_blob, ABSENT)) for item in found]
+def _is_build_output(tree: Tree, path: str) -> bool:
+    while len(path) > len(tree.root) + 1:
+        if record := tree.get(path):
+            return record.kept is Kept.BUILD_OUTPUT
+        path = os.path.dirname(path)
+    return False

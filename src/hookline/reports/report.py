@@ -10,14 +10,14 @@ from typing import Any
 
 import jinja2
 
-from hookline import __version__, history
+from hookline import __version__
 from hookline.agents import AGENTS
 from hookline.config import Rule
 from hookline.model.event import EventKind
 from hookline.redact import redact
 from hookline.reports.log import subject
 from hookline.reports.words import clock, counted, short_path, short_session
-from hookline.storage import Journal, details
+from hookline.storage import Journal, details, touches
 from hookline.storage.event_kinds import kind_of
 from hookline.storage.queries import OUTCOMES, Entry, Filter, select
 from hookline.text import visible
@@ -196,7 +196,7 @@ def _changed_files(journal: Journal, wanted: Filter, entries: Sequence[Entry], l
     """Files that several sessions changed come first."""
     by_path: dict[str, Item] = {}
     for clone in {entry["repository"] for entry in entries} - {None}:
-        for touch in history.history(journal, clone):
+        for touch in touches.in_clone(journal, clone):
             if touch.session not in lanes or not (wanted.since or 0) <= touch.time <= (wanted.until or touch.time):
                 continue
             is_home = touch.root == wanted.clone

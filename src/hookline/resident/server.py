@@ -21,6 +21,7 @@ from hookline import patterns, shell
 from hookline.config import effective_config
 from hookline.engine import respond
 from hookline.errors import HooklineError
+from hookline.history import watchers
 from hookline.resident import control, crashes, launcher, wire
 from hookline.resident.caller import CallingHook
 from hookline.storage import Journal
@@ -161,6 +162,7 @@ def _warm_up() -> None:
 
 
 def listen(places: Places) -> Resident:
+    watchers.enable()
     # An upgrade may bring a new launcher, and the user need not run `init` for that.
     installed = files.read(places.launcher)
     if installed and launcher.interpreter(installed) == sys.executable and installed != launcher.script(places):

@@ -12,7 +12,7 @@ from functools import partial
 from hookline import history
 from hookline.config import Rule
 from hookline.context import HookContext
-from hookline.history import intent
+from hookline.history import plan
 from hookline.model.answer import RuleResult
 from hookline.model.event import EventKind, HookEvent
 from hookline.rules import waiting, worktrees
@@ -83,7 +83,7 @@ def _event_steps(context: HookContext) -> list[Step]:
 def _gate_steps(context: HookContext, will_run: bool, cleanup: ExitStack) -> Iterable[Step]:
     """The rules that fire on changed files. The gates' modules are large, so they are imported only when needed."""
     event = context.event
-    if event.after_call and (event.edits or event.command):
+    if event.after_call and (event.edits or context.changes):
         return _plan(context, ["edit"], lambda: perform.steps(context, _edit_matches(context)))
     if will_run and event.command and _may_publish(context):
         from hookline.rules.gates import commit_push
@@ -126,12 +126,15 @@ def _paths(context: HookContext) -> list[str]:
     if event.kind is EventKind.DIRECTORY_CHANGED:
         paths.append(event.cwd)
     if event.command:
-        paths += intent.of_commands(context.analysis.commands, event.cwd).named
+        paths += plan.of_event(context).named
     return [os.path.realpath(path) for path in paths]
 
 
 def _edit_matches(context: HookContext) -> Iterator[RuleMatch]:
     """A file gets the rules of the worktree that it is in, wherever the session is."""
+    roots = {context.event.cwd, *map(os.path.dirname, context.event.edits), *(each.root for each in context.changes)}
+    if not any(rules_on(context.config_at(root or "/"), "edit") for root in roots):
+        return
     by_root: dict[str, tuple[list[Rule], list[str]]] = {}
     for path in history.edited(context):
         config = context.config_at(os.path.dirname(path))

@@ -33,7 +33,7 @@ def prune(journal: Journal, days: int, seconds: float = _DAY) -> None:
     own = Journal(journal.path)
     try:
         own.query("PRAGMA secure_delete = ON")
-        for table, (condition, values) in _what_stays(own, now, cutoff).items():
+        for table, (condition, values) in _what_stays(own, now).items():
             for _ in _prune_table(own, table, cutoff, condition, values):
                 if time.time() > now + seconds:
                     return
@@ -43,18 +43,16 @@ def prune(journal: Journal, days: int, seconds: float = _DAY) -> None:
     last_pruning.set({"time": now, "days": days})
 
 
-def _what_stays(journal: Journal, now: float, cutoff: float) -> dict[str, tuple[str, Sequence[object]]]:
+def _what_stays(journal: Journal, now: float) -> dict[str, tuple[str, Sequence[object]]]:
     """The tables of the log, in the order in which to prune them. Each has the condition on which an old row stays."""
     exports = [place for _, place in State(journal).exports.items() if now - place["tried"] < _GIVEN_UP]
     unsent = " OR ".join(["(id > ? AND clone = coalesce(?, clone) AND time >= ?)"] * len(exports))
     places = [value for place in exports for value in (place["after"], place["clone"], place["since"])]
-    # The gates read what a session has changed, so those rows stay for as long as the session goes on.
-    session_goes_on = "session IN (SELECT session FROM events WHERE time >= ?)"
     return {
         "events": (unsent or "0", places),
         "firings": ("EXISTS (SELECT 1 FROM events WHERE events.uid = firings.uid)", ()),
-        "calls": (session_goes_on, [cutoff]),
-        "touches": (session_goes_on, [cutoff]),
+        "calls": ("0", ()),
+        "touches": ("0", ()),
         # A message that was never delivered decides nothing, and may quote a rule's output.
         "state": ("substr(key, 1, ?) != ?", [len(MESSAGES), MESSAGES]),
     }

@@ -91,8 +91,6 @@ class SessionState:
         """When the user was last told that the agent has finished."""
         self.ended: Slot[bool] = Slot(journal, session, "ended")
         self.needed_env_since: Slot[float] = Slot(journal, session, "env:began")
-        self.baselines: Slots[dict[str, str]] = Slots(journal, session, "baseline:")
-        """By worktree: the hash of each file that had uncommitted changes when the session began."""
         self.said_once: Slots[str] = Slots(journal, session, "once:")
         """By notice: the hook call that gave it."""
         self.messages: Slots[str] = Slots(journal, session, MESSAGES)

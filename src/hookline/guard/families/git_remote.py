@@ -6,8 +6,9 @@ from contextlib import suppress
 from hookline.effects.git import GitPush, GitSwitch, Refspec, git_operation, with_current_branch
 from hookline.git import GitError, Repo, find_repo, refs
 from hookline.guard.context import GuardContext
-from hookline.guard.model import Harm, Risk, some
+from hookline.guard.model import Harm, Risk
 from hookline.shell import GitCall, ShellCommand
+from hookline.text import some
 
 _USE_LEASE = "Push to a new branch, or use `--force-with-lease` on a branch that is not the default one."
 _MIRROR = Harm(

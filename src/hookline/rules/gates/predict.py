@@ -27,7 +27,8 @@ from hookline.effects.git import (
 )
 from hookline.git import Repo
 from hookline.git.trial import TrialRepo
-from hookline.history import intent
+from hookline.history import plan
+from hookline.history.plan import CallKind
 from hookline.rules.gates.gitlines import tree_of
 from hookline.shell import ShellCommand
 from hookline.system import files
@@ -68,10 +69,9 @@ class Prediction:
             self.neighbour_moved_by = self.neighbour_moved_by or command
 
     def _follow_program(self, command: ShellCommand) -> None:
-        kind = intent.kind_of(command)
-        if kind == "thin" or _is_build_tool(command):
+        if plan.is_test_run(command) or _is_build_tool(command):
             self._rewritten_by = self._rewritten_by or command
-        elif kind in ("script", "git"):
+        elif plan.kind_of(command) in (CallKind.SCRIPT, CallKind.GIT):
             self.lost_at = command
         else:
             self._note_writes(command)
@@ -203,9 +203,9 @@ def _message(trial: TrialRepo, commit: GitCommit, stdin: str) -> str:
 
 def _is_build_tool(command: ShellCommand) -> bool:
     """Whether it is known to leave git alone, whatever files it writes."""
-    tasks = intent.tasks_of(command)
+    tasks = plan.tasks_of(command)
     builds = bool(tasks & _BUILD_TASKS) or (command.program == "make" and not tasks)
-    return builds or intent.tool_of(command) in _BUILD_TOOLS
+    return builds or plan.tool_of(command) in _BUILD_TOOLS
 
 
 def _stages_from_disk(operation: GitOperation) -> bool:

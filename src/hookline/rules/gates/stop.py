@@ -3,21 +3,20 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice
 
-from hookline import git, history
 from hookline.config import Rule
 from hookline.config.store import digest
 from hookline.context import HookContext
-from hookline.history import Attribution, FileChange
-from hookline.history.disk import fingerprint
+from hookline.history import changes, records
+from hookline.history.attribution import Attribution, FileChange, live_sessions, wrote_since
+from hookline.history.calls import looker_for
+from hookline.history.reading import fingerprint
+from hookline.history.store import store_beside
 from hookline.model.answer import Answer, RuleResult
 from hookline.patterns import matcher
 from hookline.rules.actions import outcomes, perform
 from hookline.rules.gates.budget import within_budget
 from hookline.rules.matching import RuleMatch, Step, for_files, listed, root_of, rules_on
-
-_MOST_RECORDS = 2000
 
 
 def steps(context: HookContext) -> Iterable[Step]:
@@ -37,7 +36,7 @@ def steps(context: HookContext) -> Iterable[Step]:
 class _StopGate:
     def __init__(self, context: HookContext, since: float) -> None:
         self._context, self._since = context, since
-        self._journal, self._session = context.journal, context.event.session
+        self._store, self._session = store_beside(context.journal.path), context.event.session
         self._attributions: dict[str, tuple[Attribution, list[str]]] = {}
         """By worktree: who changed what, and the other sessions that work there."""
         self._changes: dict[str, FileChange] = {}
@@ -47,7 +46,7 @@ class _StopGate:
         context = self._context
         own_rules = rules_on(context.config, "stop")
         by_root = {}
-        for place in history.roots_since(self._journal, self._session, self._since):
+        for place in self._places():
             config = context.config_at(place) if place else context.config
             rules = rules_on(config, "stop")
             if place and not os.path.isdir(place):
@@ -65,11 +64,18 @@ class _StopGate:
             if rule.call and not (rule.paths or rule.dir or rule.key in self._checked):
                 yield rule, partial(self._check, RuleMatch(rule, "stop", root_of(context), root_of(context)))
 
+    def _places(self) -> list[str]:
+        if not self._store.exists:
+            return []
+        with self._store.transaction() as db:
+            return changes.roots_since(db, self._session, self._since)
+
     def _look_at(self, place: str) -> None:
-        others = [name for name in history.live_sessions(self._journal, place) if name != self._session]
-        attribution = Attribution(self._journal, git.find_repo(place) if place else None, [self._session, *others])
+        with looker_for(self._context) as looker:
+            others = [name for name in live_sessions(looker.db, self._context.state, place) if name != self._session]
+            attribution = Attribution(looker, place, [self._session, *others])
         self._attributions[place] = attribution, others
-        self._changes |= {change.path: change for change in attribution.changes(self._session) if change.touches}
+        self._changes |= {change.path: change for change in attribution.changes(self._session) if change.work}
 
     def _steps_in(self, root: str, rules: list[Rule]) -> Iterator[Step]:
         here = [change for change in self._changes.values() if self._root_for(change.path) == root]
@@ -117,17 +123,16 @@ class _StopGate:
 
     def _require(self, match: RuleMatch) -> RuleResult:
         patterns, directory = match.rule.require_change, match.directory
-        home = self._context.places.home
-        spelled = [home + pattern[1:] if pattern.startswith("~/") else pattern for pattern in patterns]
-        on_disk = set(islice(_records_on_disk(spelled, directory), _MOST_RECORDS))
-        written = history.wrote_since(self._journal, self._session, self._since, on_disk)
+        on_disk = set(records.on_disk(patterns, directory, self._context.places.home))
+        with self._store.transaction() as db:
+            written = wrote_since(db, self._session, self._since)
         inside = matcher(patterns)
-        records = {
+        changed_records = {
             path
             for path in written
             if path in on_disk or (path.startswith(f"{directory}/") and inside(path[len(directory) + 1 :]))
         }
-        if records:
+        if changed_records:
             return RuleResult(match.rule.name, Answer())
         work = [path for path in match.paths if self._changes[path].changed_since(self._since)]
         reason = f"{match.title}: this session changed {listed(work, directory)}, and not {' or '.join(patterns)}."
@@ -155,20 +160,3 @@ class _StopGate:
 
 def _state(paths: Sequence[str], rule: Rule) -> str:
     return digest(ascii((rule.run, rule.call, [(path, fingerprint(path)) for path in sorted(paths)])).encode())
-
-
-def _records_on_disk(patterns: Sequence[str], directory: str) -> Iterator[str]:
-    """A record may be ignored by git or lie outside the repository, so git cannot list it."""
-    import glob
-
-    for pattern in patterns:
-        for spelling in {pattern, pattern.lstrip("/")}:
-            # Walking the whole tree for a pattern such as **/NOTES.md would cost more than all the rest.
-            for found in glob.iglob(
-                spelling, root_dir=directory, recursive=not spelling.startswith("**"), include_hidden=True
-            ):
-                path = os.path.realpath(os.path.join(directory, found))
-                if os.path.isfile(path):
-                    yield path
-                elif "**" not in spelling:
-                    yield from (f"{folder}/{name}" for folder, _, names in os.walk(path) for name in names)

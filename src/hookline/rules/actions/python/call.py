@@ -11,8 +11,9 @@ from hookline import history
 from hookline.config import TRIGGERS
 from hookline.context import HookContext
 from hookline.errors import HooklineError
-from hookline.git import find_repo
-from hookline.history import intent
+from hookline.history import plan
+from hookline.history.attribution import Attribution
+from hookline.history.calls import looker_for, root_for
 from hookline.model.answer import Answer, RuleResult
 from hookline.rules.actions import outcomes
 from hookline.rules.actions.python import pool
@@ -105,7 +106,7 @@ def _cannot_carry(match: RuleMatch, fields: list[Any] | None) -> str:
 
 
 def _fetched(context: HookContext, match: RuleMatch, name: str, arguments: list[Any]) -> dict[str, Any]:
-    event, journal, session = context.event, context.journal, context.event.session
+    event, session = context.event, context.event.session
 
     def runs(pattern: str) -> bool:
         found = event.command is not None and any(matches(pattern, command) for command in context.analysis.commands)
@@ -116,11 +117,12 @@ def _fetched(context: HookContext, match: RuleMatch, name: str, arguments: list[
     def edited() -> Iterable[str]:
         if event.after_call:
             return history.edited(context)
-        return intent.of_commands(context.analysis.commands, event.cwd).named if event.command else event.edits
+        return plan.of_event(context).named if event.command else event.edits
 
     def own_changes() -> list[str]:
-        survey = history.Attribution(journal, find_repo(match.root), [session])
-        return [change.path for change in survey.changes(session) if change.owner == "mine"]
+        with looker_for(context) as looker:
+            attribution = Attribution(looker, root_for(context, match.root), [session])
+        return [change.path for change in attribution.changes(session) if change.owner == "mine"]
 
     store = context.session.rule_store
     sources: dict[str, Callable[..., Any]] = {

@@ -1,0 +1,42 @@
+"""Forgetting what is old, so that the history stays small and keeps no secret for long."""
+
+import sqlite3
+import time
+
+from hookline.history import copies
+from hookline.history.settings import HistorySettings
+
+_DAY = 86400
+
+
+def once_a_day(db: sqlite3.Connection, settings: HistorySettings) -> None:
+    (last,) = db.execute("SELECT time FROM upkeep").fetchone()
+    if not 0 <= time.time() - last < min(_DAY, settings.seconds):
+        prune(db, settings)
+
+
+def prune(db: sqlite3.Connection, settings: HistorySettings) -> None:
+    now = time.time()
+    cutoff = now - settings.seconds
+    unused = "SELECT id FROM trees WHERE scanned < ?1 AND id NOT IN (SELECT tree FROM calls WHERE time >= ?1)"
+    for (tree,) in db.execute(f"{unused} AND id NOT IN (SELECT tree FROM running)", [cutoff]).fetchall():
+        forget_tree(db, tree)
+    # The gates read a session's changes, so those stay for as long as the session goes on. Their copies do not.
+    db.execute("DELETE FROM calls WHERE session NOT IN (SELECT session FROM calls WHERE time >= ?)", [cutoff])
+    for table in ("causes", "running", "deleted_refs"):
+        db.execute(f"DELETE FROM {table} WHERE call NOT IN (SELECT id FROM calls)")
+    (oldest_call,) = db.execute("SELECT coalesce(min(time), ?) FROM calls", [now]).fetchone()
+    uncaused = "id NOT IN (SELECT change FROM causes)"
+    db.execute(f"DELETE FROM changes WHERE time < ? AND {uncaused}", [min(cutoff, oldest_call)])
+    copies.delete_released_before(db, cutoff)
+    copies.make_room(db, settings.total_bytes)
+    db.execute("UPDATE upkeep SET time = ?", [now])
+
+
+def forget_tree(db: sqlite3.Connection, tree: int) -> None:
+    """Its copies become the oldest of all, so that they go at once unless another worktree has the same content."""
+    db.execute("INSERT OR IGNORE INTO released SELECT id, 0 FROM files WHERE tree = ? AND kept = 'copy'", [tree])
+    db.execute("DELETE FROM causes WHERE change IN (SELECT id FROM changes WHERE tree = ?)", [tree])
+    for table in ("files", "refs", "running", "changes", "deleted_refs"):
+        db.execute(f"DELETE FROM {table} WHERE tree = ?", [tree])
+    db.execute("DELETE FROM trees WHERE id = ?", [tree])

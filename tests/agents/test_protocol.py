@@ -82,3 +82,10 @@ def test_context_is_cut_to_the_cap_with_a_notice(text, agent):
     context = context["hookSpecificOutput"]["additionalContext"]
     size = len(context.encode("utf-16-le")) // 2 if agent == "claude" else len(context.encode())
     assert 9_900 < size <= 10_000 and context.startswith("start") and "cut" in context[-60:]
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_a_stop_has_the_reply_but_not_among_the_facts_for_the_journal(agent):
+    event = read(agent, "Stop", last_assistant_message="結論: done")
+    assert event.reply == "結論: done" and "結論" not in str(event.details)
+    assert read(agent, "Stop", last_assistant_message=None).reply == ""

@@ -94,6 +94,8 @@ class HookEvent:
     after_compaction: bool = False
     """On SESSION_START: the same session goes on, with a shortened conversation."""
 
+    reply: str = ""
+    """At a stop: the model's last message. It must never reach the journal."""
     after_block: bool = False
     """At a stop: whether a hook has already sent the agent back to work in this turn."""
     subagents_running: bool = False

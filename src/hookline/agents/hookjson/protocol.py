@@ -49,6 +49,7 @@ class JsonAgent(Agent, ABC):
             prompt=text(raw, "prompt") if spec.kind is EventKind.PROMPT else None,
             holds_prompt="prompt" in raw,
             after_compaction=spec.kind is EventKind.SESSION_START and raw.get("source") == "compact",
+            reply=text(raw, "last_assistant_message"),
             after_block=bool(raw.get("stop_hook_active")),
             # Compaction runs as a subagent that has no type.
             internal=spec.kind is EventKind.SUBAGENT_STOP and not raw.get("agent_type"),

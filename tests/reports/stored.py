@@ -11,6 +11,7 @@ from itertools import count
 from hookline.agents import AGENTS
 from hookline.git import find_repo
 from hookline.model.answer import Answer, RuleResult
+from hookline.model.change import NOTHING, Evidence, Kept, RecordedChange, Version
 from hookline.storage import Journal
 from hookline.storage.record import Recorder
 from tests.support.world import HOOKLINE
@@ -25,23 +26,33 @@ class Stored:
         self.time = time.time() - 3600
         self._numbers = count()
 
-    def event(self, name, agent="claude", firings=(), after=1, **fields):
+    def event(self, name, agent="claude", firings=(), after=1, changes=(), **fields):
         self.time += after
         event = AGENTS[agent].parse("", json.dumps(self.world.payload(agent, name, **fields)).encode(), {})
         recorder = Recorder(f"uid-{next(self._numbers)}", self.time, find_repo(event.cwd))
         rows = list(recorder.instruction_loads(event, AGENTS[agent].loaded_instructions(event, self.world.env)))
         if event.name != "InstructionsLoaded":
-            rows += recorder.event(event, firings, 0.5)
+            rows += recorder.event(event, firings, 0.5, changes)
         self.journal.write(*rows)
 
-    def call(self, command, end="PostToolUse.Bash", firings=(), **fields):
+    def call(self, command, end="PostToolUse.Bash", firings=(), changes=(), **fields):
         fields = {"tool_input": {"command": command}, "tool_use_id": f"call-{next(self._numbers)}"} | fields
         self.event("PreToolUse.Bash", firings=firings, **fields)
         if end:
-            self.event(end, **fields | {"after": 1})
+            self.event(end, changes=changes, **fields | {"after": 1})
 
     def blocked(self, command, reason="It would discard work.", **fields):
         self.call(command, None, [RuleResult("guard", Answer("block", reason))], **fields)
+
+    def change(self, path, before, after, evidence=Evidence.ALONE):
+        """A change by the history's call 7. `before` and `after` are a content's id, "" for no file, or a Version."""
+        old, new = (
+            Version(0o100644, each, 1) if isinstance(each, str) and each else each or NOTHING
+            for each in (before, after)
+        )
+        root = str(self.world.project)
+        what = (f"{root}/{path}", self.time, old, Kept.COPY, new, False, "")
+        return RecordedChange(1, root, *what, 7, "session-1", "claude", evidence)
 
     def load(self, path, reason="session_start", **fields):
         path = str(self.world.project / path)

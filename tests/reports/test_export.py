@@ -109,6 +109,14 @@ def test_the_standard_variables_are_followed(world, stored, receiver):
     assert (resource["service.name"], resource["host.name"]) == ("audit", "laptop-7")
 
 
+def test_changed_files_are_flat_attributes(world, stored, receiver):
+    receiver.start()
+    stored.call("./tidy.sh", changes=[stored.change("notes.md", "a", "")])
+    world.hookline("export", "--otlp", env=receiver.env)
+    assert receiver.values("hookline.changes.deleted") == [None, [f"{world.project}/notes.md"]]
+    assert receiver.values("hookline.changes.id") == [None, 7]
+
+
 def test_nothing_is_lost_or_repeated_while_the_receiver_is_down(world, stored, receiver):
     for _ in range(150):
         stored.call("ls")

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from hookline.model.answer import Answer, RuleResult
+from hookline.model.change import Evidence
 from hookline.storage.touches import Touch
 from tests.reports.stored import HOSTILE
 from tests.transcripts.made import Claude
@@ -128,6 +129,28 @@ def test_search_and_filters(visit, report):
     assert len(names(page)) == 5
     page.click("[data-rule=tone]")
     assert names(page) == ["UserPromptSubmit"]
+
+
+@pytest.mark.browser
+def test_a_call_shows_its_changed_files_and_is_found_by_them(visit, world, stored):
+    names_and_contents = (("docs/メモ.md", "a", ""), ("app.py", "a", "b"), ("<img src=x>\x1b.txt", "", "c"))
+    stored.call("./tidy.sh", changes=[stored.change(*each) for each in names_and_contents])
+    stored.call("make test", changes=[stored.change(f"out/{n}", "", "a", Evidence.TEST_RUN) for n in range(101)])
+    stored.call("ls")
+    world.hookline("report", "--output", world.home / "changes.html")
+    page = visit(world.home / "changes.html")
+    assert page.locator(".row small").all_inner_texts() == ["3 files", "101 files"]
+    for words in ("メモ", "deleted"):
+        page.fill("#search", words)
+        assert page.locator(".row code").all_inner_texts() == ["./tidy.sh"]
+    assert page.locator(".changes li span").all_inner_texts() == ["deleted", "changed", "added"]
+    assert page.locator(".changes li code").all_inner_texts() == ["docs/メモ.md", "app.py", r"<img src=x>\x1b.txt"]
+    assert page.inner_text(".undo") == "hookline undo --id 7" and page.locator(".changes .muted").count() == 0
+    page.fill("#search", "out/5")
+    assert "And 1 file more." in page.inner_text(".changes") and "may have made" in page.inner_text(".changes")
+    page.fill("#search", "")
+    page.press("#list", "End")
+    assert page.locator(".changes").count() == 0
 
 
 @pytest.mark.browser

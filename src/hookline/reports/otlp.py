@@ -106,8 +106,9 @@ def _complaint(reply: requests.Response) -> str | None:
 
 def _attributes(record: Entry) -> dict[str, Any]:
     """Flat values and lists, which every backend can search."""
-    fields = {key: value for key, value in record.items() if key not in ("time", "timestamp", "rules", "detail")}
-    fields |= {f"detail.{key}": value for key, value in record["detail"].items()}
+    fields = {key: value for key, value in record.items() if key not in ("time", "timestamp", "rules")}
+    for group in ("detail", "changes"):
+        fields |= {f"{group}.{key}": value for key, value in (fields.pop(group) or {}).items()}
     for rule in record["rules"]:
         for key, value in rule.items():
             fields.setdefault(f"rules.{key}", []).append(value)

@@ -19,7 +19,7 @@ from hookline.reports.log import subject
 from hookline.reports.words import clock, counted, short_path, short_session
 from hookline.storage import Journal, details, touches
 from hookline.storage.event_kinds import kind_of
-from hookline.storage.queries import OUTCOMES, Entry, Filter, select
+from hookline.storage.queries import OUTCOMES, Entry, Filter, changed_files, select
 from hookline.text import visible
 
 Item = dict[str, Any]
@@ -125,11 +125,19 @@ def _event_item(entry: Entry) -> Item:
         "outcome": entry["outcome"],
         "ms": entry["ms"],
         "rules": entry["rules"],
+        "changes": _changes(entry),
         "facts": {key: _fact(value, root) for key, value in facts.items() if value is not None},
         "session": entry["session"],
         "agent": entry["agent"],
         "place": root or entry["cwd"],
     }
+
+
+def _changes(entry: Entry) -> Item | None:
+    if not entry["changes"]:
+        return None
+    files = [{"kind": kind, "path": short_path(path, entry["worktree"])} for kind, path in changed_files(entry)]
+    return {"files": files} | {key: entry["changes"][key] for key in ("id", "more", "sure")}
 
 
 def _fact(value: object, root: str | None) -> str:

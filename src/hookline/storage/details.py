@@ -6,6 +6,11 @@ fact under any key, and it must use these for the facts below.
 
 PATHS = "paths"
 """The files that a call edits."""
+CHANGES = "changes"
+"""After a call: what it really changed. It has a list of paths for each of `CHANGE_KINDS`, the count of the paths that
+are left out (`more`), whether nobody else can have changed them (`sure`), and the call's `id` in the history."""
+CHANGE_KINDS = ("deleted", "changed", "added")
+"""The order is that of importance. A list that is too long loses its end."""
 TYPED = "typed"
 """On a prompt: whether the user typed it."""
 TRANSCRIPT = "transcript_path"

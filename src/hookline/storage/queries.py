@@ -68,6 +68,12 @@ def single_events(journal: Journal, wanted: Filter, after: int, limit: int) -> l
     return [_entry([row], firings) | {"uid": row["uid"]} for row in rows]
 
 
+def changed_files(entry: Entry) -> list[tuple[str, str]]:
+    """The kind of change and the path, for each file that the call changed."""
+    changes = entry["changes"]
+    return [(kind, path) for kind in details.CHANGE_KINDS for path in changes[kind]] if changes else []
+
+
 def iso(timestamp: float) -> str:
     """Local time, with its offset."""
     return datetime.fromtimestamp(timestamp).astimezone().isoformat(timespec="milliseconds")
@@ -121,11 +127,12 @@ def _call_clauses(wanted: Filter) -> list[_Clause]:
 def _event_clauses(wanted: Filter) -> list[_Clause]:
     """The clause that leaves the fewest rows comes first."""
     like, said = _loosely(wanted.text), "SELECT uid FROM firings WHERE message LIKE ?"
+    # EXISTS is worked out once, and most often spares a look-up for each event.
+    has_text = f"(subject LIKE ? OR detail LIKE ? OR EXISTS ({said}) AND uid IN ({said}))"
     return [
         _among("outcome NOT IN ('pass', 'ok') AND outcome", _rare_outcomes(wanted)),
         (f"uid IN (SELECT uid FROM firings WHERE rule IN ({_slots(wanted.rules)}))", wanted.rules),
-        # EXISTS is worked out once, and most often spares a look-up for each event.
-        (f"(subject LIKE ? OR EXISTS ({said}) AND uid IN ({said}))", [like] * 3 if wanted.text else []),
+        (has_text, [like, _among_changes(wanted.text), like, like] if wanted.text else []),
         _among("outcome", wanted.outcomes),
         _among("event", wanted.events),
     ]
@@ -145,12 +152,18 @@ def _loosely(text: str) -> str:
     return "%" + "".join(each if each.isascii() or each.lower() == each.upper() else "_" for each in text) + "%"
 
 
+def _among_changes(text: str) -> str:
+    """A LIKE pattern for the `detail` column. That is JSON, so a quote or a backslash in a path is escaped."""
+    return f'%"{details.CHANGES}"' + _loosely(json.dumps(text, ensure_ascii=False)[1:-1])
+
+
 def _aliases() -> Iterator[tuple[str, Sequence[str]]]:
     return (pair for agent in AGENTS.values() for pair in agent.tool_aliases.items())
 
 
 def _matches(entry: Entry, wanted: Filter) -> bool:
     texts = [entry["command"] or "", *entry["paths"], *(rule["message"] for rule in entry["rules"])]
+    texts += (path for _, path in changed_files(entry))
     return (
         (not wanted.events or any(name in wanted.events for name in entry["events"]))
         and (not wanted.outcomes or entry["outcome"] in wanted.outcomes)
@@ -202,6 +215,7 @@ def _entry(group: Sequence[Row], firings: dict[str, list[dict[str, Any]]]) -> En
     first = group[0]
     detail = {key: value for row in group for key, value in json.loads(row["detail"]).items()}
     command, paths = _subject(group, detail.pop(details.PATHS, None))
+    changes = detail.pop(details.CHANGES, None)
     outcomes = [row["outcome"] for row in group]
     return {
         "time": iso(first["time"]),
@@ -214,6 +228,7 @@ def _entry(group: Sequence[Row], firings: dict[str, list[dict[str, Any]]]) -> En
         "cwd": first["cwd"],
         "command": command,
         "paths": paths,
+        "changes": changes,
         "outcome": next((outcome for outcome in OUTCOMES if outcome in outcomes), outcomes[-1]),
         "outcomes": outcomes,
         "ms": round(sum(row["ms"] for row in group), 3),

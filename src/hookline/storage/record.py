@@ -9,6 +9,7 @@ from hookline.agents import AGENTS
 from hookline.agents.base import spec_of
 from hookline.git import Repo
 from hookline.model.answer import RuleResult
+from hookline.model.change import Evidence, RecordedChange
 from hookline.model.event import EventKind, HookEvent
 from hookline.redact import redact
 from hookline.shell import without_bodies
@@ -18,6 +19,7 @@ from hookline.storage.schema import LOAD_EVENT
 from hookline.text import fit
 
 MAX_SUBJECT, MAX_MESSAGE = 16_000, 2_000
+MAX_CHANGED_FILES = 100
 
 _PLAIN_OUTCOMES = {EventKind.AFTER_TOOL: "ok", EventKind.PERMISSION_DENIED: "denied"}
 """For the events that end a call: the outcome when no rule has anything to say."""
@@ -32,8 +34,10 @@ class Recorder:
         self._root = repo.root if repo else ""
         self._uid = uid
 
-    def event(self, event: HookEvent, results: Sequence[RuleResult], ms: float) -> Iterator[Row]:
-        yield "events", self._event_row(self._uid, event, _outcome(event, results), ms)
+    def event(
+        self, event: HookEvent, results: Sequence[RuleResult], ms: float, changes: Sequence[RecordedChange] = ()
+    ) -> Iterator[Row]:
+        yield "events", self._event_row(self._uid, event, _outcome(event, results), ms, changes)
         for position, result in enumerate(results):
             row = {"uid": self._uid, "position": position, "rule": result.rule, "outcome": result.outcome}
             yield "firings", {**row, **self._shared, "ms": round(result.ms, 2), "message": _message(event, result)}
@@ -55,7 +59,9 @@ class Recorder:
                 outcome = "denied" if seen else "invalid"
                 yield "events", self._event_row(f"{self._uid}.call{number}", replace(event, call=call), outcome, 0)
 
-    def _event_row(self, uid: str, event: HookEvent, outcome: str, ms: float) -> dict[str, Any]:
+    def _event_row(
+        self, uid: str, event: HookEvent, outcome: str, ms: float, changes: Sequence[RecordedChange] = ()
+    ) -> dict[str, Any]:
         return {
             "uid": uid,
             **self._shared,
@@ -70,7 +76,7 @@ class Recorder:
             "subject": _subject(event),
             "outcome": outcome,
             "ms": round(ms, 2),
-            "detail": json.dumps(_detail(event)),
+            "detail": json.dumps(_detail(event, changes), ensure_ascii=False),  # So that SQL can search for any path.
         }
 
 
@@ -99,10 +105,33 @@ def _subject(event: HookEvent) -> str:
     return fit(redact(text[: 4 * MAX_SUBJECT]), MAX_SUBJECT)
 
 
-def _detail(event: HookEvent) -> dict[str, Any]:
+def _detail(event: HookEvent, changes: Sequence[RecordedChange]) -> dict[str, Any]:
     detail = dict(event.details)
     if event.kind is EventKind.PROMPT:
         detail[details.TYPED] = event.prompt is not None
     if event.edits:
         detail[details.PATHS] = [redact(path) for path in event.edits[:200]]
+    if files := _changed_files(changes):
+        is_sure = all(each.evidence and (each.evidence.is_sure or each.evidence is Evidence.GIT) for each in changes)
+        detail[details.CHANGES] = {"id": changes[0].call, **_capped(files), "sure": is_sure}
     return detail
+
+
+def _changed_files(changes: Sequence[RecordedChange]) -> list[tuple[str, str]]:
+    """Each file's kind of change and path. A file that changed several times in the call counts once."""
+    first = {change.path: change.before for change in reversed(changes)}
+    last = {change.path: change.after for change in changes}
+    files = []
+    for path, after in last.items():
+        before = first[path]
+        if before.is_file and not after.is_file:
+            files.append(("deleted", path))
+        elif after.is_file and after != before:
+            files.append(("changed" if before.is_file else "added", path))
+    return files
+
+
+def _capped(files: Sequence[tuple[str, str]]) -> dict[str, Any]:
+    kept = sorted(files, key=lambda file: (details.CHANGE_KINDS.index(file[0]), file[1]))[:MAX_CHANGED_FILES]
+    lists = {wanted: [redact(path) for kind, path in kept if kind == wanted] for wanted in details.CHANGE_KINDS}
+    return {**lists, "more": len(files) - len(kept)}

@@ -17,10 +17,13 @@ function element(tag, attributes, ...children) {
 const mark = (item) => element("i", { class: `mark ${item.kind}` });
 const badge = (outcome) => element("span", { class: "outcome", "data-outcome": outcome }, outcome);
 const folded = (text) => text.normalize("NFKC").toLowerCase();
+const filesIn = (count) => `${count.toLocaleString("en")} ${count === 1 ? "file" : "files"}`;
+const countOf = ({ files, more }) => element("small", {}, filesIn(files.length + more));
 
-function searchable({ name, text, outcome, rules, facts, lane }) {
+function searchable({ name, text, outcome, rules, changes, facts, lane }) {
   const said = rules.flatMap((rule) => [rule.name, rule.message]);
-  return folded([name, text, outcome, lanes[lane].session, ...said, ...Object.values(facts)].join("\n"));
+  const changed = changes?.files.map(({ kind, path }) => `${kind} ${path}`) ?? [];
+  return folded([name, text, outcome, lanes[lane].session, ...said, ...changed, ...Object.values(facts)].join("\n"));
 }
 
 function applyFilters() {
@@ -57,11 +60,21 @@ function drawList() {
       element("span", { class: "muted" }, secondOf(item.time)),
       element("span", { class: `who ${lane.colour}` }, lane.short),
       element("span", { class: "what" }, element("b", {}, item.name), element("code", {}, item.text.slice(0, 300))),
-      item.outcome !== "pass" && badge(item.outcome));
+      element("span", { class: "result" }, item.changes && countOf(item.changes), item.outcome !== "pass" && badge(item.outcome)));
     row.addEventListener("click", () => select(item));
     return row;
   });
   list.firstElementChild.replaceChildren(...rows);
+}
+
+function changedFiles(changes) {
+  const { files, more, sure, id } = changes;
+  return element("div", { class: "changes" },
+    element("h4", {}, "Changes", countOf(changes)),
+    element("ul", {}, ...files.map(({ kind, path }) => element("li", {}, badge(kind), element("code", {}, path)))),
+    more && element("p", { class: "muted" }, `And ${filesIn(more)} more.`),
+    !sure && element("p", { class: "muted" }, "The user or another session may have made some of these changes."),
+    element("p", {}, "To take the call back: ", element("code", { class: "undo" }, `hookline undo --id ${id}`)));
 }
 
 function drawDetail(item) {
@@ -77,6 +90,7 @@ function drawDetail(item) {
   $("#detail").replaceChildren(
     element("h3", {}, mark(item), item.name, badge(item.outcome)),
     ...text(item.text),
+    ...(item.changes ? [changedFiles(item.changes)] : []),
     ...item.rules.flatMap((rule) => [
       element("h4", {}, element("small", {}, "Rule"), rule.name, badge(rule.outcome), element("small", {}, lengthOf(rule.ms / 1000))),
       ...text(rule.message),

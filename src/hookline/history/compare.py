@@ -77,12 +77,17 @@ class Comparison:
     def reconsider(self) -> None:
         """Ask again what is build output. The answer changes with .gitignore, and with what is committed."""
         left_out = [path for path, record in self.tree.without_copy() if record.kept is Kept.BUILD_OUTPUT]
-        for path in (*left_out, *self.tree.entered_folders()):
-            status = reading.status_of(path)
-            if status and self._skipping.may_be_output(path, stat.S_ISDIR(status.st_mode)):
-                self._undecided.setdefault(path, False)
+        entered = [path for path in self.tree.entered_folders() if self._skipping.may_be_output(path, True)]
+        self._undecided = dict.fromkeys((*left_out, *entered), False) | self._undecided
 
     def finish(self) -> None:
+        """Do what the first pass has left: ask git its questions, and read the files."""
+        self._second_pass()
+        if self.tree.root != LOOSE and any(each.path.endswith("/.gitignore") for each in self.differences):
+            self.reconsider()
+            self._second_pass()
+
+    def _second_pass(self) -> None:
         while self._undecided:
             undecided, self._undecided = self._undecided, {}
             output = self._skipping.output_among(list(undecided))
@@ -171,6 +176,8 @@ class Comparison:
 
     def _subfolder(self, path: str, status: os.stat_result, old: PathRecord, left_out: Kept, quiet: bool) -> None:
         self._put(path, old, PathRecord(Version(status.st_mode, "folder"), left_out, committed=old.committed), quiet)
+        if left_out.is_failure and old.kept is not left_out:
+            self.failures.append((path, left_out))
         if not left_out:
             was_left_out = old.version.is_folder and not old.is_entered
             self._folder(path, quiet or was_left_out)
@@ -242,7 +249,7 @@ class Comparison:
             return old.committed, Kept.IN_GIT
         if excluded:
             return ids[0], Kept.EXCLUDED
-        fits = copies.add(self.tree.db, self._store_path, ids[0], content, self._settings.total_bytes)
+        fits = copies.add(self.tree.db, self._store_path, ids[0], content, self._settings.total_bytes, self.tree.id)
         return ids[0], Kept.COPY if fits else Kept.NO_SPACE
 
     def _put(self, path: str, old: PathRecord, new: PathRecord, quiet: bool) -> None:

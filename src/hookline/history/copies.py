@@ -25,13 +25,13 @@ def read(db: sqlite3.Connection, content_id: str) -> bytes | None:
     return zlib.decompress(row[0]) if row else None
 
 
-def add(db: sqlite3.Connection, store_path: str, content_id: str, content: bytes, limit: int) -> bool:
+def add(db: sqlite3.Connection, store_path: str, content_id: str, content: bytes, limit: int, tree: int) -> bool:
     """Returns False if there is no room, on the disk or within the store's limit."""
     if has(db, content_id):
         return True
     packed = zlib.compress(content, 1)
     # The write-ahead log holds the content a second time for a moment.
-    if not (_disk_has_room(store_path, 2 * len(packed)) and make_room(db, limit - len(packed))):
+    if not (_disk_has_room(store_path, 2 * len(packed)) and make_room(db, limit - len(packed), tree)):
         return False
     db.execute("INSERT INTO copies VALUES (?, ?)", (content_id, packed))
     return True
@@ -50,17 +50,37 @@ def size(db: sqlite3.Connection) -> int:
 _SIZES = ("page_count", "freelist_count", "page_size")
 
 
-def make_room(db: sqlite3.Connection, most_bytes: int) -> bool:
-    """Delete old versions until the store is this small. Returns whether it is."""
+def make_room(db: sqlite3.Connection, most_bytes: int, for_tree: int | None = None) -> bool:
+    """Delete copies until the store is this small. Returns whether it is."""
     while size(db) > most_bytes:
-        oldest = db.execute(f"SELECT id, {_IS_CURRENT} FROM released ORDER BY time LIMIT 1").fetchone()
-        if not oldest:
+        if most_bytes < 0 or not (_delete_oldest_version(db) or _release_idle_tree(db, for_tree)):
             return False
-        content_id, is_current = oldest
-        db.execute("DELETE FROM released WHERE id = ?", [content_id])
-        if not is_current:
-            db.execute("DELETE FROM copies WHERE id = ?", [content_id])
     return True
+
+
+def _delete_oldest_version(db: sqlite3.Connection) -> bool:
+    oldest = db.execute(f"SELECT id, {_IS_CURRENT} FROM released ORDER BY time LIMIT 1").fetchone()
+    if not oldest:
+        return False
+    content_id, is_current = oldest
+    db.execute("DELETE FROM released WHERE id = ?", [content_id])
+    if not is_current:
+        db.execute("DELETE FROM copies WHERE id = ?", [content_id])
+    return True
+
+
+def _release_idle_tree(db: sqlite3.Connection, for_tree: int | None) -> bool:
+    """Give up the current copies of the worktree that was used longest ago. Its next look makes them again."""
+    sql = """
+        SELECT id FROM trees WHERE id IS NOT ? AND id NOT IN (SELECT tree FROM running)
+            AND EXISTS (SELECT 1 FROM files WHERE tree = trees.id AND kept = 'copy') ORDER BY scanned LIMIT 1
+    """
+    idle = db.execute(sql, [for_tree]).fetchone()
+    if idle:
+        db.execute("INSERT OR IGNORE INTO released SELECT id, 0 FROM files WHERE tree = ? AND kept = 'copy'", idle)
+        db.execute("UPDATE files SET kept = 'space' WHERE tree = ? AND kept = 'copy'", idle)
+        db.execute("UPDATE trees SET policy = '' WHERE id = ?", idle)  # So that its next look scans.
+    return idle is not None
 
 
 def delete_released_before(db: sqlite3.Connection, moment: float) -> None:

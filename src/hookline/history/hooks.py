@@ -115,7 +115,7 @@ def _between_calls(context: HookContext) -> None:
                 for root in _roots_to_check(context, looker.db):
                     looker.check_watcher(root)
             if event.kind is EventKind.PROMPT:
-                upkeep.once_a_day(looker.db, looker.settings(LOOSE))
+                upkeep.when_due(looker.db, looker.settings(LOOSE))
 
 
 def _roots_to_check(context: HookContext, db: sqlite3.Connection) -> set[str]:
@@ -143,11 +143,13 @@ def _note_turn(context: HookContext) -> None:
 def _without_copy(trees: list[Tree], destroyed: tuple[str, ...]) -> list[tuple[str, Kept]]:
     """The files at or under these paths of which a copy was wanted, and could not be made."""
     found = []
-    for tree in trees if destroyed else ():
-        for target in (path for path in destroyed if tree.root != LOOSE and is_within(path, tree.root)):
-            record = tree.get(target)
-            beneath = tree.below(target) if target == tree.root or (record and record.is_entered) else []
-            found += [(path, each.kept) for path, each in [(target, record), *beneath] if each and each.kept.is_failure]
+    for tree in (tree for tree in trees if tree.root != LOOSE):
+        for target in (path for path in destroyed if is_within(path, tree.root) and os.path.lexists(path)):
+            record = tree.nearest(target)
+            if record and record.kept.is_failure:
+                found.append((target, record.kept))
+            elif os.path.isdir(target):
+                found += [(path, each.kept) for path, each in tree.below(target) if each.kept.is_failure]
     return found
 
 

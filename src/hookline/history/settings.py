@@ -10,6 +10,8 @@ MOST_BYTES_AT_ONCE = 200 * MEGABYTE
 """For one look. The first look at a worktree is the one that usually meets it."""
 LEAST_BYTES_FOR_A_FILE = 10_000
 """What a small file counts for in that limit, since its cost is the time to open it."""
+MOST_FILES_IN_A_NEW_FOLDER = 150_000
+"""A folder with more, of which git tracks none, is left out as a whole."""
 
 
 class HistorySettings(NamedTuple):

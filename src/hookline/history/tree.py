@@ -72,6 +72,14 @@ class Tree:
         row = self.db.execute(sql, self._place(path)).fetchone()
         return _record(row) if row else None
 
+    def nearest(self, path: str) -> PathRecord | None:
+        """The path's own record or, inside a folder that is left out, that folder's."""
+        while len(path) > len(self.root) + 1:
+            if record := self.get(path):
+                return record
+            path = os.path.dirname(path)
+        return None
+
     def put(self, path: str, record: PathRecord) -> None:
         if record.version.exists or record.committed or self.root == LOOSE:
             values = (*self._place(path), *record.version, *record[1:])

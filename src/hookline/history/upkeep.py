@@ -7,11 +7,12 @@ from hookline.history import copies
 from hookline.history.settings import HistorySettings
 
 _DAY = 86400
+_BYTES_FOR_A_CHANGE = 300
 
 
-def once_a_day(db: sqlite3.Connection, settings: HistorySettings) -> None:
+def when_due(db: sqlite3.Connection, settings: HistorySettings) -> None:
     (last,) = db.execute("SELECT time FROM upkeep").fetchone()
-    if not 0 <= time.time() - last < min(_DAY, settings.seconds):
+    if not 0 <= time.time() - last < min(_DAY, settings.seconds) or copies.size(db) > settings.total_bytes:
         prune(db, settings)
 
 
@@ -29,8 +30,17 @@ def prune(db: sqlite3.Connection, settings: HistorySettings) -> None:
     uncaused = "id NOT IN (SELECT change FROM causes)"
     db.execute(f"DELETE FROM changes WHERE time < ? AND {uncaused}", [min(cutoff, oldest_call)])
     copies.delete_released_before(db, cutoff)
+    _shorten_list_of_changes(db, settings)
     copies.make_room(db, settings.total_bytes)
     db.execute("UPDATE upkeep SET time = ?", [now])
+
+
+def _shorten_list_of_changes(db: sqlite3.Connection, settings: HistorySettings) -> None:
+    """A program that rewrites a data set in each call adds rows without end. They may take half of the store."""
+    (newest,) = db.execute("SELECT coalesce(max(id), 0) FROM changes").fetchone()
+    last_to_go = newest - settings.total_bytes // 2 // _BYTES_FOR_A_CHANGE
+    db.execute("DELETE FROM changes WHERE id <= ?", [last_to_go])
+    db.execute("DELETE FROM causes WHERE change <= ?", [last_to_go])
 
 
 def forget_tree(db: sqlite3.Connection, tree: int) -> None:

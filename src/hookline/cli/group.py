@@ -31,6 +31,10 @@ SECTIONS = {
         "report": "A timeline page of the sessions.",
         "export": "Send the journal out as JSON Lines or OTLP.",
     },
+    "Take back": {
+        "history": "The calls that changed files, and what has no copy.",
+        "undo": "Take back what a call, a turn or a session changed.",
+    },
     "Check any hooks": {
         "doctor": "Find what is wrong with the active hooks.",
         "try": "Fire one event through them, and see what the agent would do.",

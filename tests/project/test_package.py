@@ -17,7 +17,10 @@ def test_the_demo_shows_every_feature_and_leaves_nothing(world):
         "hookline guard (git)",
         "frozen until Monday",
         'rule "no-tabs" failed',
-        'rule "history"',
+        'rule "changelog"',
+        "to the model: hookline history: this call deleted",
+        "to the user: hookline history: this call deleted",
+        "$ cat notes.md\nThe only copy of an idea.",
         "API_URL",
         "matcher",
     ):

@@ -35,7 +35,7 @@ paths = ["*.py"]
 run = "! grep -n $'\\\\t' {files}"
 
 [[rule]]
-name = "history"
+name = "changelog"
 on = "stop"
 paths = ["src/**"]
 require_change = ["CHANGELOG.md"]
@@ -53,7 +53,9 @@ _FILES = {
     "CHANGELOG.md": "# Changes\n",
     "web/.env": "API_URL=http://localhost:3000\n",
     ".gitignore": ".env\n",
+    "tidy.sh": "rm notes.md\n",
 }
+_NOTES = "The only copy of an idea.\n"
 _BROKEN_HOOK = {
     "hooks": {"PreToolUse": [{"matcher": "bash", "hooks": [{"type": "command", "command": "echo No >&2; exit 1"}]}]}
 }
@@ -83,6 +85,15 @@ def _play(demo: "_Demo") -> None:
     demo.fire("claude", "start", label="(the session starts)")
     demo.wait_for_resident()
     demo.fire("claude", "prompt", "Tidy up the project")
+
+    _heading("A script deletes notes that git never had. hookline made a copy first")
+    (demo.project / "notes.md").write_text(_NOTES)
+    demo.fire("claude", "bash", "sh tidy.sh", tool_use_id="tidy-1")
+    demo.run("sh", "tidy.sh")
+    demo.fire("claude", "bash", "sh tidy.sh", label="(has run it)", after=True, tool_use_id="tidy-1")
+    demo.show("undo")
+    say("\n$ cat notes.md", bold=True)
+    say(demo.run("cat", "notes.md").rstrip())
 
     _heading("The guard reads commands as the shell does")
     for line in ("git status", "echo 'never rm -rf /'", "cd src && git reset --hard", "sh -c 'rm -rf ~/Documents'"):
@@ -131,7 +142,10 @@ class _Demo:
             (self.project / name).write_text(text, encoding="utf-8")
         author = ("-c", "user.name=demo", "-c", "user.email=demo@example.com")
         for arguments in (("init", "-q"), ("add", "-A"), (*author, "commit", "-qm", "Begin")):
-            subprocess.run(["git", *arguments], cwd=self.project, env=self._env, check=True, capture_output=True)
+            self.run("git", *arguments)
+
+    def run(self, *argv: str) -> str:
+        return subprocess.run(argv, cwd=self.project, env=self._env, check=True, capture_output=True, text=True).stdout
 
     def show(self, *arguments: str, cwd: str = "", check: bool = True) -> None:
         say(f"\n$ {f'cd {cwd} && ' if cwd else ''}hookline {' '.join(arguments)}", bold=True)

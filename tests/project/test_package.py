@@ -61,4 +61,4 @@ def test_help_and_completion_know_every_command(world):
     script = world.hookline("completion", "bash").stdout
     ask = 'COMP_WORDS=(hookline un); COMP_CWORD=1; _hookline_completion hookline; echo "${COMPREPLY[@]}"'
     path = f"{Path(sys.executable).parent}:{world.env['PATH']}"
-    assert world.run("bash", "-c", script + ask, env={"PATH": path}).stdout.strip() == "uninstall"
+    assert world.run("bash", "-c", script + ask, env={"PATH": path}).stdout.strip() == "uninstall undo"

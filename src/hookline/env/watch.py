@@ -10,7 +10,7 @@ from hookline.config import TRIGGERS, EffectiveConfig, Rule
 from hookline.config.triggers import specs_named
 from hookline.env import layout
 from hookline.model.event import EventKind
-from hookline.patterns import matcher
+from hookline.patterns import alternatives, folders_matching, matcher
 from hookline.system import files
 
 MAX_PATHS = 1000
@@ -27,8 +27,8 @@ def watch_paths(config: EffectiveConfig, directory: str) -> tuple[str, ...] | No
         listed = git.run(root, "ls-files", "-z", "-co", "--exclude-standard").split("\0") if config.repo else []
         known = [f"{root}/{path}" for path in listed if path]
         for rule in rules:
-            for base in glob.glob(os.path.join(glob.escape(root), rule.dir, ""), recursive=True):
-                paths += _of_rule(rule, os.path.normpath(base), chain, known)
+            for base in folders_matching(rule.dir, root):
+                paths += _of_rule(rule, base, chain, known)
     return tuple(dict.fromkeys(paths))[:MAX_PATHS] or None
 
 
@@ -51,7 +51,7 @@ def _of_rule(rule: Rule, base: str, chain: list[str], known: list[str]) -> list[
     """The paths that the patterns spell out, even if ignored or missing, and then the other files that match."""
     named: list[str] = []
     candidates = [path for path in known if path.startswith(f"{base}/")]
-    for pattern in rule.paths:
+    for pattern in (each for written in rule.paths for each in alternatives(written)):
         if not pattern.startswith("!"):
             spelled_out, found = _of_pattern(pattern.removeprefix("./"), base, chain)
             named += spelled_out

@@ -9,19 +9,19 @@ from typing import Literal
 from hookline.config import EffectiveConfig
 from hookline.guard import disk
 from hookline.guard.context import GuardContext, folds_case
-from hookline.patterns import matcher
+from hookline.patterns import expanded, gitignore_matcher
 from hookline.system.files import is_within
 
 _Key = Literal["protect", "secrets"]
 
 
 def _lists(key: _Key, config: EffectiveConfig, guard: GuardContext) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Each list apart, so that a project's `!pattern` cannot undo the user's."""
+    """Each list apart, so that a project's `!pattern` cannot undo the user's. Braces are already expanded."""
     user, project = guard.context.config.user.guard, config.project.guard
     if user.enabled and getattr(user, key):
-        yield "the user's own policy", getattr(user, key)
+        yield "the user's own policy", expanded(getattr(user, key))
     if project.enabled and getattr(project, key) and not guard.user_lists_only:
-        yield "hookline.toml", getattr(project, key)
+        yield "hookline.toml", expanded(getattr(project, key))
 
 
 def _listed(key: _Key, path: str, guard: GuardContext) -> str:
@@ -44,11 +44,11 @@ def _in_project(path: str, root: str | None) -> list[str]:
 def _matches(patterns: tuple[str, ...], path: str, root: str | None, guard: GuardContext) -> bool:
     fold = folds_case(os.path.dirname(path))
     path += "/" if os.path.isdir(path) else ""
-    if root and path.startswith(f"{root}/") and matcher(patterns, fold)(path[len(root) + 1 :]):
+    if root and path.startswith(f"{root}/") and gitignore_matcher(patterns, fold)(path[len(root) + 1 :]):
         return True
     # `~/x` and `/x/y` may also name a place outside the project.
     anywhere = tuple(_absolute(each, guard) for each in patterns if each.lstrip("!").startswith(("~/", "/")))
-    return bool(anywhere) and matcher(anywhere, fold)(path[1:])
+    return bool(anywhere) and gitignore_matcher(anywhere, fold)(path[1:])
 
 
 def _absolute(pattern: str, guard: GuardContext) -> str:

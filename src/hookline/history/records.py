@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from hookline.context import HookContext
+from hookline.patterns import as_globs, expanded
 
 _MOST = 2000
 
@@ -12,13 +13,14 @@ _MOST = 2000
 def to_follow(context: HookContext) -> list[str]:
     """The stop rules' records that a worktree's own record may not cover: those outside it, and single files."""
     root = context.config.repo.root if context.config.repo else context.event.cwd
-    patterns = [each for rule in context.config.rules if "stop" in rule.on for each in rule.require_change]
+    patterns = [each for rule in context.config.rules if "stop" in rule.on for each in expanded(rule.require_change)]
     wanted = [each for each in patterns if each.startswith(("~/", "/", "../")) or "*" not in each]
     return on_disk(wanted, root, context.places.home) if wanted else []
 
 
 def on_disk(patterns: Sequence[str], directory: str, home: str) -> list[str]:
-    spelled = [home + pattern[1:] if pattern.startswith("~/") else pattern for pattern in patterns]
+    globs = dict.fromkeys(each for pattern in patterns for each in as_globs(pattern))
+    spelled = [home + each[1:] if each.startswith("~/") else each for each in globs]
     return list(islice((path for pattern in spelled for path in _matches(pattern, directory)), _MOST))
 
 

@@ -200,3 +200,24 @@ def test_what_a_function_writes_after_an_edit_is_the_sessions_own(world):
     session = Session(world)
     session.edit("a.md", "1")
     assert session.owners() == {"a.md": "mine", "index.txt": "mine"}
+
+
+@pytest.mark.parametrize("env", ["None", "event.env"])
+def test_an_agent_that_a_function_starts_sets_off_no_rules_but_is_guarded(world, env):
+    use(
+        world,
+        f"""
+        import subprocess
+        if event.command != "outer":
+            return block("the rule ran inside itself")
+        hook = (event.root / "hook").read_text()
+        inner = lambda command: subprocess.run(
+            hook, shell=True, env={env}, text=True, capture_output=True,
+            input=json.dumps(event.raw | {{"tool_input": {{"command": command}}, "tool_use_id": command}}),
+        ).stdout
+        return say(json.dumps([inner("ls"), "deny" in inner("git reset --hard")]))
+        """,
+    )
+    world.write("hook", world.installed_command("claude", "PreToolUse"))
+    world.warm()
+    assert json.loads(world.before_shell("outer").context) == ["", True]

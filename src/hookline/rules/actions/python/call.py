@@ -39,7 +39,7 @@ def _ask_worker(context: HookContext, match: RuleMatch, file: str, function: str
     project = context.config.repo.clone if context.config.repo else ""
     stamp = _stamp(os.path.dirname(os.path.join(rule.code_root, file))) if rule.personal else None
     seconds = outcomes.seconds_for(context, match)
-    message = {"function": function, "seconds": seconds, **_event_fields(context, match)}
+    message = {"rule": rule.name, "function": function, "seconds": seconds, **_event_fields(context, match)}
     # A function on `tool` runs before every call, and is there to judge: noting its writes would double its cost.
     noted = history.own_work(context, rule.name, "", match.directory, match.own_paths)
     worker = pool.take(pool.Key(project, rule.code_root, file, stamp), context.places.home)
@@ -133,7 +133,7 @@ def _fetched(context: HookContext, match: RuleMatch, name: str, arguments: list[
         "files": lambda: match.paths[: len(match.files)],
         "changes": own_changes,
         "prompt": lambda: event.prompt,
-        "env": lambda: {**programs.environ(), **match.env},
+        "env": lambda: {**programs.environ(), **match.env, "HOOKLINE_RULE": match.rule.name},
         "raw": lambda: event.raw,
         "stored": lambda key: store[key].get(),
         "store": lambda key, value: store[key].set([value]),

@@ -30,6 +30,7 @@ class _RuleFile:
             self._send(self._reply_to(order))
             sys.stdout.flush()
             os.chdir("/")
+            os.environ.pop("HOOKLINE_RULE", None)
             if os.environ != environ:  # One session's values must not reach the next.
                 os.environ.clear()
                 os.environ.update(environ)
@@ -40,6 +41,8 @@ class _RuleFile:
         faulthandler.dump_traceback_later(seconds, file=self._replies, exit=True)
         try:
             os.chdir(order["directory"])
+            # An agent that the function starts inherits this, and then sets off no rules.
+            os.environ["HOOKLINE_RULE"] = order["rule"]
             return {"answer": self._call(order)}
         except BaseException as error:
             return {"error": self._describe(error)}

@@ -22,9 +22,7 @@ def fire(context: HookContext, match: RuleMatch) -> RuleResult | None:
         if rule.say:
             result = RuleResult(rule.name, Answer(context=rule.say))
         elif rule.run:
-            from hookline.rules.actions.run import run
-
-            result = run(context, match)
+            result = _run(context, match)
         else:
             from hookline.rules.actions.python.call import call
 
@@ -32,3 +30,15 @@ def fire(context: HookContext, match: RuleMatch) -> RuleResult | None:
     except Exception as error:
         result = outcomes.fault(context, rule, context.describe(error))
     return result and result._replace(ms=(time.perf_counter() - began) * 1000)
+
+
+def _run(context: HookContext, match: RuleMatch) -> RuleResult | None:
+    from hookline.rules.actions.absent import absent_script
+    from hookline.rules.actions.run import run
+
+    result = run(context, match)
+    # Afterwards, because the command may make its own script. Also after a pass: `./check | tee log` hides the error.
+    if result and (script := absent_script(context, match)):
+        cause = f"this branch does not have {script}. Merge the branch that has it, or pause the rule."
+        return outcomes.fault(context, match.rule, cause)
+    return result

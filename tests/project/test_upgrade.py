@@ -107,6 +107,10 @@ def test_an_upgrade_from_the_release_keeps_the_log_the_trust_the_wiring_and_the_
     world.write(".env", "GREETING=after\n")
     assert value_in_the_shell(world) == "after"
 
+    world.write("hookline.toml", "")  # The release trusted this too, before the rules.
+    assert "今日は出しません" in sessions[0].ask("deploy").reason
+    world.write("hookline.toml", RULES)
+
     second_tree = world.worktree("second")
     sessions[0].ask("ls", cwd=second_tree)
     assert (world.base / "set-up-ran").read_text() == f"{first_tree}\n{second_tree}\n"

@@ -6,7 +6,7 @@ from hookline.agents import AGENTS
 from hookline.agents.installing import InstallTarget, PlannedFile
 from hookline.cli import review
 from hookline.cli.common import agent_choice, refuse_in_agent_shell, say, this_repo
-from hookline.config import Config, store, trust
+from hookline.config import Config, effective_config, store, trust
 from hookline.config.model import FILE_NAME
 from hookline.git import Repo
 from hookline.install import plan
@@ -36,13 +36,14 @@ def command(agents: tuple[str, ...], shared: bool, user: bool, dry_run: bool, ye
 
     if (before.versions or user) and not dry_run:
         refuse_in_agent_shell("run `hookline init --user`" if user else "run `hookline init` again")
-    needs_trust = candidate is not None and before.versions[:1] != (candidate.version,)
-    if clone == before and not changes and not needs_trust and os.access(places.launcher, os.X_OK):
+    if clone == before and not changes and not candidate and os.access(places.launcher, os.X_OK):
         say("Already set up. Nothing changed.")
         _report_obstacles(clone, target)
         return
-    if candidate and needs_trust:
-        _ask_for_trust(places, clone, candidate, yes or dry_run)
+    if repo and candidate:
+        # A first file that sets nothing is not worth a question.
+        sets_nothing = not clone.versions and candidate.config == Config()
+        review.ask_for_trust(places, repo, clone, candidate, yes or dry_run or sets_nothing)
     review.carry_out(places, changes, dry_run)
     if not dry_run:
         _save(places, clone, candidate)
@@ -67,6 +68,8 @@ def _plan(
     candidate, new_files = _project_rules(target.repo, clone) if target.repo else (None, [])
     if candidate:
         rules += candidate.config.rules
+    elif target.repo:
+        rules += effective_config(places, target.repo.root).project.rules
     hooks = plan.install(known_agents(clone.agents), target, rules)
     return candidate, plan.effective([*plan.own_files(places), *new_files, *hooks])
 
@@ -74,18 +77,13 @@ def _plan(
 def _project_rules(repo: Repo, clone: store.Clone) -> tuple[trust.Candidate | None, list[PlannedFile]]:
     path = f"{repo.root}/{FILE_NAME}"
     if files.read(path) is not None:
-        return trust.examine(repo.root), []
+        candidate = trust.examine(repo.root)
+        # Setting up an agent on an old branch must not bring that branch's rules back. `trust` does that.
+        return (None if candidate.version in clone.versions else candidate), []
     if clone.versions:
         return None, []  # A worktree that lacks the file must not switch the clone's rules off.
     content = starter(repo.root)
     return trust.examine(repo.root, content), [PlannedFile(path, content)]
-
-
-def _ask_for_trust(places: Places, clone: store.Clone, candidate: trust.Candidate, yes: bool) -> None:
-    review.show_candidate(places, clone, candidate)
-    # A first file that sets nothing is not worth a question.
-    if clone.versions or candidate.config != Config():
-        review.confirm(f"Trust this {FILE_NAME}?", yes)
 
 
 def _save(places: Places, clone: store.Clone, candidate: trust.Candidate | None) -> None:

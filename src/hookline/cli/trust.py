@@ -6,7 +6,7 @@ from hookline.agents import AGENTS, Agent
 from hookline.agents.installing import InstallTarget, PlannedFile
 from hookline.cli import review
 from hookline.cli.common import here, refuse_in_agent_shell, say, this_repo
-from hookline.config import Rule, effective_config, store, trust
+from hookline.config import Rule, choice, effective_config, store, trust
 from hookline.config.model import FILE_NAME
 from hookline.errors import HooklineError
 from hookline.install import plan
@@ -30,25 +30,28 @@ def command(check: bool, yes: bool) -> None:
     candidate = trust.examine(repo.root)
     clone = store.load(places, repo.clone) or store.Clone(repo.clone)
     if not candidate.contents:
+        review.show_remarks(candidate)
         raise HooklineError(f"There is no {FILE_NAME} in {repo.root}. For no rules at all, trust an empty one.")
     if check:
         say(f"{repo.root}/{FILE_NAME} is valid.")
+        review.show_remarks(candidate)
         return
 
     target = target_for(places, repo, clone.shared)
     agents = _agents_that_call(target, {*clone.agents, *everywhere.agents})
     changes = _plan(places, target, agents, [*config.user.rules, *candidate.config.rules])
-    if clone.versions[:1] == (candidate.version,) and not changes and not config.faults:
+    if choice.is_trusted(repo, clone, candidate.version) and not changes and not config.faults:
         say(f"{FILE_NAME} is already trusted. Nothing changed.")
+        review.show_remarks(candidate)
         return
     # These agents now have hooks in the clone's own settings, even if only the user's or the team's file had them.
     per_project = [agent.name for agent in agents if not agent.called_everywhere]
     clone = clone._replace(agents=tuple(sorted({*clone.agents, *per_project})))
-    review.show_candidate(places, clone, candidate)
-    review.confirm(f"Trust this {FILE_NAME}?", yes)
+    review.ask_for_trust(places, repo, clone, candidate, yes)
     review.carry_out(places, changes)
     trust.activate(places, clone, candidate)
     say(f"{FILE_NAME} is trusted, and active from the next call.", bold=True)
+    review.show_other_worktrees(places, repo)
     if not agents:
         say("No agent calls hookline here yet. Run `hookline init`.", fg="yellow")
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from hookline.agents import AGENTS
 from hookline.config import store
+from hookline.config.choice import choose
 from hookline.config.model import FILE_NAME, Config, ConfigError, Rule
 from hookline.config.parse import parse
 from hookline.errors import HooklineError
@@ -32,6 +33,8 @@ class EffectiveConfig(NamedTuple):
     paused: frozenset[str] = frozenset()
     faults: tuple[str, ...] = ()
     """Why some of the rules could not be read."""
+    older: bool = False
+    """Whether the worktree's own files are stale because they are a version that was trusted earlier."""
 
     @property
     def rules(self) -> list[Rule]:
@@ -59,7 +62,8 @@ def effective_config(places: Places, directory: str) -> EffectiveConfig:
     faults: list[str] = []
     innermost = find_repo(directory)
     repo, clone, everywhere = innermost, None, None
-    user, project, version, stale = Config(), Config(), None, False
+    user, project, version = Config(), Config(), None
+    stale = older = False
     try:
         if content := files.read(places.user_config):
             user = parse(content, places.user_config, places.config, personal=True)
@@ -70,7 +74,9 @@ def effective_config(places: Places, directory: str) -> EffectiveConfig:
         initialised = ((outer, found) for outer in _outwards(repo) if (found := store.load(places, outer.clone)))
         repo, clone = next(initialised, (innermost, None))
         if repo and clone and clone.versions:
-            version, stale = _choose(repo.root, clone.versions)
+            version, on_disk = choose(places, repo, clone)
+            stale = on_disk != version
+            older = stale and on_disk is not None
             project = _trusted_config(store.copy_of(places, version), version[FILE_NAME]) if version else Config()
         elif repo:
             stale = os.path.exists(f"{repo.root}/{FILE_NAME}")
@@ -81,32 +87,13 @@ def effective_config(places: Places, directory: str) -> EffectiveConfig:
     records, now = [record for record in (clone, everywhere) if record], time.time()
     agents = frozenset(agent for record in records for agent in record.agents)
     paused = frozenset(name for record in records for name, until in record.pauses if until > now)
-    return EffectiveConfig(repo, clone, user, project, version, stale, agents, paused, tuple(faults))
+    return EffectiveConfig(repo, clone, user, project, version, stale, agents, paused, tuple(faults), older)
 
 
 def _outwards(repo: Repo | None) -> Iterator[Repo]:
     while repo:
         yield repo
         repo = find_repo(os.path.dirname(repo.root)) if repo.root != "/" else None
-
-
-def _choose(root: str, versions: tuple[store.Version, ...]) -> tuple[store.Version, bool]:
-    """The worktree's own version if that was ever trusted, or else the latest."""
-    hashes: dict[str, str | None] = {}
-
-    def on_disk(path: str) -> str | None:
-        if path not in hashes:
-            try:
-                content = files.read(f"{root}/{path}")
-            except OSError:
-                content = None
-            hashes[path] = None if content is None else store.digest(content)
-        return hashes[path]
-
-    for version in versions:
-        if all(on_disk(path) == version.get(path) for path in (FILE_NAME, *version)):
-            return version, False
-    return versions[0], True
 
 
 @lru_cache(maxsize=64)

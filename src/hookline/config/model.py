@@ -72,6 +72,17 @@ class Rule(NamedTuple):
         return self.mode == "block" if self.mode else TRIGGERS[trigger].blocks
 
 
+class PatternList(NamedTuple):
+    """The path patterns under one key."""
+
+    table: str
+    """As a message names it."""
+    key: str
+    patterns: tuple[str, ...]
+    dir: str = ""
+    """The rule's `dir`, if the patterns are relative to it."""
+
+
 class Config(NamedTuple):
     guard: GuardPolicy = GuardPolicy()
     history: HistoryPolicy = HistoryPolicy()
@@ -80,3 +91,18 @@ class Config(NamedTuple):
     dotenv: bool | None = None
     retention_days: int = 90
     resident: bool = True
+
+    def pattern_lists(self) -> list[PatternList]:
+        """Every path pattern, except those of rules that are off."""
+        lists = [
+            PatternList("[guard]", "protect", self.guard.protect),
+            PatternList("[guard]", "secrets", self.guard.secrets),
+            PatternList("[history]", "exclude", self.history.exclude),
+        ]
+        for rule in self.rules:
+            if rule.enabled:
+                table = f'rule "{rule.name}"'
+                lists.append(PatternList(table, "dir", (rule.dir,) if rule.dir else ()))
+                lists.append(PatternList(table, "paths", rule.paths, rule.dir))
+                lists.append(PatternList(table, "require_change", rule.require_change, rule.dir))
+        return [each for each in lists if each.patterns]

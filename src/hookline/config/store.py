@@ -5,6 +5,7 @@ These are plain files apart from the journal, so that losing the journal never l
 
 import json
 import os
+from collections.abc import Mapping
 from functools import lru_cache
 from hashlib import sha256
 from typing import NamedTuple
@@ -16,6 +17,8 @@ from hookline.system.places import Places
 FORMAT = 1
 EVERYWHERE = "*"
 """The clone that stands for `init --user`, and for pauses made outside any repository."""
+MAIN_CHECKOUT = ""
+"""Its key in `Clone.worktrees`."""
 
 Version = dict[str, str]
 """A trusted state: the hash of hookline.toml and of each Python file that its rules load, by relative path."""
@@ -29,6 +32,8 @@ class Clone(NamedTuple):
     """Everything ever trusted, the latest first."""
     pauses: tuple[tuple[str, float], ...] = ()
     """A rule's name, and when it comes back."""
+    worktrees: Mapping[str, Version] = {}
+    """The version that each worktree keeps, if the user has trusted one there. See `choice`."""
 
 
 def digest(content: bytes) -> str:
@@ -78,6 +83,11 @@ def _decode(content: bytes, record: str) -> Clone:
         if data["format"] > FORMAT:
             raise HooklineError(f"{record} was written by a newer hookline. Upgrade this one.")
         pauses = tuple((name, until) for name, until in data["pauses"])
-        return Clone(data["path"], tuple(data["agents"]), data["shared"], tuple(data["versions"]), pauses)
+        versions = tuple(data["versions"])
+        # A record may not say where its versions were trusted. Then the latest counts as the main checkout's.
+        worktrees = dict(data.get("worktrees", {MAIN_CHECKOUT: versions[0]} if versions else {}))
+        if any(version not in versions for version in worktrees.values()):
+            raise ValueError
+        return Clone(data["path"], tuple(data["agents"]), data["shared"], versions, pauses, worktrees)
     except (ValueError, KeyError, TypeError):
         raise HooklineError(f"{record} is damaged. Delete it, and run `hookline init` again.") from None

@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hookline.config import store
-from hookline.config.model import FILE_NAME, Config, ConfigError, GuardPolicy, HistoryPolicy, Rule
+from hookline.config import choice, store
+from hookline.config.model import FILE_NAME, Config, ConfigError, PatternList, Rule
 from hookline.config.parse import parse
 from hookline.errors import nearest
-from hookline.patterns import matcher
+from hookline.git import find_repo
+from hookline.patterns import TooManyAlternatives, alternatives, matcher
 from hookline.system import files
 from hookline.system.places import Places
 
@@ -20,6 +21,8 @@ class Candidate(NamedTuple):
 
     config: Config
     contents: dict[str, bytes]
+    root: str
+    """The worktree that it was read from."""
 
     @property
     def version(self) -> store.Version:
@@ -31,15 +34,14 @@ def examine(root: str, content: bytes | None = None) -> Candidate:
     path = f"{root}/{FILE_NAME}"
     content = files.read(path) if content is None else content
     if content is None:
-        return Candidate(Config(), {})
+        return Candidate(Config(), {}, root)
     config, contents = parse(content, path, root), {FILE_NAME: content}
-    _check_patterns(path, "[guard]", config.guard, ("protect", "secrets"))
-    _check_patterns(path, "[history]", config.history, ("exclude",))
+    for listed in config.pattern_lists():
+        _check_patterns(path, listed)
     for rule in config.rules:
-        _check_patterns(path, f'rule "{rule.name}"', rule, ("paths", "require_change"))
         if rule.call and rule.enabled:
             _add_call(rule, root, contents)
-    return Candidate(config, contents)
+    return Candidate(config, contents, root)
 
 
 def trusted_contents(places: Places, version: store.Version) -> dict[str, bytes]:
@@ -47,24 +49,30 @@ def trusted_contents(places: Places, version: store.Version) -> dict[str, bytes]
 
 
 def activate(places: Places, clone: store.Clone, candidate: Candidate) -> None:
-    version = candidate.version
+    version, repo = candidate.version, find_repo(candidate.root)
+    if not repo:
+        raise ConfigError(f"{candidate.root} is no longer a git worktree.")
     for path, content in candidate.contents.items():
         copy = f"{store.copy_of(places, version)}/{path}"
         if files.read(copy) != content:
             files.replace(copy, content)
-    updated = clone._replace(versions=(version, *(older for older in clone.versions if older != version)))
+    updated = clone if choice.is_trusted(repo, clone, version) else choice.with_trusted(repo, clone, version)
     if updated != store.load(places, clone.path):
         store.save(places, updated)
 
 
-def _check_patterns(path: str, place: str, table: GuardPolicy | HistoryPolicy | Rule, keys: tuple[str, ...]) -> None:
-    for key in keys:
-        for pattern in getattr(table, key):
-            try:
-                matcher((pattern,))
-            except (ValueError, re.error):
-                message = f"{pattern!r} is not a gitignore pattern. Folders have / between them."
-                raise ConfigError(f'{path}: {place}, key "{key}": {message}') from None
+def _check_patterns(path: str, listed: PatternList) -> None:
+    place = f'{path}: {listed.table}, key "{listed.key}"'
+    for pattern in listed.patterns:
+        try:
+            matcher((pattern,))
+        except TooManyAlternatives as error:
+            raise ConfigError(f"{place}: {error}") from None
+        except (ValueError, re.error):
+            message = f"{pattern!r} is not a gitignore pattern. Folders have / between them."
+            raise ConfigError(f"{place}: {message}") from None
+        if listed.key == "dir" and any(".." in each.split("/") for each in alternatives(pattern)):
+            raise ConfigError(f"{place}: it must be a relative path inside the repository.")
 
 
 def _add_call(rule: Rule, root: str, contents: dict[str, bytes]) -> None:

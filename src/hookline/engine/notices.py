@@ -21,18 +21,20 @@ def about_config(context: HookContext) -> Iterator[RuleResult]:
         return
     for fault in config.faults:
         yield context.fault("hookline", fault)
-    if config.stale and config.repo and context.first_time("stale"):
-        problem = _why_stale(config, config.repo.root)
-        command = "hookline trust" if config.clone else "hookline init"
-        yield RuleResult("hookline", Answer(message=f"hookline: {problem}. To review and trust it, run `{command}`."))
+    # Each has its own turn, so that the notice of a stash does not use up that of a later edit.
+    if config.stale and config.repo and context.first_time("older" if config.older else "stale"):
+        yield RuleResult("hookline", Answer(message=f"hookline: {_why_stale(config, config.repo.root)}"))
 
 
 def _why_stale(config: EffectiveConfig, root: str) -> str:
+    advice = f"To review and trust it, run `hookline {'trust' if config.clone else 'init'}`."
     if not config.trusted:
-        return f"this repository's {FILE_NAME} is not trusted, so its rules are off"
+        return f"this repository's {FILE_NAME} is not trusted, so its rules are off. {advice}"
+    if config.older:
+        return f"this worktree has an older {FILE_NAME}. The rules that you trusted later stay active."
     if os.path.exists(f"{root}/{FILE_NAME}"):
-        return f"{FILE_NAME}, or a file that it calls, has changed. The last trusted copy stays active"
-    return f"this worktree has no {FILE_NAME}. The last trusted copy stays active"
+        return f"{FILE_NAME}, or a file that it calls, has changed. The last trusted copy stays active. {advice}"
+    return f"this worktree has no {FILE_NAME}. The last trusted copy stays active."
 
 
 def message_now(context: HookContext, answer: Answer, problems: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""What is wrong with hookline's own installation. It reads files, and runs nothing."""
+"""What is wrong with hookline's own installation. It reads files and asks git, and runs no rule."""
 
 import os
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hookline.agents import AGENTS, Agent
 from hookline.agents.installing import InstallTarget
-from hookline.config import ConfigError, EffectiveConfig, effective_config, trust
+from hookline.config import ConfigError, EffectiveConfig, effective_config, trust, unmatched
 from hookline.config.model import FILE_NAME
 from hookline.install.agents import known_agents, needed_events, subscribed_events, target_for
 from hookline.resident import launcher
@@ -35,7 +35,12 @@ def faults(places: Places, directory: str) -> list[Fault]:
         found += _launcher_faults(places)
     for agent in known_agents(config.agents):
         found += _event_faults(agent, target, config)
-    return found + list(_trust_faults(config))
+    return [*found, *_trust_faults(config), *_remarks(config)]
+
+
+def _remarks(config: EffectiveConfig) -> list[Fault]:
+    found = unmatched.remarks(config.repo.root, config.project) if config.repo else []
+    return [Fault("hookline-config", "note", *remark) for remark in found]
 
 
 def _event_faults(agent: Agent, target: InstallTarget, config: EffectiveConfig) -> Iterator[Fault]:
@@ -59,6 +64,10 @@ def _launcher_faults(places: Places) -> Iterator[Fault]:
 
 def _trust_faults(config: EffectiveConfig) -> Iterator[Fault]:
     if not (config.repo and config.stale and os.path.exists(path := f"{config.repo.root}/{FILE_NAME}")):
+        return
+    if config.older:
+        message = "It is an older version, so the rules that you trusted later stay active."
+        yield Fault("hookline-untrusted", "note", path, message, "Run `hookline trust` only to go back to it.")
         return
     try:
         trust.examine(config.repo.root)

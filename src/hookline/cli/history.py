@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from hookline.cli.common import json_option, print_json, refuse_in_agent_shell, say
-from hookline.cli.undo import CALL_ID, absolute, current_folder, in_agent_shell, shown, the_history
+from hookline.cli.history_common import CALL_ID, absolute, current_folder, in_agent_shell, shown, the_history
 from hookline.config import effective_config
 from hookline.context import HookContext
 from hookline.errors import HooklineError

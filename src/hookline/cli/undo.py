@@ -4,31 +4,23 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Sequence
 
 import click
 
-from hookline.agents import AGENTS
 from hookline.agents.inspectors import session_variables
-from hookline.cli.common import here, say
+from hookline.cli.common import say
+from hookline.cli.history_common import CALL_ID, absolute, current_folder, in_agent_shell, shown, the_history
 from hookline.cli.review import confirm, yes_option
-from hookline.config import effective_config
 from hookline.errors import HooklineError
-from hookline.guard.context import real_parent
 from hookline.history.choosing import UndoRequest
 from hookline.history.listing import DeletedRef
 from hookline.history.reverting import LeftAlone, PathStep
-from hookline.history.store import HistoryError
 from hookline.history.undo import History, UndoPlan
 from hookline.reports.table import cut, one_line
 from hookline.reports.words import clock, counted
-from hookline.storage import Journal
-from hookline.system.places import usual_places
 
 _MOST_LINES = 40
-CALL_ID = click.IntRange(1, 2**62)
 
 
 @click.command()
@@ -71,51 +63,11 @@ def command(
             if has_work:
                 say(f"{'Partly done' if left or left_refs else 'Done'}. To redo: hookline undo --id {result.call}")
     if left or left_refs:
+        if call is None and not session:
+            say("The same command would try this again. To go further back, choose a call with --id.")
         sys.exit(1)
     if not has_work:
         say("Nothing to do: the files are already as they were before.")
-
-
-@contextmanager
-def the_history() -> Iterator[History]:
-    places = usual_places()
-    history = History(Journal(places.journal), partial(effective_config, places))
-    try:
-        yield history
-    except (HistoryError, OSError) as error:
-        folder = os.path.dirname(history.store.path)
-        if isinstance(error, BrokenPipeError) or (os.access(folder, os.W_OK) and not in_agent_shell()):
-            raise
-        raise HooklineError(
-            f"{str(error).removesuffix('.')}. This command must write in {folder}, and a sandbox may forbid that. "
-            "Run it outside the sandbox, or ask the user to run it in a terminal of their own."
-        ) from None
-
-
-def current_folder() -> str:
-    """A call may have deleted it. The shell still knows its name."""
-    try:
-        return here()
-    except HooklineError:
-        if not os.path.isabs(named := os.environ.get("PWD", "")):
-            raise
-        return os.path.realpath(named)
-
-
-def absolute(path: str, cwd: str) -> str:
-    """A link in the last place is not followed, since the history records the link itself."""
-    if not path:
-        raise click.UsageError("A path is empty.")
-    return real_parent(os.path.join(cwd, path.rstrip("/") or "/"))
-
-
-def shown(path: str, cwd: str) -> str:
-    return one_line(os.path.relpath(path, cwd))
-
-
-def in_agent_shell() -> bool:
-    markers = [marker for agent in AGENTS.values() for marker in agent.shell_markers]
-    return any(os.environ.get(name) for name in (*markers, *session_variables()))
 
 
 def _asking_session(history: History) -> str | None:
@@ -149,7 +101,7 @@ def _show(plan: UndoPlan, cwd: str, dry_run: bool) -> None:
     steps = [step for tree in plan.trees for step in tree.steps if step.now.version.is_file or step.wanted.is_file]
     lines = [f"{_verb(step):8} {shown(step.path, cwd)}" for step in steps]
     _some_lines(lines, every=dry_run)
-    _some_lines([f"restore  {one_line(each.label)}" for each in plan.refs])
+    _some_lines([f"restore  {one_line(each.label)}" for each in plan.refs], every=dry_run)
     folders = [folder for tree in plan.trees for folder in tree.rebuildable]
     _some_lines([f"skip     {shown(folder, cwd)}/: build output and dependencies have no copy" for folder in folders])
     _show_left(plan.left, plan.left_refs, cwd, every=dry_run)

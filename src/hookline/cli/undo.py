@@ -51,23 +51,26 @@ def command(
         if not plan.calls:
             _nothing_to_undo(call, bool(paths), asker)
             return
-        has_work = bool(plan.refs) or any(tree.steps for tree in plan.trees)
         _show(plan, cwd, dry_run)
-        left, left_refs = plan.left, plan.left_refs
-        if not dry_run:
-            if has_work:
-                confirm("Go ahead?", yes)
-            result = history.carry_out(plan, asker)
-            _show_left(result.left[len(left) :], result.left_refs[len(left_refs) :], cwd)
-            left, left_refs = result.left, result.left_refs
-            if has_work:
-                say(f"{'Partly done' if left or left_refs else 'Done'}. To redo: hookline undo --id {result.call}")
-    if left or left_refs:
+        is_complete = not (plan.left or plan.left_refs) if dry_run else _carry_out(history, plan, asker, cwd, yes)
+    if not is_complete:
         if call is None and not session:
             say("The same command would try this again. To go further back, choose a call with --id.")
         sys.exit(1)
-    if not has_work:
+    if not plan.has_work:
         say("Nothing to do: the files are already as they were before.")
+
+
+def _carry_out(history: History, plan: UndoPlan, asker: str | None, cwd: str, yes: bool) -> bool:
+    """Returns whether all was taken back. One that writes nothing is recorded too, so that the next moves on."""
+    if plan.has_work:
+        confirm("Go ahead?", yes)
+    result = history.carry_out(plan, asker)
+    _show_left(result.left[len(plan.left) :], result.left_refs[len(plan.left_refs) :], cwd)
+    is_complete = not (result.left or result.left_refs)
+    if plan.has_work:
+        say(f"{'Done' if is_complete else 'Partly done'}. To redo: hookline undo --id {result.call}")
+    return is_complete
 
 
 def _asking_session(history: History) -> str | None:

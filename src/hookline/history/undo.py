@@ -43,6 +43,10 @@ class UndoPlan(NamedTuple):
     left_refs: list[tuple[DeletedRef, str]]
     """Each with the reason."""
 
+    @property
+    def has_work(self) -> bool:
+        return bool(self.refs) or any(tree.steps for tree in self.trees)
+
 
 class UndoResult(NamedTuple):
     call: int

@@ -293,6 +293,17 @@ def test_an_undo_that_was_killed_is_finished_by_the_next(project, function, coun
     assert snapshot(project.project) == after
 
 
+def test_an_undo_that_was_killed_does_not_get_a_later_calls_changes(project):
+    session = Session(project)
+    session.script("echo 1 > one; echo 1 > two")
+    session.script("echo 2 > one; echo 2 > two")
+    python = project.hookline("--version").args[0]
+    assert project.run(python, "-X", "utf8", "-c", KILLED, "replace", 2, "undo", check=False).returncode == -9
+    other = Session(project, "codex")
+    other.edit("two", "3")
+    assert other.owners()["two"] == "mine"
+
+
 def test_a_store_that_cannot_be_written_gives_a_clear_error(project):
     session = Session(project)
     session.edit("code", "1")

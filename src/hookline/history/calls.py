@@ -12,12 +12,13 @@ from hookline.history.compare import Difference
 from hookline.history.look import Looker, looking
 from hookline.history.plan import CallKind, Plan
 from hookline.history.running import CallFacts, RunningCall
-from hookline.history.store import HistoryError
+from hookline.history.store import HistoryError, store_beside
 from hookline.history.tree import LOOSE, PathRecord, Tree
 from hookline.model.change import NOTHING, UNSEEN, Evidence, Kept, RecordedChange
 from hookline.model.event import EventKind
 from hookline.redact import redact
 from hookline.storage import JournalError, touches
+from hookline.system import locks
 from hookline.system.files import is_within
 from hookline.text import fit
 
@@ -43,6 +44,10 @@ def look_before(context: HookContext, looker: Looker, planned: Plan) -> list[Tre
         trees += [looker.at_everything(root) for root in _nested(trees)]
     if loose := [*named.get(LOOSE, ()), *_loose_records(context, looker)]:
         trees.append(looker.at_paths(LOOSE, loose))
+    for tree in filter(running.has_undo, trees):
+        # An undo that was killed must not get this call's changes.
+        with suppress(locks.LockBusy), locks.locked(store_beside(context.journal.path).undo_lock, 0):
+            running.remove_undos(looker.at_everything(tree.root))
     return trees
 
 

@@ -22,7 +22,8 @@ from hookline.model.event import EventKind
 from hookline.storage import JournalError
 from hookline.system.files import is_within
 
-RULE = "history"
+RULE = "hookline"
+"""The name of its results in the journal. A user's rule may be named "history", but not this."""
 _TURN_ENDS = (EventKind.PROMPT, EventKind.STOP, EventKind.STOP_ON_ERROR, EventKind.INTERRUPT, EventKind.SESSION_END)
 
 
@@ -172,5 +173,5 @@ def _tell_failures(context: HookContext, failures: list[tuple[str, Kept]]) -> It
 
 
 def _tell_once(context: HookContext, topic: str, message: str) -> Iterator[RuleResult]:
-    if context.first_time(f"{RULE}:{topic}"):
+    if context.first_time(f"history:{topic}"):
         yield RuleResult(RULE, Answer(message=message))

@@ -1,6 +1,6 @@
 """The recorded calls that changed files, and which of their changes have been taken back.
 
-An undo is a call too. When it ends, it adds to its key the changes that it took back. So an undo with no such list was
+An undo is a call too. When it ends, it stores which changes it took back. So an undo with no such list was
 killed halfway, and an undo that is taken back itself makes those changes count again.
 """
 
@@ -17,9 +17,6 @@ from hookline.history import changes
 from hookline.history.tree import Tree
 from hookline.model.change import RecordedChange
 from hookline.system.files import is_within
-
-UNDO_KEY = "hookline undo "
-_TOOK_BACK = " took back "
 
 
 class DeletedRef(NamedTuple):
@@ -87,10 +84,10 @@ def calls_in(db: sqlite3.Connection, trees: Iterable[Tree], only: int | None = N
     for call, tree, name, target, message in db.execute(sql):
         refs[call].append(DeletedRef(call, roots[tree], Ref(os.fsdecode(name), target, os.fsdecode(message))))
     sql = """
-        SELECT id, time, agent, session, turn, command, instr(key, ?) = 1 FROM calls
+        SELECT id, time, agent, session, turn, command, id IN (SELECT call FROM undos) FROM calls
         WHERE command IS NOT NULL AND id IN (SELECT value FROM json_each(?)) ORDER BY id DESC
     """
-    rows = db.execute(sql, (UNDO_KEY, json.dumps([*changed, *refs])))
+    rows = db.execute(sql, [json.dumps([*changed, *refs])])
     found = (RecordedCall._make((*row[:6], bool(row[6]), changed[row[0]], refs[row[0]])) for row in rows)
     return [call for call in found if call.has_effect]
 
@@ -109,9 +106,9 @@ def of_session(calls: Sequence[RecordedCall], prefix: str) -> list[RecordedCall]
 
 def taken_back(db: sqlite3.Connection) -> TakenBack:
     taken = TakenBack(set(), set())
-    sql = "SELECT id, key FROM calls WHERE instr(key, ?) = 1 AND instr(key, ?) ORDER BY id DESC"
-    for undo, key in db.execute(sql, (UNDO_KEY, _TOOK_BACK)).fetchall():
-        ids, refs = json.loads(key.partition(_TOOK_BACK)[2])
+    sql = "SELECT call, took_back FROM undos WHERE took_back IS NOT NULL ORDER BY call DESC"
+    for undo, took_back in db.execute(sql).fetchall():
+        ids, refs = json.loads(took_back)
         redone = {change.path for change in changes.of_call(db, undo) if change.id in taken.changes}
         if redone:
             listed = changes.select(db, "changes.id IN (SELECT value FROM json_each(?))", [json.dumps(ids)])
@@ -121,16 +118,20 @@ def taken_back(db: sqlite3.Connection) -> TakenBack:
     return taken
 
 
+def note_undo(db: sqlite3.Connection, call: int) -> None:
+    db.execute("INSERT OR IGNORE INTO undos VALUES (?, NULL)", [call])
+
+
 def note_taken_back(db: sqlite3.Connection, undo: int, taken: TakenBack) -> None:
     text = json.dumps([sorted(taken.changes), sorted(taken.refs)])
-    db.execute("UPDATE calls SET key = key || ? WHERE id = ?", (_TOOK_BACK + text, undo))
+    db.execute("UPDATE undos SET took_back = ? WHERE call = ?", (text, undo))
 
 
 def unfinished_undo(db: sqlite3.Connection, command: str, session: str | None) -> int | None:
     """An earlier run of the same undo that was killed. `session` is None for the user."""
     sql = """
-        SELECT max(id) FROM calls
-        WHERE instr(key, ?) = 1 AND NOT instr(key, ?) AND command = ? AND (CASE WHEN agent != '' THEN session END) IS ?
+        SELECT max(id) FROM undos JOIN calls ON id = call
+        WHERE took_back IS NULL AND command = ? AND (CASE WHEN agent != '' THEN session END) IS ?
     """
-    found: int | None = db.execute(sql, (UNDO_KEY, _TOOK_BACK, command, session)).fetchone()[0]
+    found: int | None = db.execute(sql, (command, session)).fetchone()[0]
     return found

@@ -87,6 +87,15 @@ def remove(db: sqlite3.Connection, call: int) -> None:
     db.execute("DELETE FROM running WHERE call = ?", [call])
 
 
+def has_undo(tree: Tree) -> bool:
+    sql = "SELECT 1 FROM running WHERE tree = ? AND kind = ?"
+    return tree.db.execute(sql, (tree.id, CallKind.UNDO)).fetchone() is not None
+
+
+def remove_undos(tree: Tree) -> None:
+    tree.db.execute("DELETE FROM running WHERE tree = ? AND kind = ?", (tree.id, CallKind.UNDO))
+
+
 def mark_waiting_for_user(db: sqlite3.Connection, session: str) -> None:
     sql = f"UPDATE running SET doubt = 'permission' WHERE {_OF_SESSION} AND (doubt IS NULL OR doubt = 'test')"
     db.execute(sql, [session])

@@ -113,6 +113,11 @@ MIGRATIONS = (
         PRIMARY KEY (call, tree, name)
     ) WITHOUT ROWID;
 
+    CREATE TABLE undos (
+        call INTEGER PRIMARY KEY,
+        took_back TEXT  -- JSON: the changes and the refs. NULL until the undo has ended
+    );
+
     CREATE TABLE upkeep (time REAL NOT NULL);  -- when old things were last deleted
     INSERT INTO upkeep VALUES (0);
     """,
@@ -132,6 +137,11 @@ class HistoryStore(Database):
     @property
     def exists(self) -> bool:
         return os.path.exists(self.path)
+
+    @property
+    def undo_lock(self) -> str:
+        """An undo has this lock while it writes."""
+        return f"{self.path}.undo.lock"
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:

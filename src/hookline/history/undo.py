@@ -116,7 +116,7 @@ class History:
     @contextmanager
     def _no_other_undo(self) -> Iterator[None]:
         try:
-            with locks.locked(f"{self.store.path}.undo.lock", _SECONDS_FOR_ANOTHER_UNDO):
+            with locks.locked(self.store.undo_lock, _SECONDS_FOR_ANOTHER_UNDO):
                 yield
         except locks.LockBusy:
             raise HooklineError("Another `hookline undo` is still running. Try again when it has ended.") from None
@@ -129,7 +129,7 @@ def no_such_call(call: int) -> HooklineError:
 def _tidy_up(tree: Tree) -> None:
     """After a look, when no undo is writing. One that was killed has left its call open, and perhaps a draft."""
     db = tree.db
-    db.execute("DELETE FROM running WHERE tree = ? AND kind = ?", (tree.id, CallKind.UNDO))
+    running.remove_undos(tree)
     name = os.fsencode(DRAFT)
     for (folder,) in db.execute("SELECT folder FROM files WHERE tree = ? AND name = ?", (tree.id, name)).fetchall():
         path = f"{tree.root}{os.fsdecode(folder)}/{DRAFT}"
@@ -189,10 +189,9 @@ def _start(db: sqlite3.Connection, plan: UndoPlan, asker: str | None) -> int:
     trees = [Tree.find_or_add(db, each.root) for each in plan.trees]
     command, name = _command_for(plan.calls), os.urandom(6).hex()
     # An undo by the user is a session of its own, so that it grows old and is deleted like any other.
-    facts = CallFacts(
-        asker or f"undo-{name}", listing.UNDO_KEY + name, plan.calls[0].agent if asker else "", 0, command
-    )
+    facts = CallFacts(asker or f"undo-{name}", name, plan.calls[0].agent if asker else "", 0, command)
     call = listing.unfinished_undo(db, command, asker) or running.add_call(trees[0], facts)
+    listing.note_undo(db, call)
     for tree, tree_plan in zip(trees, plan.trees, strict=True):
         paths = {step.path for step in tree_plan.steps} | {step.source.path for step in tree_plan.steps if step.source}
         drafts = {f"{os.path.dirname(path)}/{DRAFT}" for path in paths}

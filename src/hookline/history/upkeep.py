@@ -24,7 +24,7 @@ def prune(db: sqlite3.Connection, settings: HistorySettings) -> None:
         forget_tree(db, tree)
     # The gates read a session's changes, so those stay for as long as the session goes on. Their copies do not.
     db.execute("DELETE FROM calls WHERE session NOT IN (SELECT session FROM calls WHERE time >= ?)", [cutoff])
-    for table in ("causes", "running", "deleted_refs"):
+    for table in ("causes", "running", "deleted_refs", "undos"):
         db.execute(f"DELETE FROM {table} WHERE call NOT IN (SELECT id FROM calls)")
     (oldest_call,) = db.execute("SELECT coalesce(min(time), ?) FROM calls", [now]).fetchone()
     uncaused = "id NOT IN (SELECT change FROM causes)"

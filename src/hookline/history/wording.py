@@ -41,7 +41,7 @@ def lost(changes: Sequence[RecordedChange], cwd: str) -> str:
 def not_kept(paths: Sequence[str], reason: Kept, cwd: str) -> str:
     return (
         f"hookline history: undo cannot restore {listed(paths, cwd)}, because {WHY_NOT_KEPT[reason]}. "
-        "`hookline history` lists all files that have no copy."
+        "`hookline history --not-kept` lists all files that have no copy."
     )
 
 

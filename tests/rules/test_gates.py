@@ -72,10 +72,12 @@ def test_files_are_what_the_remote_lacks(world, gated):
     assert checked(world) == ["c.md", "a.md c.md"]
 
 
-def test_a_deletion_runs_the_rule_with_no_files(world, gated):
-    gated()
-    world.before_shell("git rm old.md && git commit -m x && git push")
-    assert checked(world) == ["old.md"] and (world.project / "old.md").exists()
+def test_a_deletion_runs_a_rule_that_needs_no_files(world, gated):
+    gated(run='echo "$PWD": $HOOKLINE_DELETED >> "$TMPDIR/ran"')
+    assert "`git rm old.md` may change" in world.before_shell("git rm old.md && git commit -m x && git push").reason
+    assert checked(world) == [] and (world.project / "old.md").exists()
+    world.git("rm", "old.md")
+    assert world.before_shell("git commit -m x && git push").stdout == "" and checked(world) == ["old.md"]
 
 
 def test_changes_that_the_line_would_commit_count_and_the_repository_is_untouched(world, gated):

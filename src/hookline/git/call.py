@@ -27,14 +27,29 @@ def run(
     """Git's output, decoded as `os` decodes file names. `also_fine` is an exit status that is no error."""
     result = _call(cwd, args, stdin, env, timeout)
     if result.status not in (0, also_fine):
-        raise GitError(f"`git {' '.join(args[:6])}` failed in {cwd}: {result.errors.decode(errors='replace').strip()}")
+        raise _failure(cwd, args, result)
     return os.fsdecode(result.output)
 
 
+def ask(cwd: str, *args: str, env: Mapping[str, str] | None = None) -> str | None:
+    """For questions that git answers with its exit status: the output less its last newline, or None for no.
+
+    Git says no with status 1. Any other status is an error, and is never taken for an answer.
+    """
+    result = _call(cwd, args, b"", env, 60)
+    if result.status not in (0, 1):
+        raise _failure(cwd, args, result)
+    return None if result.status else os.fsdecode(result.output).removesuffix("\n")
+
+
 def succeeds(cwd: str, *args: str, env: Mapping[str, str] | None = None) -> str | None:
-    """For questions that git answers with its exit status: the output less its last newline, or None for no."""
+    """Like `ask`, but an error gives None too. Use it only where an error and a no mean the same."""
     result = _call(cwd, args, b"", env, 60)
     return None if result.status else os.fsdecode(result.output).removesuffix("\n")
+
+
+def _failure(cwd: str, args: tuple[str, ...], result: programs.Result) -> GitError:
+    return GitError(f"`git {' '.join(args[:6])}` failed in {cwd}: {result.errors.decode(errors='replace').strip()}")
 
 
 def _call(

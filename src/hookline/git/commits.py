@@ -2,11 +2,18 @@
 
 import time
 from collections.abc import Mapping
+from typing import NamedTuple
 
-from hookline.git.call import GitError, run, succeeds
+from hookline.git.call import GitError, ask, run
 from hookline.git.repo import Repo
 
 _RAW = ("-r", "-z", "--raw", "--no-renames", "--no-abbrev", "--no-commit-id")
+
+
+class Commit(NamedTuple):
+    tree: str
+    parents: list[str]
+    message: str
 
 
 def committed_since(repo: Repo, since: float) -> dict[str, tuple[str, str]]:
@@ -43,9 +50,7 @@ def _made_here(root: str, since: float) -> list[str]:
 
 def _is_unborn(root: str) -> bool:
     """Whether HEAD names a branch that has no commit yet. In a damaged repository, `symbolic-ref` fails too."""
-    return bool(succeeds(root, "symbolic-ref", "-q", "HEAD")) and not succeeds(
-        root, "rev-parse", "-q", "--verify", "HEAD"
-    )
+    return bool(ask(root, "symbolic-ref", "-q", "HEAD")) and not ask(root, "rev-parse", "-q", "--verify", "HEAD")
 
 
 def differences(root: str, base: str, head: str, env: Mapping[str, str]) -> dict[str, str]:
@@ -54,12 +59,18 @@ def differences(root: str, base: str, head: str, env: Mapping[str, str]) -> dict
 
 
 def differs_on_disk(root: str, commit: str, env: Mapping[str, str]) -> set[str]:
-    output = run(root, "diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=dirty", commit, "--", env=env)
-    return set(output.split("\0")[:-1])
+    """The files that are not on disk as they are in the commit. Untracked files count, and ignored ones do not."""
+    options = ("--name-only", "-z", "--no-renames", "--ignore-submodules=dirty")
+    tracked = run(root, "diff", *options, commit, "--", env=env)
+    untracked = run(root, "ls-files", "-z", "--others", "--exclude-standard", env=env)
+    return set((tracked + untracked).split("\0")[:-1])
 
 
-def unstaged(root: str) -> set[str]:
-    return set(run(root, "diff", "--name-only", "-z", "--ignore-submodules=dirty").split("\0")[:-1])
+def read(root: str, commit: str, env: Mapping[str, str]) -> Commit:
+    """Unlike `git log`, this does not depend on the user's settings."""
+    header, _, message = run(root, "cat-file", "commit", commit, env=env).partition("\n\n")
+    fields = [line.partition(" ") for line in header.split("\n")]
+    return Commit(fields[0][2], [value for name, _, value in fields if name == "parent"], message)
 
 
 def empty_tree(root: str) -> str:

@@ -29,8 +29,11 @@ _STATUSES = {_NOT_EXECUTABLE: " (a program is not executable)", _NOT_FOUND: " (a
 
 def run(context: HookContext, match: RuleMatch) -> RuleResult | None:
     rule = match.rule
-    if "{files}" in rule.run and not match.files and not (match.deleted and "head" in match.facts):
-        return None
+    if "{files}" in rule.run:
+        # With an empty list many programs work on the whole tree, and through a link they may leave it.
+        match = match._replace(files=tuple(name for name in match.files if _is_regular(f"{match.directory}/{name}")))
+        if not match.files:
+            return None
     runs = _run_in_batches(context, match)
     output = "".join(done.output.decode(errors="replace") for done in runs)
     if failures := [done for done in runs if not done.ok]:
@@ -42,6 +45,10 @@ def run(context: HookContext, match: RuleMatch) -> RuleResult | None:
     # A hook has no terminal of its own, so the agent passes a notification on.
     terminal = "".join(re.findall(_NOTIFICATION, output)) if match.trigger == "waiting" else ""
     return RuleResult(rule.name, Answer(terminal=terminal))
+
+
+def _is_regular(path: str) -> bool:
+    return os.path.isfile(path) and not os.path.islink(path)
 
 
 def _run_in_batches(context: HookContext, match: RuleMatch) -> list[programs.Result]:

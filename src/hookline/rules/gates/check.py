@@ -1,117 +1,187 @@
-"""One rule, held to what one commit or pushed branch would carry."""
+"""One rule, applied to what one commit or pushed branch would carry.
+
+A check reads the disk, but the verdict is about a commit. So its pass counts only as far as the two are the same:
+
+- The files that the rule is given must be on disk as they are in the commit, before the check and after it.
+- A rule that is not given its files may read any file under its `paths`. If the session has left one of them out of the
+  commit, the command is blocked. The session cannot commit other people's files, so those are only named.
+
+Only a pass with no such difference is remembered.
+"""
 
 import os
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from hookline.config import Rule
 from hookline.config.store import digest
 from hookline.context import HookContext
 from hookline.git import commits
-from hookline.git.trial import TrialRepo
+from hookline.git.trial import Pathspecs, TrialRepo
+from hookline.history.attribution import Attribution
+from hookline.history.calls import looker_for
+from hookline.history.store import HistoryError, store_beside
 from hookline.model.answer import Answer, RuleResult
 from hookline.patterns import matcher
 from hookline.rules.actions import outcomes, perform
+from hookline.rules.gates.outgoing import Delivery
 from hookline.rules.matching import RuleMatch, listed
 from hookline.storage import JournalError
 
 
 class GatedChanges(NamedTuple):
-    """All paths are absolute."""
+    """The state at one command of the line. The trial itself moves on before any check runs. Paths are absolute."""
 
     trial: TrialRepo
+    delivery: Delivery
     changed: list[str]
-    uncommitted: frozenset[str]
+    branch: str
+    """The one that is checked out."""
+    restaged: Sequence[Pathspecs]
+    """What the line stages from the disk, so that a fix by the rule goes into the commit."""
+    env: Mapping[str, str] = {}
+    """What git needs in order to see the commit and the index."""
+    uncommitted: frozenset[str] = frozenset()
     """What differs on disk from the commit."""
-    if_no_commit: frozenset[str]
+    if_no_commit: frozenset[str] = frozenset()
     """What would be pushed in another state than it has on disk, should an earlier commit on the line fail."""
-    request: bool
-    """Whether it is a pull request."""
+
+
+def differs_on_disk(trial: TrialRepo, commit: str, env: Mapping[str, str]) -> frozenset[str]:
+    root = trial.repo.root
+    return frozenset(f"{root}/{path}" for path in commits.differs_on_disk(root, commit, env))
+
+
+def reads_whole_tree(rule: Rule) -> bool:
+    return bool(rule.run or rule.call) and "{files}" not in rule.run
+
+
+def is_record(match: RuleMatch, path: str) -> bool:
+    """Whether a change to the file satisfies the rule's `require_change`."""
+    start, patterns = f"{match.directory}/", match.rule.require_change
+    return bool(patterns) and path.startswith(start) and matcher(patterns)(path.removeprefix(start))
 
 
 def check(context: HookContext, match: RuleMatch, gated: GatedChanges) -> RuleResult | None:
-    rule, covered = match.rule, set(match.paths)
-    what = "committed" if match.trigger == "commit" else "pushed"
-
-    def refusal(paths: set[str], complaint: str) -> RuleResult:
-        return outcomes.failed(match, f"{match.title}: {listed(sorted(paths), match.directory)} {complaint}")
-
-    if rule.say:
+    if match.rule.say:
         return perform.fire(context, match)
-    if rule.require_change:
-        inside, start = matcher(rule.require_change), f"{match.directory}/"
-        if (
-            any(
-                inside(path.removeprefix(start))
-                for path in (*gated.changed, *_amended(match, gated))
-                if path.startswith(start)
-            )
-            or not covered
-        ):
-            return RuleResult(rule.name, Answer())
-        return refusal(covered, f"would be {what} with no change to {' or '.join(rule.require_change)}.")
-    if doubtful := covered & gated.if_no_commit:
-        return refusal(doubtful, "would be pushed unchecked if the commit failed. Join the two with `&&` alone.")
+    if match.rule.require_change:
+        return _require_change(match, gated)
+    if doubtful := gated.if_no_commit.intersection(match.paths):
+        return _refusal(
+            match, doubtful, "would be pushed unchecked if the commit failed. Join the two with `&&` alone."
+        )
     memory = _Memory(context, match, gated)
     if memory.has_passed():
         return None
-    if differing := covered & gated.uncommitted:
+    given = set(match.paths[: len(match.files)])
+    # In a sparse checkout, git does not count a missing file as a difference.
+    if differing := {path for path in given if path in gated.uncommitted or not os.path.lexists(path)}:
         advice = f"Commit or set aside those edits, or {match.trigger} where this branch is checked out."
-        return refusal(differing, f"differs on disk from what would be {what}, so it cannot be checked. {advice}")
+        complaint = f"differs on disk from what would be {_verb(match)}, so it cannot be checked. {advice}"
+        return _refusal(match, differing, complaint)
+    left_out = {path for path in gated.uncommitted if match.covers(path)} if reads_whole_tree(match.rule) else set()
+    # A function is given its files, and most functions read no others.
+    if left_out and match.rule.run and (own := left_out & _sessions_files(context, match.root)):
+        advice = "Commit those changes too, or set them aside with `git stash push -u -- FILE`."
+        return _refusal(
+            match, own, f"would not be {_verb(match)}, but the check would see your changes there. {advice}"
+        )
+
     result = perform.fire(context, match)
-    if result and result.outcome == "pass" and (rewritten := covered & _left_unstaged(match, gated)):
-        return refusal(rewritten, f"was changed by the rule, and would be {what} as it was. Stage it, and commit.")
-    if result:
-        memory.note(result.outcome == "pass")
+    if not result or result.outcome not in ("pass", "say", "tell"):
+        return result
+    return _after_pass(match, gated, result, left_out, memory)
+
+
+def _after_pass(
+    match: RuleMatch, gated: GatedChanges, result: RuleResult, left_out: set[str], memory: "_Memory"
+) -> RuleResult:
+    """The rule has passed the disk. This decides what that says about the commit."""
+    newly_different = differs_on_disk(gated.trial, gated.delivery.head, gated.env) - gated.uncommitted
+    if rewritten := newly_different.intersection(match.paths):
+        restaged = {f"{match.root}/{path}" for path in gated.trial.tracked(gated.restaged)}
+        if unfixed := rewritten - restaged:
+            complaint = f"was changed by the rule, and would be {_verb(match)} as it was. Stage it, and commit."
+            return _refusal(match, unfixed, complaint)
+    if left_out:
+        text = (
+            f"{match.title} passed on disk, but that may not hold for what would be {_verb(match)}, "
+            f"which differs in {listed(sorted(left_out), match.directory)}."
+        )
+        notice = Answer(context=f"{text} Leave other people's files as they are.", message=text)
+        return result._replace(answer=result.answer | notice, mark="report")
+    if not rewritten:
+        memory.note_pass()
     return result
+
+
+def _require_change(match: RuleMatch, gated: GatedChanges) -> RuleResult:
+    rule = match.rule
+    if not match.paths or any(is_record(match, path) for path in (*gated.changed, *_amended(match, gated))):
+        return RuleResult(rule.name, Answer())
+    return _refusal(
+        match, match.paths, f"would be {_verb(match)} with no change to {' or '.join(rule.require_change)}."
+    )
 
 
 def _amended(match: RuleMatch, gated: GatedChanges) -> list[str]:
     """An amended commit also carries what it held before."""
     if match.trigger != "commit":
         return []
-    head, trial = match.facts["head"], gated.trial
+    head, trial = gated.delivery.head, gated.trial
     parent = trial.commit_of(f"{head}^") or commits.empty_tree(match.root)
-    if parent == match.facts["base"]:
-        return []
-    return [f"{match.root}/{path}" for path in commits.differences(match.root, parent, head, trial.env)]
+    return [] if parent == gated.delivery.base else list(trial.differences(parent, head))
 
 
-def _left_unstaged(match: RuleMatch, gated: GatedChanges) -> set[str]:
-    unstaged = commits.unstaged(match.root)
-    return {f"{match.root}/{path}" for path in unstaged and unstaged - gated.trial.added()}
+def _sessions_files(context: HookContext, root: str) -> set[str]:
+    """What this session has surely changed, and not committed. Without the history, no file is known to be its own."""
+    sessions = [context.event.session]
+    if store_beside(context.journal.path).exists:
+        with suppress(HistoryError, JournalError), looker_for(context) as looker:
+            return Attribution(looker, root, sessions).uncommitted_by(sessions)
+    return set()
+
+
+def _refusal(match: RuleMatch, paths: Iterable[str], complaint: str) -> RuleResult:
+    return outcomes.failed(match, f"{match.title}: {listed(sorted(paths), match.directory)} {complaint}")
+
+
+def _verb(match: RuleMatch) -> str:
+    return "committed" if match.trigger == "commit" else "pushed"
 
 
 class _Memory:
-    """What a `run` rule has said of a commit. Without a journal, it is simply asked again."""
+    """The passes of a `run` rule. Without a journal, the rule simply runs again."""
 
     def __init__(self, context: HookContext, match: RuleMatch, gated: GatedChanges) -> None:
-        self._state = context.state.clone(gated.trial.repo.clone)
-        self._request = gated.request
-        self._files = {os.path.relpath(path, match.root) for path in match.paths}
-        self._keys = _keys(match, gated.trial) if match.rule.run else []
+        self._passes = context.state.clone(gated.trial.repo.clone).commit_passes
+        self._files = sorted(os.path.relpath(path, match.root) for path in match.paths)
+        self._keys = _keys(context, match, gated) if match.rule.run else []
 
     def has_passed(self) -> bool:
-        """A pull request takes in the branch's earlier pushes too, so a pass of its last push is enough."""
         with suppress(JournalError):
-            enough = self._request and not any(self._state.commit_failures[key].get() for key in self._keys)
-            passes = (self._state.commit_passes[key].get() for key in self._keys)
-            return any(files is not None and (enough or self._files <= set(files)) for files in passes)
+            return any(self._passes[key].get() == self._files for key in self._keys)
         return False
 
-    def note(self, passed: bool) -> None:
+    def note_pass(self) -> None:
         with suppress(JournalError):
             for key in self._keys[:1]:
-                if passed:
-                    self._state.commit_passes[key].set(sorted(self._files))
-                else:
-                    self._state.commit_failures[key].set(True)
+                self._passes[key].set(self._files)
 
 
-def _keys(match: RuleMatch, trial: TrialRepo) -> list[str]:
-    """The first is for this commit. One that is not made yet has no id, so it goes by its tree, parents and message."""
-    head = match.facts["head"]
-    lineage = " ".join((trial.ask("log", "-1", "--no-show-signature", "--format=%T %P %B", head) or head).split())
-    where = (match.rule._replace(code_root=""), os.path.relpath(match.directory, match.root), match.trigger)
-    return [
-        digest(ascii((where, name)).encode()) for name in ([lineage] if head in trial.invented else [head, lineage])
-    ]
+def _keys(context: HookContext, match: RuleMatch, gated: GatedChanges) -> list[str]:
+    """Names for all that the rule can see. A pass is noted under the first.
+
+    A commit that is not made yet has no id, so it goes by its tree, parents and message.
+    """
+    rule, delivery = match.rule, gated.delivery
+    commit = gated.trial.read(delivery.head)
+    content = (commit.tree, commit.parents, commit.message.strip())
+    # The command is left out unless the rule asks for it, so that a push and its pull request share one run.
+    command = context.event.command if "HOOKLINE_COMMAND" in rule.run else ""
+    place = (os.path.relpath(match.directory, match.root), gated.branch, delivery.destination)
+    seen = (rule._replace(code_root=""), match.trigger, match.facts["base"], place, command)
+    names = [content] if delivery.head in gated.trial.invented else [delivery.head, content]
+    return [digest(ascii((seen, name)).encode()) for name in names]

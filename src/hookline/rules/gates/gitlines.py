@@ -4,10 +4,14 @@ import os
 import shlex
 
 from hookline import git, shell
-from hookline.effects.git import GitCommit, GitOperation, GitPush, GitUnknown, git_operation
+from hookline.effects.git import GitCommit, GitMerge, GitOperation, GitPush, GitUnknown, git_operation
 from hookline.git import Repo
+from hookline.git.call import ask
+from hookline.rules.gates import merges
 from hookline.shell import Options, ShellCommand, parse_options
 
+_MOST_ALIASES = 5
+"""How many aliases are followed when one stands for another. Git itself refuses a circle of them."""
 _REQUEST = (
     "B|target-branch|base= H|source-branch|head= t|title= b|body= F|body-file= description= a|assignee= l|label= "
     "m|milestone= p|project= r|reviewer= R|repo= T|template= dry-run h|help"
@@ -22,6 +26,8 @@ def trigger_of(command: ShellCommand, operation: GitOperation | None) -> str | N
     match operation:
         case GitCommit(is_dry_run=False):
             return "commit"
+        case GitMerge() if merges.may_commit(operation):
+            return "commit"
         case GitPush(is_dry_run=False, only_deletes=False):
             return "push"
     if command.program not in ("gh", "glab"):
@@ -35,19 +41,28 @@ def request_options(command: ShellCommand) -> Options:
     return parse_options(command.args, _REQUEST if command.program == "gh" else _MERGE_REQUEST, exact=True)
 
 
-def expansion(command: ShellCommand, cwd: str) -> list[ShellCommand]:
+def text_file(command: ShellCommand, operation: GitOperation | None) -> str | None:
+    """The file that holds the commit's message, or the pull request's description."""
+    if isinstance(operation, GitCommit):
+        return operation.message_file and operation.call.path(operation.message_file)
+    word = None if operation else request_options(command).value("body-file")
+    return word and command.path(word)
+
+
+def expansion(command: ShellCommand, cwd: str, depth: int = 0) -> list[ShellCommand]:
     """What a git alias from the user's settings stands for. Any other command stands for itself."""
     operation = git_operation(command)
     if not isinstance(operation, GitUnknown) or not operation.call.subcommand.replace("-", "").isalnum():
         return [command]
     call = operation.call
     place = call.cwd if call.cwd and os.path.isdir(call.cwd) else cwd
-    alias = git.succeeds(place if os.path.isdir(place) else "/", "config", f"alias.{call.subcommand}")
-    if not alias:
+    alias = ask(place if os.path.isdir(place) else "/", "config", f"alias.{call.subcommand}")
+    if not alias or depth > _MOST_ALIASES:
         return [command]
     # The shell analysis knows inline aliases, so the setting is handed to it as one.
     words = ("git", "-c", f"alias.{call.subcommand}={alias}", *command.args)
-    return list(shell.analyse(shlex.join(words), command.cwd, {}).commands)
+    commands = shell.analyse(shlex.join(words), command.cwd, {}).commands
+    return [found for each in commands for found in expansion(each, cwd, depth + 1)]
 
 
 def tree_of(command: ShellCommand, operation: GitOperation | None) -> Repo | None:

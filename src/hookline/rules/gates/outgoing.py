@@ -1,6 +1,7 @@
 """Which commits a push or a pull request would carry."""
 
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from hookline.effects.git import GitPush, Refspec
@@ -15,70 +16,105 @@ class Delivery(NamedTuple):
 
     base: str
     head: str
+    destination: str = ""
+    """The remote and its branch."""
+    merged: str = ""
+    """A commit that a merge brought in after the base. What only that side changed is not checked again."""
+
+
+def committed(trial: TrialRepo, head_before: str) -> Delivery:
+    """The commit that the trial has just made."""
+    parents = trial.read(trial.head).parents
+    merged = parents[1] if len(parents) > 1 and parents[0] == head_before else ""
+    return Delivery(head_before or commits.empty_tree(trial.repo.root), trial.head, merged=merged)
+
+
+def changes(trial: TrialRepo, delivery: Delivery) -> dict[str, str]:
+    """Each file that it carries, as in `TrialRepo.differences`."""
+    changed = trial.differences(delivery.base, delivery.head)
+    if not delivery.merged:
+        return changed
+    fork = trial.fork_point(delivery.merged, delivery.base)
+    own = trial.differences(fork, delivery.base) | trial.differences(delivery.merged, delivery.head)
+    return {path: how for path, how in changed.items() if path in own}
 
 
 def pushed(trial: TrialRepo, push: GitPush) -> Iterator[Delivery | None]:
-    """Each refspec, against what the remote is known to have. None for one that names no commit."""
+    """Each refspec that would change the remote, as far as is known. None for one that names no commit."""
     remote = push.remote or _default_remote(trial)
     for source, target, _ in _refspecs(trial, push, remote):
         if not source or "*" in source:
             continue  # A deletion carries nothing, and what a pattern matches is in the list too.
         head = trial.commit_of(source)
         branch = (target or trial.full_name(source) or source).removeprefix("refs/heads/")
-        yield _to_branch(trial, remote, branch, head) if head else None
+        if not head:
+            yield None
+        elif head != trial.refs.get(f"refs/remotes/{remote}/{branch}"):
+            yield _to_branch(trial, remote, branch, head)
 
 
 def _to_branch(trial: TrialRepo, remote: str, branch: str, head: str) -> Delivery:
     on_remote = trial.refs.get(f"refs/remotes/{remote}/{branch}")
     default = _default_branch(trial, remote, branch)
-    delivery = _since(trial, on_remote or default, head)
-    # After a rebase, the commits that it brought in are the default branch's, and the remote has them.
-    if on_remote and delivery.base != on_remote and default and branch not in _DEFAULT_BRANCHES:
-        rebased = _since(trial, default, head)
-        if trial.ask("merge-base", "--is-ancestor", delivery.base, rebased.base) is not None:
-            return rebased
-    return delivery
+    delivery = Delivery(trial.fork_point(on_remote or default, head), head, f"{remote}/{branch}")
+    if not (on_remote and default) or branch in _DEFAULT_BRANCHES:
+        return delivery
+    # What a merge or a rebase brought in from the default branch is on the remote already.
+    shared = trial.ask("merge-base", default, head)
+    if not shared or trial.fork_point(shared, on_remote) == shared:
+        return delivery
+    return delivery._replace(merged=shared) if delivery.base == on_remote else delivery._replace(base=shared)
 
 
-def requested(trial: TrialRepo, source: str, target: str) -> Iterator[Delivery]:
-    """A pull request carries all that its target lacks."""
+def requested(trial: TrialRepo, source: str, target: str) -> Iterator[Delivery | None]:
+    """A pull request carries all that its target lacks. None if its branch is not known here."""
     remote, source = _default_remote(trial), source.rpartition(":")[2] or "HEAD"
-    if head := trial.commit_of(source) or trial.commit_of(f"{remote}/{source}"):
-        named = trial.refs.get(f"refs/remotes/{remote}/{target}") or trial.refs.get(f"refs/heads/{target}")
-        own = (trial.full_name(source) or "").removeprefix("refs/heads/")
-        yield _since(trial, named or _default_branch(trial, remote, own), head)
+    head = trial.commit_of(source) or trial.commit_of(f"{remote}/{source}")
+    named = trial.refs.get(f"refs/remotes/{remote}/{target}") or trial.refs.get(f"refs/heads/{target}")
+    own = (trial.full_name(source) or source).removeprefix("refs/heads/")
+    has = named or _default_branch(trial, remote, own)
+    yield Delivery(trial.fork_point(has, head), head, f"{remote}/{own}") if head else None
 
 
 def _refspecs(trial: TrialRepo, push: GitPush, remote: str) -> list[Refspec]:
     """Those that are given or configured, and one for each ref that they or the options stand for."""
     given = push.refspecs
     if not (given or push.all_branches or push.all_tags):
-        given = push.setting_refspecs + _configured_refspecs(trial, remote)
-    branches = [ref for ref in trial.refs if ref.startswith("refs/heads/")]
-    implied = []
-    if push.all_branches or any("*" in refspec.source for refspec in given):
-        implied = branches
-    elif any(refspec.is_matching for refspec in given):
-        implied = [ref for ref in branches if ref.replace("heads", f"remotes/{remote}", 1) in trial.refs]
+        given = push.setting_refspecs + _configured_refspecs(trial, push, remote)
+    patterns = [refspec.source for refspec in given if "*" in refspec.source]
+    if push.all_branches:
+        patterns.append("refs/heads/*")
     if push.all_tags:
-        implied += _unpushed_tags(trial)
+        patterns.append("refs/tags/*")
+    implied = _refs_like(trial, patterns) if patterns else []
+    if any(refspec.is_matching for refspec in given):
+        branches = _refs_like(trial, ["refs/heads/*"])
+        implied += [ref for ref in branches if ref.replace("heads", f"remotes/{remote}", 1) in trial.refs]
     return given + [Refspec(ref, "") for ref in implied]
 
 
-def _configured_refspecs(trial: TrialRepo, remote: str) -> list[Refspec]:
+def _refs_like(trial: TrialRepo, patterns: list[str]) -> list[str]:
+    """The refs that match. A tag is left out if a remote has its commit already."""
+    found = [ref for ref in trial.refs if any(fnmatchcase(ref, pattern) for pattern in patterns)]
+    tags = [ref for ref in found if ref.startswith("refs/tags/")]
+    return [ref for ref in found if not ref.startswith("refs/tags/")] + (_unpushed(trial, tags) if tags else [])
+
+
+def _configured_refspecs(trial: TrialRepo, push: GitPush, remote: str) -> list[Refspec]:
     if words := (trial.ask("config", "--get-all", f"remote.{remote}.push") or "").split():
         return [Refspec.parse(word) for word in words]
-    mode = trial.ask("config", "push.default")
+    mode = push.call.settings.get("push.default") or trial.ask("config", "push.default")
     if mode == "matching":
         return [Refspec.parse(":")]
     upstream = _branch_setting(trial, "merge") if mode in ("upstream", "tracking") else None
     return [Refspec("HEAD", upstream or "")]
 
 
-def _unpushed_tags(trial: TrialRepo) -> list[str]:
-    unpushed = set((trial.ask("rev-list", "--tags", trial.head, "--not", "--remotes") or "").split())
-    tags = [ref for ref in trial.refs if ref.startswith("refs/tags/")] if unpushed else []
-    return [ref for ref in tags if trial.commit_of(ref) in unpushed]
+def _unpushed(trial: TrialRepo, tags: list[str]) -> list[str]:
+    unpushed = set(
+        (trial.ask("rev-list", "--tags", "--branches", *trial.invented, "--not", "--remotes", "--") or "").split()
+    )
+    return [ref for ref in tags if trial.commit_of(ref) in unpushed] if unpushed else []
 
 
 def _default_remote(trial: TrialRepo) -> str:
@@ -96,8 +132,3 @@ def _default_branch(trial: TrialRepo, remote: str, pushed: str) -> str | None:
     places = [f"remotes/{remote}", *(() if pushed in _DEFAULT_BRANCHES else ("remotes/origin", "heads"))]
     refs = [f"refs/{place}/{name}" for place in places for name in _DEFAULT_BRANCHES]
     return next((trial.refs[ref] for ref in refs if ref in trial.refs), None)
-
-
-def _since(trial: TrialRepo, has: str | None, head: str) -> Delivery:
-    base = trial.ask("merge-base", has, head) if has else None
-    return Delivery(base or commits.empty_tree(trial.repo.root), head)

@@ -1,8 +1,14 @@
 """Following a worktree through the commands of a line, before any of them runs.
 
 A gate must judge `git add -A && git commit -m x && git push` before the line starts. So each git command that comes
-before the gated one is played in a `TrialRepo`. At a command that cannot be played, such as a script or a merge, the
-prediction is lost, and the gate asks for that command to be run by itself.
+before the gated one is played in a `TrialRepo`. A step has one of four results:
+
+- It is played, or it is known to change nothing.
+- It writes files that it names. If they are then staged, only their content is unknown (see `line_writes`).
+- It cannot be played, like a script or a merge. The prediction is lost, and the gate asks for that command to be run
+  by itself.
+- Git fails in the trial. The real command may still succeed, in the agent's own environment. So the error goes up to
+  the gate, which asks the user.
 """
 
 import os
@@ -15,6 +21,8 @@ from hookline.effects.git import (
     GitCommit,
     GitConfig,
     GitFetch,
+    GitMerge,
+    GitMove,
     GitNaming,
     GitOperation,
     GitPush,
@@ -29,7 +37,9 @@ from hookline.git import Repo
 from hookline.git.trial import TrialRepo
 from hookline.history import plan
 from hookline.history.plan import CallKind
+from hookline.rules.gates import merges
 from hookline.rules.gates.gitlines import tree_of
+from hookline.rules.gates.line_writes import LineWrites
 from hookline.shell import ShellCommand
 from hookline.system import files
 
@@ -48,48 +58,51 @@ class Prediction:
         """After this command, in another worktree of the clone, the other branches are not known."""
         self.commits: list[tuple[ShellCommand, str]] = []
         """Each commit on the line, with the head that it was made on."""
+        self.writes = LineWrites(self.trial)
+        self.has_fetched = False
+        """Whether the remote branches may have moved."""
+        self._goes_on: ShellCommand | None = None
+        """A `--continue` whose first commit was played, but not what it does after that."""
         self._unstagers: list[ShellCommand] = []
         """The commands that took something out of the index since the last commit."""
-        self._rewritten_by: ShellCommand | None = None
-        """After this command, the files on disk are not known. That matters only if something stages them."""
 
     def follow(self, command: ShellCommand, operation: GitOperation | None) -> None:
         if self.lost_at or effects_of(command).reads_only:
+            return
+        if self._goes_on:
+            self.lost_at = self._goes_on
             return
         repo = self.trial.repo
         if operation is None:
             self._follow_program(command)
         elif operation.reads_only or isinstance(operation, GitQuery):
-            self._note_writes(command)
+            self.writes.note(command)
         elif (tree := tree_of(command, operation)) is None:
             self.lost_at = command
         elif tree == repo:
             self._follow_git(command, operation)
+            if isinstance(operation, GitMerge) and not (self.lost_at or merges.ends_as_played(self.trial, operation)):
+                self._goes_on = command
         elif tree.common_dir == repo.common_dir and not isinstance(operation, GitAdd | GitPush | GitFetch):
             self.neighbour_moved_by = self.neighbour_moved_by or command
 
     def _follow_program(self, command: ShellCommand) -> None:
         if plan.is_test_run(command) or _is_build_tool(command):
-            self._rewritten_by = self._rewritten_by or command
+            self.writes.note_any_file(command)
         elif plan.kind_of(command) in (CallKind.SCRIPT, CallKind.GIT):
             self.lost_at = command
         else:
-            self._note_writes(command)
-
-    def _note_writes(self, command: ShellCommand) -> None:
-        paths = [change.path for change in effects_of(command).changes]
-        root = self.trial.repo.root
-        if any(not shell.is_known(path) or files.is_within(os.path.realpath(path), root) for path in paths):
-            self._rewritten_by = self._rewritten_by or command
+            self.writes.note(command)
 
     def _follow_git(self, command: ShellCommand, operation: GitOperation) -> None:
         head = self.trial.head
-        if self._rewritten_by and _stages_from_disk(operation):
-            self.lost_at = self._rewritten_by
+        self.has_fetched = self.has_fetched or isinstance(operation, GitFetch)
+        if self.writes.any_file_by and _stages_from_disk(operation):
+            self.lost_at = self.writes.any_file_by
         elif doubtful := [earlier for earlier in self._unstagers if earlier.stretch != command.stretch]:
             self.lost_at = doubtful[0]  # If it did not run, more is committed than the trial shows.
-        elif not self._try_to_play(command, operation):
-            self.lost_at = command
+        elif command.getenv("GIT_INDEX_FILE") or not self._try_to_play(command, operation):
+            self.lost_at = self.lost_at or command
         elif isinstance(operation, GitReset | GitRestore) or (
             isinstance(operation, GitRemove) and operation.keeps_files
         ):
@@ -100,17 +113,28 @@ class Prediction:
 
     def _try_to_play(self, command: ShellCommand, operation: GitOperation) -> bool:
         """Whether the trial now shows the state after the command."""
+        if isinstance(operation, GitMove):
+            return self.writes.note_move(command)
+        if isinstance(operation, GitRemove):
+            self.writes.note_removal(command)
+        if _stages_from_disk(operation):
+            self.writes.note_staging(operation)
         try:
-            return _play(self.trial, operation, command.stdin or "")
+            return _play(self.trial, operation, command.stdin or "", self.writes)
         except git.GitError:
-            # A command that would fail changes nothing, but what follows a `;` still runs.
-            return not isinstance(operation, GitCommit)
+            directory = operation.call.directory
+            paths = expand_words(operation.options.operands, directory)
+            if not (paths and os.path.isdir(directory) and self.trial.names_missing_file(paths, directory)):
+                raise
+        # The real command fails too, and changes nothing, unless the line makes that file first.
+        self.lost_at = self.writes.last_writer
+        return not self.lost_at
 
 
-def _play(trial: TrialRepo, operation: GitOperation, stdin: str) -> bool:
+def _play(trial: TrialRepo, operation: GitOperation, stdin: str, writes: LineWrites) -> bool:
     match operation:
         case GitAdd():
-            return _add(trial, operation)
+            return _add(trial, operation, writes)
         case GitRemove():
             return _remove(trial, operation)
         case GitReset() | GitRestore():
@@ -121,16 +145,20 @@ def _play(trial: TrialRepo, operation: GitOperation, stdin: str) -> bool:
             return _name(trial, operation)
         case GitCommit():
             return _commit(trial, operation, stdin)
+        case GitMerge():
+            return merges.play(trial, operation)
         case GitFetch():
             return not any(refspec.target for refspec in operation.refspecs)
     return isinstance(operation, GitPush | GitRecords | GitConfig)
 
 
-def _add(trial: TrialRepo, add: GitAdd) -> bool:
+def _add(trial: TrialRepo, add: GitAdd, writes: LineWrites) -> bool:
     paths = expand_words(add.paths, add.call.directory)
     if paths is None or add.picks_unseen:
         return False
-    trial.add(add.flags, paths, add.call.directory)
+    existing = [path for path in paths if not writes.is_yet_to_be_made(add.call.path(path))]
+    if existing or not paths:
+        trial.add(add.flags, existing, add.call.directory)
     return True
 
 
@@ -146,6 +174,8 @@ def _unstage(trial: TrialRepo, operation: GitReset | GitRestore) -> bool:
     call, words = operation.call, operation.unstaged_paths
     paths = None if words is None else expand_words(words, call.directory)
     if paths is None or not all(os.path.lexists(call.path(path)) for path in paths):
+        return False
+    if not trial.head or not all(trial.tracked([(call.directory, [path])]) for path in paths):
         return False
     trial.git("restore", "--staged", f"--source={trial.head}", "--", *(paths or [":/"]), cwd=call.directory)
     return True
@@ -185,6 +215,8 @@ def _commit(trial: TrialRepo, commit: GitCommit, stdin: str) -> bool:
         return False
     if commit.takes_all or (paths and commit.includes_index):
         trial.add(["-u"], paths, directory)
+    if trial.has_conflicts():
+        return True  # Git refuses.
     trial.commit(_message(trial, commit, stdin), commit.amends, () if commit.includes_index else paths, directory)
     return True
 
@@ -197,8 +229,10 @@ def _message(trial: TrialRepo, commit: GitCommit, stdin: str) -> str:
         return stdin
     if commit.message_file:
         return (files.read(commit.call.path(commit.message_file)) or b"").decode(errors="replace")
-    source = commit.message_commit or (trial.head if commit.amends else "")
-    return (trial.ask("log", "-1", "--format=%B", "--end-of-options", source) or "") if source else ""
+    if source := commit.message_commit or (trial.head if commit.amends else ""):
+        found = trial.commit_of(source)
+        return trial.read(found).message if found else ""
+    return merges.prepared_message(trial)
 
 
 def _is_build_tool(command: ShellCommand) -> bool:

@@ -65,7 +65,7 @@ def a_module_that_was_never_added(world, play):
         "git commit -qam uses && git push -q",
         "git add -A && git commit -qm both && git push -q",
     )
-    assert "src/new.py would not be pushed" in told and outcomes(world) == ["block", "pass"]
+    assert "src/new.py would not be pushed" in told and outcomes(world) == ["block", "ok"]
     assert subject(world, "origin/main") == "both" and subject(world, "HEAD^") != "uses"
 
 
@@ -92,7 +92,7 @@ def a_file_of_the_user_is_named_and_the_pass_is_not_remembered(world, play):
 def other_files_do_not_matter_to_a_rule_with_files(world, play):
     start(world, lint("push"))
     play("echo 2 > b.py; echo BAD > scratch.py", "git commit -qam mine && git push -q")
-    assert subject(world, "origin/main") == "mine" and outcomes(world) == ["pass"]
+    assert subject(world, "origin/main") == "mine" and outcomes(world) == ["ok"]
 
 
 @case
@@ -329,7 +329,7 @@ def test_the_file_with_the_description_is_no_part_of_the_work(world):
     start(world, rule(on="push", run="true"))
     diverge(world, {"b.py": "main\n"}, {"b.py": "topic\n"})
     player(world)("echo text > body.md", "gh pr create --body-file body.md")
-    assert outcomes(world) == ["pass"]
+    assert outcomes(world) == ["ok"]
 
 
 @pytest.mark.parametrize("setting", ["log.date=bogus", "i18n.logOutputEncoding=UTF-16"])

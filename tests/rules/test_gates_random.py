@@ -21,7 +21,6 @@ def some_edit(chance):
         [
             f"echo {number} > src/{name}",
             f"for name in {' '.join(NAMES)}; do echo {number} > src/$name; done",
-            f"for file in src/*; do echo {number} > $file; done; git add src",
             f"echo {other} > src/{name}; echo {number} > src/{other}",
             f"echo new{number} > src/{name}; git add src/{name}; echo 1 > src/new{number}",
             f"echo missing > src/{name}",
@@ -89,6 +88,8 @@ def work(world, trigger, seed, steps):
         before, reply = tips(world, trigger), session.ask(line, **call)
         if reply.decision != "pass":
             seen["stopped"] += 1
+            if chance.random() < 0.6:  # Otherwise one broken file would stop all that follows.
+                session.shell(f"for file in src/*; do echo {step} > $file; done; git add -A")
             continue
         world.run("bash", "-c", line, check=False)
         session.fire("PostToolUse.Bash", **call)
@@ -103,5 +104,5 @@ def work(world, trigger, seed, steps):
 
 @pytest.mark.parametrize(("trigger", "seed"), [("commit", 1), ("push", 1)])
 def test_nothing_unchecked_passes_in_silence(world, trigger, seed):
-    seen = work(world, trigger, seed, steps=30)
+    seen = work(world, trigger, seed, steps=70)
     assert seen["stopped"] and seen["verified"], seen

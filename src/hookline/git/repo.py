@@ -5,6 +5,8 @@ clone, which are the same in every format of repository. No other module looks i
 """
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from hookline.git.call import run, succeeds
@@ -49,18 +51,37 @@ class Repo(NamedTuple):
         roots = [self.root, *(repo.root for repo in listed if repo and repo.common_dir == self.common_dir)]
         return list(dict.fromkeys(roots))
 
-    def ref_folders(self) -> list[str]:
-        """The folders to watch for a move of HEAD or of a ref. A change in them is only a reason to ask git again."""
-        folders = [self.git_dir, self.common_dir, f"{self.common_dir}/refs", f"{self.common_dir}/logs/refs"]
-        for top in {f"{self.git_dir}/reftable", *(f"{self.common_dir}/{name}" for name in _REF_STORES)}:
-            folders += (folder for folder, _, _ in os.walk(top))
-        return [folder for folder in dict.fromkeys(folders) if os.path.isdir(folder)]
+    def ref_folders(self) -> Iterator[str]:
+        """The folders to watch for a move of HEAD or of a ref. A change in them is only a reason to ask git again.
+
+        Each is given before it is listed, so a watcher cannot miss a folder that is made in it meanwhile.
+        """
+        yield from dict.fromkeys((self.git_dir, self.common_dir))
+        yield from filter(os.path.isdir, (f"{self.common_dir}/refs", f"{self.common_dir}/logs/refs"))
+        tops = {f"{self.git_dir}/reftable", *(f"{self.common_dir}/{name}" for name in _REF_STORES)}
+        waiting = list(filter(os.path.isdir, tops))
+        while waiting:
+            yield (folder := waiting.pop())
+            waiting += (f"{folder}/{entry.name}" for entry in _entries(folder) if entry.is_dir(follow_symlinks=False))
+
+    def refs_stamp(self) -> int:
+        """A number that changes when HEAD or a ref may have moved. It starts no process."""
+        stamps = set()
+        for folder in self.ref_folders():
+            for path in (f"{folder}/{entry.name}" for entry in _entries(folder) if not entry.is_dir()):
+                with suppress(OSError):
+                    if self.may_move_refs(path):
+                        status = os.lstat(path)
+                        stamps.add((path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+        return hash(frozenset(stamps))
 
     def may_move_refs(self, changed: str) -> bool:
         """For a changed path: whether it is in the git directory, and is not just the index or an object."""
-        for folder in (self.git_dir, self.common_dir):
+        # The innermost folder decides, because a bare clone's worktrees are often kept inside it.
+        for folder in sorted({self.root, self.git_dir, self.common_dir}, key=len, reverse=True):
             if files.is_within(changed, folder):
-                return not changed[len(folder) :].startswith(("/index", "/objects", "/hookline-"))
+                inside = changed[len(folder) :]
+                return folder != self.root and not inside.startswith(("/index", "/objects", "/hookline-"))
         return False
 
     def git_path(self, name: str) -> str:
@@ -99,6 +120,13 @@ def _listed_worktrees(git_dir: str) -> list[str]:
         return []
     listing = succeeds(git_dir, "--git-dir=.", "worktree", "list", "--porcelain") or ""
     return [line.removeprefix("worktree ") for line in listing.split("\n") if line.startswith("worktree ")]
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        return list(os.scandir(folder))
+    except OSError:
+        return []
 
 
 def _link(path: str, prefix: str = "") -> str | None:

@@ -1,43 +1,62 @@
-"""The resident's watchers, one for each worktree in use. They are only a cache: without one, a look scans."""
+"""The resident's watchers, one for each worktree in use. They are only a cache: without one, a look scans.
+
+A watcher knows no folder at first. A scan tells it each folder just before it reads that folder, so no write falls
+between the two. From then on, the record differs from the disk only at the paths that the watcher reports. Whenever
+that may no longer be true, the watcher is replaced by a new one, and the look scans again.
+
+Use all of this only while `HistoryStore.exclusive` keeps the other threads out.
+"""
 
 import os
+import stat
 from collections import OrderedDict
-from contextlib import suppress
 
 from hookline.git import Repo
 from hookline.system.watching import CannotWatch, Watcher, watcher_for
 
-_MOST_WORKTREES = 8
+_MOST_WORKTREES = 24
+"""Enough for one worktree with all the nested repositories that a look follows."""
 _watches: OrderedDict[tuple[str, str], "Watch"] = OrderedDict()
 _enabled = False
 
 
 class Watch:
-    """It knows the changes since the last look that was stored. In any doubt it says so, and the look scans."""
-
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
-        self.inode = _inode(repo.root)
+        self.identity = _identity(repo)
+        self.refs_stamp: int | None = None
+        """As it was when git was last asked for the refs."""
         self._watcher: Watcher | None = None
+        self._changes: set[str] = set()
         self._given_up = False
-        self._in_step = False
-
-    def take_changes(self) -> set[str] | None:
-        """None means that the caller must scan. Either way, it calls `stored` once its look is safely stored."""
-        changed = self._watcher.changed() if self._watcher and self._in_step else None
-        self._in_step = False
-        if changed is None and not self._given_up:
-            self._close()
-            with suppress(CannotWatch):
-                self._watcher = watcher_for(self.repo.root, self.repo.git_dir)
-        return changed
-
-    def stored(self) -> None:
-        self._in_step = True
 
     @property
     def is_working(self) -> bool:
         return self._watcher is not None
+
+    def take_changes(self) -> set[str] | None:
+        """The caller must compare these paths. None means that it must scan."""
+        changes = self.peek_at_changes()
+        self._changes = set()
+        if changes is None and not self._given_up:
+            try:
+                self._watcher = watcher_for(self.repo.root, self.repo.git_dir)
+            except CannotWatch:
+                self.give_up()
+        elif changes and any(map(_has_other_names, changes)):
+            changes.add(self.repo.root)  # A write is reported under only one of a file's names.
+        return changes
+
+    def peek_at_changes(self) -> set[str] | None:
+        """They stay here for the next look."""
+        if not self._watcher:
+            return None
+        more = self._watcher.changed()
+        if more is None:
+            self.reset()
+            return None
+        self._changes |= more
+        return self._changes
 
     def add(self, folder: str) -> None:
         try:
@@ -46,15 +65,20 @@ class Watch:
         except CannotWatch:
             self.give_up()
 
-    def give_up(self) -> None:
-        """Its watches go back to the system, and this worktree is scanned for as long as the resident lives."""
-        self._given_up = True
-        self._close()
+    def remove(self, folders: set[str]) -> None:
+        if self._watcher and folders:
+            self._watcher.unwatch(folders)
 
-    def _close(self) -> None:
+    def reset(self) -> None:
+        """Its watches go back to the system. The next look scans, and starts a new watcher."""
         if self._watcher:
             self._watcher.close()
-        self._watcher = None
+        self._watcher = self.refs_stamp = None
+
+    def give_up(self) -> None:
+        """This worktree is scanned for as long as the resident lives."""
+        self._given_up = True
+        self.reset()
 
 
 def enable() -> None:
@@ -68,12 +92,11 @@ def existing(store_path: str, root: str) -> Watch | None:
 
 
 def watch_of(store_path: str, repo: Repo) -> Watch | None:
-    """Call it only inside the store's transaction, which lets one thread in at a time."""
     if not _enabled:
         return None
     key = (store_path, repo.root)
     watch = _watches.get(key)
-    if not watch or watch.repo != repo or watch.inode != _inode(repo.root):
+    if not watch or watch.repo != repo or watch.identity != _identity(repo):
         if watch:
             watch.give_up()
         watch = _watches[key] = Watch(repo)
@@ -83,8 +106,17 @@ def watch_of(store_path: str, repo: Repo) -> Watch | None:
     return watch
 
 
-def _inode(root: str) -> int:
+def _identity(repo: Repo) -> list[tuple[int, int]]:
+    """It changes when other folders take the place of the repository's. No event reports that."""
     try:
-        return os.stat(root).st_ino
+        return [(status.st_dev, status.st_ino) for status in map(os.stat, dict.fromkeys(repo))]
     except OSError:
-        return 0
+        return []
+
+
+def _has_other_names(path: str) -> bool:
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return False
+    return stat.S_ISREG(status.st_mode) and status.st_nlink > 1

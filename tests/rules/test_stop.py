@@ -136,7 +136,7 @@ def test_each_worktree_with_changes_is_checked_at_its_own_root(world):
     assert sorted(runs(world)) == ["my 案件 a.py", "wt b.py"]
 
 
-def test_unsure_never_holds_and_is_told_once(world):
+def test_require_change_only_reports_an_unsure_change_and_only_once(world):
     world.init(HISTORY)
     session = Session(world)
     end = session.begin("npm test")
@@ -194,7 +194,9 @@ def test_undoing_committed_work_is_a_change_and_leaving_its_branch_is_not(world,
     session = Session(world)
     session.shell("git switch -qc topic")
     session.edit("src/a.py", "1")
-    session.shell("git add src && git commit -qm work")
+    session.edit("CHANGELOG.md", "1")
+    session.shell("git add src CHANGELOG.md && git commit -qm work")
+    assert session.stop().stdout == ""
     session.prompt()
     session.shell("git switch -q main")
     session.edit("notes.txt", "1")

@@ -70,3 +70,11 @@ def rule(name="check", **keys):
     """A [[rule]] table. JSON's strings, numbers and lists are TOML's too."""
     lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in ({"name": name} | keys).items())
     return f"[[rule]]\n{''.join(lines)}\n"
+
+
+def open_gates(world):
+    """What `hookline status --check` lists: each rule's name and state."""
+    done = world.hookline("status", "--check", "--json", check=False)
+    rows = [json.loads(line) for line in done.stdout.splitlines()]
+    assert done.returncode == (1 if rows else 0), done.stderr
+    return [(row["rule"], row["state"]) for row in rows]

@@ -9,8 +9,11 @@ from hookline.agents import AGENTS, Agent
 from hookline.cli import review
 from hookline.cli.common import here, json_option, print_json, say
 from hookline.config import FAMILIES, TRIGGERS, EffectiveConfig, effective_config, store
+from hookline.context import HookContext
+from hookline.errors import HooklineError
 from hookline.install import health
 from hookline.install.agents import target_for
+from hookline.model.event import EventKind, HookEvent
 from hookline.resident import control
 from hookline.storage import Journal
 from hookline.system.places import Places, usual_places
@@ -19,12 +22,16 @@ Row = dict[str, Any]
 
 
 @click.command()
+@click.option("--check", is_flag=True, help="Exit 1 if the latest session here has an unchecked or failing gate.")
 @json_option
-def command(as_json: bool) -> None:
+def command(check: bool, as_json: bool) -> None:
     """What is active here, for which agent, and when each rule last fired."""
     places = usual_places()
     config = effective_config(places, here())
     journal = Journal(places.journal) if os.path.exists(places.journal) else None
+    if check:
+        _check(list(_open_gates(places, config, journal)) if journal else [], config, as_json)
+        return
     project = _project(places, config)
     agents = [_agent(agent, places, config, journal) for agent in AGENTS.values()]
     rules = list(_rules(places, config, journal))
@@ -36,6 +43,35 @@ def command(as_json: bool) -> None:
     else:
         _print_tables(project, agents, rules)
         _print_warnings(agents, rules, faults)
+
+
+def _check(gates: list[Row], config: EffectiveConfig, as_json: bool) -> None:
+    if config.faults:
+        raise HooklineError(f"The rules cannot be read, so they have checked nothing. {config.faults[0]}")
+    if as_json:
+        print_json(gates)
+    elif not gates:
+        say("No gate is unchecked or failing.")
+    else:
+        say(f"{AGENTS[gates[0]['agent']].title} session {gates[0]['session']}:")
+        for gate in gates:
+            say(f'Rule "{gate["rule"]}" ({gate["on"]}) is {gate["state"]}: {gate["why"]}.', fg="yellow")
+    if gates:
+        raise SystemExit(1)
+
+
+def _open_gates(places: Places, config: EffectiveConfig, journal: Journal) -> Iterator[Row]:
+    """Those of the session that had the latest event in this worktree."""
+    from hookline.rules.gates.open_gates import open_gates
+
+    root = config.repo.root if config.repo else here()
+    where = "clone = ? AND root = ?" if config.repo else "clone = ? AND cwd = ?"
+    sql = f"SELECT agent, session FROM events WHERE {where} AND session != '' ORDER BY id DESC LIMIT 1"
+    for name, session in journal.query(sql, config.repo.clone if config.repo else "", root):
+        stop = next(spec for spec in AGENTS[name].events.values() if spec.kind is EventKind.STOP)
+        event = HookEvent(agent=name, spec=stop, cwd=root, session=session)
+        for gate in open_gates(HookContext(event, config, places, journal, {}, "status")):
+            yield {"kind": "gate", "agent": name, "session": session, **gate._asdict()}
 
 
 def _print_tables(project: Row, agents: list[Row], rules: list[Row]) -> None:

@@ -42,13 +42,12 @@ class FileChange(NamedTuple):
     content: str = ""
     """The id of what it holds now."""
     work: Sequence[RecordedChange] = ()
-    """This session's changes that still stand, the oldest first."""
+    """This session's changes that still stand, the oldest first. If some are sure, it has only those."""
     committed: bool = False
     replaced: bool = False
     """It was committed here, and git has since put other content in its place."""
-
-    def changed_since(self, moment: float) -> bool:
-        return any(change.time >= moment for change in self.work)
+    steps: Sequence[RecordedChange] = ()
+    """Like `work`, but always with the unsure changes."""
 
 
 class Attribution:
@@ -83,17 +82,17 @@ class Attribution:
         return {change.path for change in found if change.owner == "mine" and not change.committed}
 
     def _as_seen_by(self, session: str, path: str, chain: list[RecordedChange]) -> FileChange:
-        work = self._work(session, path, chain)
-        if not work:
+        steps = self._work(session, path, chain)
+        if not steps:
             return FileChange(path, "another's", self._whose(session, path, chain))
-        sure = [change for change in work if change.evidence and change.evidence.is_sure]
-        work = sure or work
+        sure = [change for change in steps if change.evidence and change.evidence.is_sure]
+        work = sure or steps
         content, last = chain[-1].after.id, work[-1]
         is_dirty = path in self._dirty
         committed = not is_dirty or last.after.id == self._dirty[path]
         replaced = not is_dirty and content not in (last.after.id, self._committed[path][1])
         owner: Owner = "mine" if sure else "unsure"
-        return FileChange(path, owner, WHY[last.evidence or Evidence.ALONE], content, work, committed, replaced)
+        return FileChange(path, owner, WHY[last.evidence or Evidence.ALONE], content, work, committed, replaced, steps)
 
     def _work(self, session: str, path: str, chain: list[RecordedChange]) -> list[RecordedChange]:
         if path not in self._committed:
@@ -115,6 +114,13 @@ class Attribution:
 
 def standing_work(chain: list[RecordedChange], session: str, in_head: str | None) -> list[RecordedChange]:
     """The session's changes to one file that have not been reverted. `in_head` is the id of its committed content."""
+    return replay(chain, session, in_head)[0]
+
+
+def replay(
+    chain: list[RecordedChange], session: str, in_head: str | None
+) -> tuple[list[RecordedChange], dict[str, list[RecordedChange]]]:
+    """The work that stands now, and for each content that the file has had, the work that stood then."""
     work: list[RecordedChange] = []
     work_at: dict[str, list[RecordedChange]] = {}
     for _, causes in groupby(chain, key=lambda change: change.id):
@@ -132,7 +138,7 @@ def standing_work(chain: list[RecordedChange], session: str, in_head: str | None
         elif change.after.id in work_at:
             work = work_at[change.after.id]
         work_at[change.after.id] = work
-    return work
+    return work, work_at
 
 
 def _undoes_all(change: RecordedChange, work: list[RecordedChange]) -> bool:

@@ -23,6 +23,7 @@ _OF_CALLS = """
     FROM calls CROSS JOIN causes ON call = calls.id CROSS JOIN changes ON changes.id = change
         CROSS JOIN trees ON trees.id = changes.tree
 """
+_IS_RULE = """(coalesce(command, '') GLOB 'rule "*"')"""
 _IS_WORK = "evidence != 'git' AND before_id != after_id AND NOT (before_id || after_id = 'folder')"
 
 
@@ -92,6 +93,24 @@ def files_of_session(db: sqlite3.Connection, root: str, session: str) -> list[tu
 def sessions_since(db: sqlite3.Connection, root: str, since: float) -> list[str]:
     sql = f"SELECT DISTINCT session {_OF_CALLS} WHERE calls.time >= ? AND root = ? AND {_IS_WORK}"
     return [session for (session,) in db.execute(sql, (since, os.fsencode(root)))]
+
+
+def last_time(db: sqlite3.Connection, root: str, session: str) -> float:
+    """When one of the session's tool calls last changed a file in the worktree, also through git. 0 if none has."""
+    sql = f"SELECT max(changes.time) {_OF_CALLS} WHERE session = ? AND root = ? AND NOT {_IS_RULE}"
+    return db.execute(sql, (session, os.fsencode(root))).fetchone()[0] or 0.0
+
+
+def calls_of_rules(db: sqlite3.Connection, session: str) -> set[int]:
+    """The calls that stand for rules which ran outside any tool call, as at a stop."""
+    return {call for (call,) in db.execute(f"SELECT id FROM calls WHERE session = ? AND {_IS_RULE}", [session])}
+
+
+def is_quiet_since(db: sqlite3.Connection, root: str, since: float) -> bool:
+    """Whether no file has changed in the worktree since then, and no tool call that may write has run there."""
+    after = "JOIN trees ON trees.id = tree WHERE root = ?1 AND time > ?2"
+    sql = f"SELECT 1 FROM calls {after} AND NOT {_IS_RULE} UNION ALL SELECT 1 FROM changes {after} LIMIT 1"
+    return db.execute(sql, (os.fsencode(root), since)).fetchone() is None
 
 
 def has_any(db: sqlite3.Connection, session: str) -> bool:

@@ -13,7 +13,7 @@ from hookline import history
 from hookline.config import Rule
 from hookline.context import HookContext
 from hookline.history import plan
-from hookline.model.answer import RuleResult
+from hookline.model.answer import Answer, RuleResult, any_blocks
 from hookline.model.event import EventKind, HookEvent
 from hookline.rules import waiting, worktrees
 from hookline.rules.actions import outcomes, perform
@@ -36,11 +36,43 @@ def answer(context: HookContext, blocked: bool) -> list[RuleResult]:
     if will_run:
         # Any later rule may need what a set-up rule makes, so each of these runs before the next is planned.
         results += _run(context, _plan(context, ["worktree"], partial(worktrees.steps, context)))
-    with ExitStack() as cleanup:
-        steps = [*_event_steps(context), *_gate_steps(context, will_run, cleanup)]
-        order = {rule.key: index for index, rule in enumerate(context.config.rules)}
-        results += _run(context, sorted(steps, key=lambda step: order.get(step[0].key, len(order))))
+    if context.event.kind is EventKind.STOP:
+        results += _at_stop(context)
+    else:
+        with ExitStack() as cleanup:
+            results += _run_in_order(context, [*_event_steps(context), *_gate_steps(context, will_run, cleanup)])
+    if context.event.after_call and _may_hide_commit(context.event.command or ""):
+        from hookline.rules.gates import hidden_commits
+
+        hidden_commits.note(context)
     return results + _run(context, _plan(context, ["waiting"], partial(waiting.steps, context, results)))
+
+
+def _at_stop(context: HookContext) -> list[RuleResult]:
+    from hookline.rules.gates.stop import StopGate
+
+    code = waiting.approval_code(context)
+    gate = StopGate(context, code)
+    results = _run_in_order(context, [*_event_steps(context), *_plan(context, ["stop"], gate.steps)])
+    if code:
+        # If the agent went back to work, the code that the user must type would scroll away.
+        return list(map(_only_report, results))
+    if not any_blocks(results):
+        results += _run(context, _plan(context, ["stop"], gate.repeats))
+    if not any_blocks(results):
+        gate.finish()
+    return results
+
+
+def _only_report(result: RuleResult) -> RuleResult:
+    if result.answer.decision != "block":
+        return result
+    return RuleResult(result.rule, Answer(message=result.answer.reason), "report", result.ms)
+
+
+def _run_in_order(context: HookContext, steps: list[Step]) -> list[RuleResult]:
+    order = {rule.key: index for index, rule in enumerate(context.config.rules)}
+    return _run(context, sorted(steps, key=lambda step: order.get(step[0].key, len(order))))
 
 
 def _run(context: HookContext, steps: Iterable[Step]) -> list[RuleResult]:
@@ -89,10 +121,6 @@ def _gate_steps(context: HookContext, will_run: bool, cleanup: ExitStack) -> Ite
         from hookline.rules.gates import commit_push
 
         return _plan(context, ["commit", "push"], partial(commit_push.steps, context, cleanup))
-    if event.kind is EventKind.STOP:
-        from hookline.rules.gates import stop
-
-        return _plan(context, ["stop"], partial(stop.steps, context))
     return []
 
 
@@ -144,6 +172,10 @@ def _edit_matches(context: HookContext) -> Iterator[RuleMatch]:
         for rule in rules:
             if narrows_to(rule, context):
                 yield from for_files(rule, "edit", root, paths)
+
+
+def _may_hide_commit(line: str) -> bool:
+    return "commit" in line and ("switch" in line or "checkout" in line)
 
 
 def _may_publish(context: HookContext) -> bool:

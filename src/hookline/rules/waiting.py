@@ -5,6 +5,7 @@ from hookline.model.answer import RuleResult, any_blocks
 from hookline.model.event import EventKind
 from hookline.rules.actions import perform
 from hookline.rules.matching import Step, everywhere, root_of, rules_on
+from hookline.storage import JournalError
 
 
 def steps(context: HookContext, results: list[RuleResult]) -> list[Step]:
@@ -18,6 +19,16 @@ def steps(context: HookContext, results: list[RuleResult]) -> list[Step]:
     return perform.steps(context, [match._replace(facts=facts) for match in matches])
 
 
+def approval_code(context: HookContext) -> str:
+    """The code that the user was last asked to type, if they have typed nothing since. Otherwise ""."""
+    session = context.session
+    try:
+        asked, code = max(((asked, code) for code, asked in session.asked.items()), default=(0.0, ""))
+        return code if code and asked >= (session.turn_began.get() or 0) else ""
+    except JournalError:
+        return ""  # Without the journal, no code can be used.
+
+
 def _news(context: HookContext, results: list[RuleResult]) -> str:
     """Why the agent now waits for the user, or "" if it does not."""
     event, session = context.event, context.session
@@ -27,7 +38,7 @@ def _news(context: HookContext, results: list[RuleResult]) -> str:
         if any_blocks(results) or event.subagents_running:
             return ""
         session.finished.set(context.time)
-        return "has finished"
+        return "needs you" if approval_code(context) else "has finished"
     if event.waiting == "idle":
         finished = session.finished.get()
         if finished and finished >= (session.turn_began.get() or 0):

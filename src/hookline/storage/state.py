@@ -68,6 +68,21 @@ class Blocks(TypedDict):
     """For each hook call that blocked: a digest of the session's changes at that time."""
 
 
+class StopRun(TypedDict):
+    """What one stop rule has seen of one session's work in one directory."""
+
+    time: float
+    """When its last run ended."""
+    work: str
+    """A digest of the work that this run saw."""
+    result: Literal["passed", "blocked", "failed", "error"]
+    """After "failed", the agent was allowed to stop."""
+    passed: list[str]
+    """A short digest of each path and content that any passing run has seen."""
+    every_stop: bool
+    """Whether the rule is about the reply, so that its result counts even if the session has changed no file."""
+
+
 class ExportPlace(TypedDict):
     after: int
     """The id of the last event that was sent."""
@@ -98,8 +113,14 @@ class SessionState:
         self.asked: Slots[float] = Slots(journal, session, "asked:")
         """By approval code: when its call was blocked."""
         self.blocks: Slots[Blocks] = Slots(journal, session, "blocks:")
-        self.stop_passes: Slots[str] = Slots(journal, session, "passed:")
-        """By stop rule and directory: a digest of the files that passed."""
+        self.stop_runs: Slots[StopRun] = Slots(journal, session, "run:")
+        """By stop rule and directory."""
+        self.last_stop: Slot[float] = Slot(journal, session, "stopped")
+        """When the stop rules last let the agent finish."""
+        self.stop_runs_began: Slot[float] = Slot(journal, session, "runs began")
+        """The session's last stop before `stop_runs` were kept for it, or 0."""
+        self.hidden_commits: Slots[list[tuple[str, str, float]]] = Slots(journal, session, "hidden:")
+        """By worktree: what a call committed and took away again, so that no look saw it. Path, content id and time."""
         self.rule_store: Slots[list[Any]] = Slots(journal, session, "store:")
         """What Python rules have stored. Each value is in a list of one, so that None can be stored too."""
 

@@ -1,162 +1,166 @@
-"""Gates on finishing: they look only at this session's changes, and each has a budget."""
+"""The gate on finishing. It runs the checks that are due (see `stop_checks`), and says who should hear of a failure.
+
+A stop is recorded as a pass only if every check has passed on the session's work as it is now. So a check that is put
+off, paused, or cannot reach the work any more has a result too.
+"""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from hookline.config import Rule
 from hookline.config.store import digest
 from hookline.context import HookContext
-from hookline.history import changes, records
-from hookline.history.attribution import Attribution, FileChange, live_sessions, wrote_since
-from hookline.history.calls import looker_for
-from hookline.history.reading import fingerprint
+from hookline.history import changes, running
+from hookline.history.calls import key_of
 from hookline.history.store import store_beside
 from hookline.model.answer import Answer, RuleResult
-from hookline.patterns import matcher
 from hookline.rules.actions import outcomes, perform
-from hookline.rules.gates.budget import within_budget
-from hookline.rules.matching import RuleMatch, Step, for_files, listed, root_of, rules_on
+from hookline.rules.gates import stop_checks, suspects
+from hookline.rules.gates.budget import looks_at_reply, within_budget
+from hookline.rules.gates.session_work import SessionWork
+from hookline.rules.gates.stop_checks import Check, Gap, Site
+from hookline.rules.matching import RuleMatch, Step, listed
+from hookline.storage import JournalError
 
 
-def steps(context: HookContext) -> Iterable[Step]:
-    session = context.session
-    since = session.turn_began.get() or 0.0
-    if context.event.subagents_running:
-        # The agent will be woken again. The next stop must look this far back, even if the user types a prompt first.
-        session.unchecked_since.set_if_empty(since)
-        return []
-    if (earlier := session.unchecked_since.get()) is not None:
-        since = min(since, earlier)
-        session.turn_began.set(since)  # So that the stop after a block looks as far back.
-        session.unchecked_since.delete()
-    return _StopGate(context, since).steps()
-
-
-class _StopGate:
-    def __init__(self, context: HookContext, since: float) -> None:
-        self._context, self._since = context, since
-        self._store, self._session = store_beside(context.journal.path), context.event.session
-        self._attributions: dict[str, tuple[Attribution, list[str]]] = {}
-        """By worktree: who changed what, and the other sessions that work there."""
-        self._changes: dict[str, FileChange] = {}
-        self._checked: set[str] = set()
+class StopGate:
+    def __init__(self, context: HookContext, approval_code: str) -> None:
+        """With an `approval_code`, the agent has stopped so that the user can type it."""
+        self._context, self._approval_code = context, approval_code
+        self._is_put_off = bool(approval_code) or context.event.subagents_running
+        self._work: dict[str, SessionWork] = {}
+        self._sites: list[Site] = []
+        self._writes_seen = 0
+        self._passed: list[tuple[Site, RuleMatch, str]] = []
+        """The checks that have passed at this stop, each with the digest of what it saw."""
 
     def steps(self) -> Iterator[Step]:
         context = self._context
-        own_rules = rules_on(context.config, "stop")
-        by_root = {}
-        for place in self._places():
-            config = context.config_at(place) if place else context.config
-            rules = rules_on(config, "stop")
-            if place and not os.path.isdir(place):
-                yield from ((rule, partial(self._gone, rule, place)) for rule in own_rules[:1])
-            elif rules and (place or not config.repo):
-                try:
-                    self._look_at(place)
-                    by_root[config.repo.root if config.repo else root_of(context)] = rules
-                except Exception as error:  # The other worktrees are still checked.
-                    yield from outcomes.fault_steps(context, rules, context.describe(error))
-        for root, rules in by_root.items():
-            yield from self._steps_in(root, rules)
-        # A function that is narrowed by nothing decides for itself whether the turn needs a look.
-        for rule in own_rules:
-            if rule.call and not (rule.paths or rule.dir or rule.key in self._checked):
-                yield rule, partial(self._check, RuleMatch(rule, "stop", root_of(context), root_of(context)))
+        try:
+            self._sites = stop_checks.sites(context)
+        except JournalError:
+            if stop_checks.stop_rules(context.config):
+                raise
+            return
+        if self._sites:
+            stop_checks.runs_began(context)
+        yield from self._gap_steps(stop_checks.history_gaps(context))
+        for site in self._sites:
+            try:
+                yield from list(self._steps_in(site))
+            except Exception as error:  # The other worktrees are still checked.
+                yield from outcomes.fault_steps(context, site.rules, context.describe(error))
 
-    def _places(self) -> list[str]:
-        if not self._store.exists:
-            return []
-        with self._store.transaction() as db:
-            return changes.roots_since(db, self._session, self._since)
+    def repeats(self) -> Iterator[Step]:
+        """A later rule, such as a formatter, may have changed what an earlier one has passed."""
+        for site, match, seen in list(self._passed):
+            if Check(self._context, match, self._work[site.root]).digest != seen:
+                yield match.rule, partial(self._step, site, match)
 
-    def _look_at(self, place: str) -> None:
-        with looker_for(self._context) as looker:
-            others = [name for name in live_sessions(looker.db, self._context.state, place) if name != self._session]
-            attribution = Attribution(looker, place, [self._session, *others])
-        self._attributions[place] = attribution, others
-        self._changes |= {change.path: change for change in attribution.changes(self._session) if change.work}
+    def finish(self) -> None:
+        """No rule has sent the agent back."""
+        if self._sites and not self._is_put_off:
+            with suppress(JournalError):  # The engine tells the user about the journal.
+                self._context.session.last_stop.set(self._context.time)
 
-    def _steps_in(self, root: str, rules: list[Rule]) -> Iterator[Step]:
-        here = [change for change in self._changes.values() if self._root_for(change.path) == root]
-        mine = [change.path for change in here if change.owner == "mine" and self._still_stands(change)]
-        unsure = [change.path for change in here if change.owner == "unsure" and change.changed_since(self._since)]
-        for rule in rules:
-            for match in for_files(rule, "stop", root, mine):
-                if any(self._changes[path].changed_since(self._since) for path in match.paths):
-                    self._checked.add(rule.key)
-                    yield rule, partial(self._check, match)
-            if candidates := [path for match in for_files(rule, "stop", root, unsure) for path in match.paths]:
-                yield rule, partial(self._mention, rule, root, candidates)
+    def _steps_in(self, site: Site) -> Iterator[Step]:
+        context = self._context
+        if site.places and not os.path.isdir(site.root):
+            yield from self._gap_steps(stop_checks.gone_gaps(context, site))
+            return
+        work = self._work[site.root] = SessionWork(context, site.places)
+        yield from self._gap_steps(stop_checks.left_gaps(context, site, work))
+        for check in stop_checks.checks_in(context, site, work):
+            yield check.rule, partial(self._step, site, check.match)
 
-    def _gone(self, rule: Rule, root: str) -> RuleResult | None:
-        if not self._context.first_time(f"gone:{root}"):
+    def _gap_steps(self, gaps: Iterator[Gap]) -> Iterator[Step]:
+        return ((gap.rule, partial(self._tell_once, gap.rule, gap.why, gap.why)) for gap in gaps)
+
+    def _tell_once(self, rule: Rule, why: str, topic: str) -> RuleResult:
+        """Later stops are silent about it, but they are not recorded as passes."""
+        is_news = self._context.first_time(f"unchecked:{digest(ascii((rule.key, topic)).encode())[:20]}")
+        return _report(rule, f'hookline: rule "{rule.name}" has not passed: {why}.' if is_news else "")
+
+    def _step(self, site: Site, match: RuleMatch) -> RuleResult | None:
+        check, rule = Check(self._context, match, self._work[site.root]), match.rule
+        is_due = check.is_due
+        if not (is_due or check.has_failed):
+            if check.last["result"] == "passed":
+                self._passed.append((site, match, check.digest))
             return None
-        message = f"hookline: this session worked in {root}, which is gone, so no stop rule has checked that work."
-        return RuleResult(rule.name, Answer(message=message), "report")
+        if rule.name in site.config.paused:
+            return self._tell_once(rule, "it is paused", check.digest)
+        if self._approval_code:
+            return _report(rule, f"{match.title} waits for your answer. The code to type is {self._approval_code}.")
+        if self._is_put_off:
+            return _report(rule, "")  # The agent is woken when its subagents end.
+        if is_due:
+            return self._run(site, check)
+        return self._after_failure(site, check)
 
-    def _still_stands(self, change: FileChange) -> bool:
-        """An earlier turn's work that a pull or a checkout has since replaced is not ours to answer for."""
-        return not change.replaced or change.changed_since(self._since)
+    def _after_failure(self, site: Site, check: Check) -> RuleResult | None:
+        """The agent was allowed to stop, and has changed nothing since. So it is not sent back."""
+        rule = check.rule
+        if rule.require_change:
+            return self._run(site, check) if check.is_recorded() else _report(rule, "")
+        if check.work.is_quiet_since(check.last["time"]):
+            return _report(rule, f"{check.match.title} failed at its last run, and nothing has changed since.")
+        return self._run(site, check, may_block=False)
 
-    def _root_for(self, path: str) -> str:
-        repo = self._context.config_at(os.path.dirname(path)).repo
-        return repo.root if repo else root_of(self._context)
+    def _run(self, site: Site, check: Check, may_block: bool = True) -> RuleResult | None:
+        context, match = self._context, check.match
+        if not may_block:
+            match = match._replace(rule=match.rule._replace(mode="report"))
+        result = _require(check) if match.rule.require_change else perform.fire(context, match)
+        if self._rules_have_written():
+            self._work[site.root] = SessionWork(context, site.places)
+        # What the rule itself has made of the files is part of what it has seen.
+        seen = Check(context, check.match, self._work[site.root])
+        if result and result.outcome == "block":
+            result = self._within_budget(check, result)
+        has_passed = not result or result.outcome not in ("block", "report", "error")
+        seen.store(result, suspects.seen_by_pass(seen) if has_passed else ())
+        if has_passed:
+            self._passed.append((site, match, seen.digest))
+        return result
 
-    def _check(self, match: RuleMatch) -> RuleResult | None:
-        rule = match.rule
-        last_pass = self._context.session.stop_passes[f"{rule.key}:{match.directory}"]
-        if rule.run and last_pass.get() == _state(match.paths, rule):
-            return None
-        result = self._require(match) if rule.require_change else perform.fire(self._context, match)
-        if result and rule.run and result.outcome == "pass":
-            last_pass.set(_state(match.paths, rule))
-        if result and rule.run and result.outcome == "block" and (theirs := self._others(match)):
-            note = (
-                f"\n\nAnother session is changing {listed(theirs, match.directory)}. Those files are not yours to "
-                "fix: leave them alone, and if the failure comes from them, say so and finish."
-            )
-            result = result._replace(answer=Answer("block", result.answer.reason + note))
+    def _rules_have_written(self) -> bool:
+        """Whether files have changed while a rule ran, since this was last asked."""
+        context, store = self._context, store_beside(self._context.journal.path)
+        if not store.exists:
+            return False
+        with store.transaction() as db:
+            call = running.call_id(db, context.event.session, key_of(context))
+            before, self._writes_seen = self._writes_seen, len(changes.of_call(db, call)) if call else 0
+        return self._writes_seen != before
+
+    def _within_budget(self, check: Check, result: RuleResult) -> RuleResult | None:
+        context, rule = self._context, check.rule
+        if doubt := "" if rule.require_change else suspects.doubt_about(context, check, result.answer.reason):
+            result = result._replace(answer=result.answer | Answer("block", doubt))
             rule = rule._replace(max_blocks=min(rule.max_blocks, 1))
-        mine = [path for path, change in self._changes.items() if change.owner == "mine"]
-        return within_budget(self._context, rule, _state(mine, rule), lambda: result)
-
-    def _require(self, match: RuleMatch) -> RuleResult:
-        patterns, directory = match.rule.require_change, match.directory
-        on_disk = set(records.on_disk(patterns, directory, self._context.places.home))
-        with self._store.transaction() as db:
-            written = wrote_since(db, self._session, self._since)
-        inside = matcher(patterns)
-        changed_records = {
-            path
-            for path in written
-            if path in on_disk or (path.startswith(f"{directory}/") and inside(path[len(directory) + 1 :]))
-        }
-        if changed_records:
-            return RuleResult(match.rule.name, Answer())
-        work = [path for path in match.paths if self._changes[path].changed_since(self._since)]
-        reason = f"{match.title}: this session changed {listed(work, directory)}, and not {' or '.join(patterns)}."
-        if match.rule.blocks("stop"):
-            reason += " Record those changes there. Record only those: never work that you did not do yourself."
-        return outcomes.failed(match, reason)
-
-    def _others(self, match: RuleMatch) -> list[str]:
-        paths = {
-            path for attribution, others in self._attributions.values() for path in attribution.uncommitted_by(others)
-        }
-        return sorted(path for path in paths - set(match.paths) if match.covers(path))
-
-    def _mention(self, rule: Rule, root: str, paths: list[str]) -> RuleResult | None:
-        """A change that may not be the session's own never blocks it. The user is told of each such change once."""
-        new = [path for path in paths if self._context.first_time(f"unsure:{path}:{self._changes[path].content}")]
-        if not new:
-            return None
-        message = (
-            f"hookline: {listed(new, root)} may be this session's work ({self._changes[new[0]].evidence}). "
-            f'That is not sure, so rule "{rule.name}" did not block the agent for it.'
-        )
-        return RuleResult(rule.name, Answer(message=message), "report")
+        marks = sorted(each.mark for work in self._work.values() for each in work.files.values())
+        reply = context.event.reply if looks_at_reply(context, check.match) else ""
+        return within_budget(context, rule, digest(ascii((marks, reply)).encode()), lambda: result)
 
 
-def _state(paths: Sequence[str], rule: Rule) -> str:
-    return digest(ascii((rule.run, rule.call, [(path, fingerprint(path)) for path in sorted(paths)])).encode())
+def _require(check: Check) -> RuleResult:
+    match, rule = check.match, check.rule
+    if check.is_recorded():
+        return RuleResult(rule.name, Answer())
+    records = " or ".join(rule.require_change)
+    if unsure := check.unsure:
+        files = listed([each.path for each in unsure], match.directory)
+        doubt = f"{files} may be this session's work ({unsure[0].doubt})"
+        return _report(rule, f"{match.title}: {doubt}, and it has not changed {records}.")
+    files = listed([each.path for each in check.unrecorded if check.is_surely_new(each)], match.directory)
+    reason = f"{match.title}: this session changed {files}, and not {records}."
+    if rule.blocks("stop"):
+        reason += " Record those changes there. Record only those: never work that you did not do yourself."
+    return outcomes.failed(match, reason)
+
+
+def _report(rule: Rule, message: str) -> RuleResult:
+    return RuleResult(rule.name, Answer(message=message), "report")

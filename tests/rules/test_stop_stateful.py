@@ -17,9 +17,9 @@ from tests.support.world import Reply, World
 
 CHECK = 'cat src/* tests/* > "$TMPDIR/seen"; ! grep -r BAD src tests'
 CONFIG = "[guard]\nenabled = false\n" + rule("tests", on="stop", paths="src/**", run=CHECK, max_blocks=2)
-ACTS = (
-    "edit edit shell script script interrupted prompt commit commit switch stash pop revert stop stop stop stop".split()
-)
+WRITES = ["edit", "edit", "shell", "script", "script", "interrupted"]
+ACTS = [*WRITES, "prompt", "commit", "commit", "switch", "stash", "pop", "revert", *["stop"] * 4]
+CAN_POP = '[ -z "$(git status -s src tests)" ] && [ "$(git rev-parse stash^)" = "$(git rev-parse HEAD)" ]'
 
 
 class InProcess(World):
@@ -100,7 +100,6 @@ def write(world, player, act, path, text):
     elif act == "interrupted":
         session.begin("./generate.sh")
         world.write(path, text)
-        session.fire("Interrupt")
         session.prompt("continue")
     else:
         (session.shell if act == "shell" else session.script)(f"echo {text.strip()} > {path}")
@@ -114,12 +113,12 @@ def play(world, dice, player, step):
         "commit": "git add src tests && git commit -qm work",
         "switch": f"git switch -q {dice.choice(['main', 'topic'])}",
         "stash": "git stash -qu -- src tests",
-        "pop": '[ -z "$(git status -s src tests)" -a "$(git rev-parse stash^)" = "$(git rev-parse @)" ] && git stash pop',
+        "pop": f"{CAN_POP} && git stash pop",
         "revert": f"git checkout -- {path}",
     }
     if act in lines:
         player.run(lines[act])
-    elif act not in ("prompt", "stop"):
+    elif act in WRITES:
         write(world, player, act, path, f"{player.name}-{folder}-{step}{' BAD' * (dice.random() < 0.15)}\n")
     elif player.session and act == "prompt":
         player.session.prompt()

@@ -127,6 +127,13 @@ def test_work_that_was_left_is_reported_and_is_checked_when_it_returns(world, se
     assert ":BAD" in session.stop().reason
 
 
+def test_newer_work_on_a_file_is_reported_again(session):
+    for text in ("one", "two"):
+        session.edit("src/old.py", text)
+        session.shell("git stash -q")
+        assert "src/old.py is in a stash" in session.stop().message
+
+
 def test_work_that_passed_before_it_was_left_or_that_was_dropped_is_not_reported(world, session):
     session.shell("git switch -qc topic && echo BAD > src/a.py && git add src && git commit -qm first")
     session.shell("echo good > src/a.py && git commit -qam second")
@@ -267,6 +274,12 @@ def test_what_a_later_rule_rewrites_is_checked_again_and_a_log_is_not(world):
     assert session.stop().stdout == session.stop().stdout == "" and runs(world) == 1 and open_gates(world) == []
     session.edit("src/a.py", "messy")
     assert "src/a.py:BAD" in session.stop().reason
+
+
+def test_status_mentions_a_pattern_that_matches_no_file(world):
+    world.init(rule(on="stop", paths="scr/**", run="true"))
+    assert "scr/**" in world.hookline("status").stdout
+    assert ["scr/**" in row["message"] for row in world.rows("status") if row["kind"] == "remark"] == [True]
 
 
 def test_status_shows_commit_gates_and_only_the_latest_session(world):

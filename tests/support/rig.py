@@ -20,6 +20,8 @@ from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
+Command = tuple[list[str], Mapping[str, str], list[Json]]
+"""An agent's arguments and environment, and the list that collects its requests to the scripted model."""
 
 
 @dataclass(frozen=True)
@@ -78,22 +80,9 @@ def run_claude(
     resume: bool = False,
     tools: str = "Bash,Edit,Write,Read,Agent,EnterWorktree",
 ) -> Run:
-    spec = find_spec("claude_agent_sdk")
-    assert spec and spec.origin, "pip install claude-agent-sdk"
-    binary = Path(spec.origin).parent / "_bundled" / "claude"
     args = (*args, "--continue") if resume else args
-    with _model(script, _claude_events) as (url, requests):
-        output = _run(
-            [binary, "-p", prompt, *args, "--permission-mode", "default", "--allowedTools", tools],
-            cwd,
-            {
-                **env,
-                "ANTHROPIC_API_KEY": "test-key",
-                "ANTHROPIC_BASE_URL": url,
-                "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-                "DISABLE_AUTOUPDATER": "1",
-            },
-        )
+    with claude_command(env, script, tools) as ((binary, *flags), env, requests):
+        output = _run([binary, "-p", prompt, *args, *flags], cwd, env)
     messages = requests[-1]["messages"] if requests else []
     blocks = [b for m in messages if isinstance(m["content"], list) for b in m["content"]]
     return Run(requests, [_text(b["content"]) for b in blocks if b["type"] == "tool_result"], output)
@@ -109,6 +98,32 @@ def run_codex(
     resume: bool = False,
     model: str = "gpt-5.5",
 ) -> Run:
+    turn = ["resume", "--last", prompt] if resume else [prompt]
+    with codex_command(cwd, env, script, sandbox, model) as ((binary, *flags), env, requests):
+        output = _run([binary, "exec", *flags, *turn], cwd, env)
+    items = requests[-1]["input"] if requests else []
+    return Run(requests, [_text(i["output"]) for i in items if i.get("type", "").endswith("call_output")], output)
+
+
+@contextmanager
+def claude_command(env: Mapping[str, str], script: Sequence[Step], tools: str) -> Iterator[Command]:
+    spec = find_spec("claude_agent_sdk")
+    assert spec and spec.origin, "pip install claude-agent-sdk"
+    binary = Path(spec.origin).parent / "_bundled" / "claude"
+    with _model(script, _claude_events) as (url, requests):
+        own = {
+            "ANTHROPIC_API_KEY": "test-key",
+            "ANTHROPIC_BASE_URL": url,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "DISABLE_AUTOUPDATER": "1",
+        }
+        yield [str(binary), "--permission-mode", "default", "--allowedTools", tools], {**env, **own}, requests
+
+
+@contextmanager
+def codex_command(
+    cwd: Path, env: Mapping[str, str], script: Sequence[Step], sandbox: str, model: str
+) -> Iterator[Command]:
     from codex_cli_bin import bundled_codex_path
 
     Path(env["HOME"], ".codex").mkdir(exist_ok=True)
@@ -122,19 +137,11 @@ def run_codex(
             "analytics.enabled=false",
         ]
         flags = [word for setting in settings for word in ("-c", setting)]
-        turn = ["resume", "--last", prompt] if resume else [prompt]
-        output = _run(
-            [bundled_codex_path(), "exec", *flags, "-s", sandbox, "--dangerously-bypass-hook-trust", *turn],
-            cwd,
-            {**env, "MOCK_KEY": "test-key"},
-        )
-    items = requests[-1]["input"] if requests else []
-    return Run(requests, [_text(i["output"]) for i in items if i.get("type", "").endswith("call_output")], output)
+        argv = [str(bundled_codex_path()), *flags, "-s", sandbox, "--dangerously-bypass-hook-trust"]
+        yield argv, {**env, "MOCK_KEY": "test-key"}, requests
 
 
 def _run(argv: Sequence[str | Path], cwd: Path, env: Mapping[str, str]) -> str:
-    interfaces = [name for _, name in socket.if_nameindex()]
-    assert interfaces == ["lo"], "run inside a network namespace that has only loopback"
     done = subprocess.run(argv, cwd=cwd, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=120)
     return (done.stdout + done.stderr).decode()
 
@@ -145,6 +152,8 @@ def _text(content: str | list[Json]) -> str:
 
 @contextmanager
 def _model(script: Sequence[Step], render: Callable[[Reply], list[Json]]) -> Iterator[tuple[str, list[Json]]]:
+    interfaces = [name for _, name in socket.if_nameindex()]
+    assert interfaces == ["lo"], "run inside a network namespace that has only loopback"
     steps = iter(script)
     requests: list[Json] = []
 
@@ -152,7 +161,8 @@ def _model(script: Sequence[Step], render: Callable[[Reply], list[Json]]) -> Ite
         def do_POST(self) -> None:
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             step: Step = "ok"  # a request without tools is housekeeping, such as a title
-            if request.get("tools") or any(item.get("tools") for item in request.get("input", ())):
+            has_tools = request.get("tools") or any(item.get("tools") for item in request.get("input", ()))
+            if has_tools and "count_tokens" not in self.path and not (request.get("text") or {}).get("format"):
                 requests.append(request)
                 step = next(steps, "done")
             events = render(step() if callable(step) else step)

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from tests.support.rig import claude_command, codex_command
 
 _READY = {"claude": "shortcuts", "codex": "Ask Codex"}
+_NO_MODEL_OFFER = 'notice.model_migrations={"gpt-5.5"="gpt-6-sol"}'
 
 
 class Terminal:
@@ -54,7 +55,7 @@ def terminal(world, agent, script):
     # A socket's path must be short, so it is not in the test's own folder.
     with command as (argv, env, requests), tempfile.TemporaryDirectory() as folder:
         if agent == "codex":
-            argv += ["-c", "check_for_update_on_startup=false"]
+            argv += ["-c", "check_for_update_on_startup=false", "-c", _NO_MODEL_OFFER]
         ui = Terminal(f"{folder}/tmux", env, requests)
         ui.tmux("new-session", "-d", "-x", "160", "-y", "50", "-c", world.project, *argv)
         try:

@@ -8,7 +8,7 @@ import click
 from hookline.agents import AGENTS, Agent
 from hookline.cli import review
 from hookline.cli.common import here, json_option, print_json, say
-from hookline.config import FAMILIES, TRIGGERS, EffectiveConfig, effective_config, store
+from hookline.config import FAMILIES, TRIGGERS, EffectiveConfig, effective_config, store, unmatched
 from hookline.context import HookContext
 from hookline.errors import HooklineError
 from hookline.install import health
@@ -38,11 +38,14 @@ def command(check: bool, as_json: bool) -> None:
     if not any(row["wired"] for row in agents):
         rules = [row | {"state": "not wired"} if row["state"] == "on" else row for row in rules]
     faults = [{"kind": "fault", **fault._asdict()} for fault in health.faults(places, here())]
+    remarks = unmatched.remarks(config.repo.root, config.project) if config.repo else []
     if as_json:
-        print_json([project, *agents, *rules, *faults])
+        print_json([project, *agents, *rules, *faults, *({"kind": "remark", **each._asdict()} for each in remarks)])
     else:
         _print_tables(project, agents, rules)
         _print_warnings(agents, rules, faults)
+        for remark in remarks:
+            say(f"{remark.message} {remark.advice}", fg="yellow")
 
 
 def _check(gates: list[Row], config: EffectiveConfig, as_json: bool) -> None:

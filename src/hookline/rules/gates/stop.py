@@ -76,11 +76,12 @@ class StopGate:
             yield check.rule, partial(self._step, site, check.match)
 
     def _gap_steps(self, gaps: Iterator[Gap]) -> Iterator[Step]:
-        return ((gap.rule, partial(self._tell_once, gap.rule, gap.why, gap.why)) for gap in gaps)
+        return ((gap.rule, partial(self._tell_once, gap)) for gap in gaps)
 
-    def _tell_once(self, rule: Rule, why: str, topic: str) -> RuleResult:
+    def _tell_once(self, gap: Gap) -> RuleResult:
         """Later stops are silent about it, but they are not recorded as passes."""
-        is_news = self._context.first_time(f"unchecked:{digest(ascii((rule.key, topic)).encode())[:20]}")
+        rule, why, version = gap
+        is_news = self._context.first_time(f"unchecked:{digest(ascii((rule.key, why, version)).encode())[:20]}")
         return _report(rule, f'hookline: rule "{rule.name}" has not passed: {why}.' if is_news else "")
 
     def _step(self, site: Site, match: RuleMatch) -> RuleResult | None:
@@ -91,7 +92,7 @@ class StopGate:
                 self._passed.append((site, match, check.digest))
             return None
         if rule.name in site.config.paused:
-            return self._tell_once(rule, "it is paused", check.digest)
+            return self._tell_once(Gap(rule, "it is paused", check.digest))
         if self._approval_code:
             return _report(rule, f"{match.title} waits for your answer. The code to type is {self._approval_code}.")
         if self._is_put_off:

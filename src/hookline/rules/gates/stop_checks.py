@@ -42,6 +42,8 @@ class Gap(NamedTuple):
 
     rule: Rule
     why: str
+    version: str = ""
+    """Tells it from an earlier gap in the same files."""
 
 
 def stop_rules(config: EffectiveConfig) -> list[Rule]:
@@ -175,7 +177,8 @@ def left_gaps(context: HookContext, site: Site, work: SessionWork) -> Iterator[G
         for branch, files in by_branch.items():
             if paths := _not_passed(context, rule, site.root, files):
                 place = f"on the branch {branch}" if branch else "in a stash"
-                yield Gap(rule, f"this session's work on {listed(paths, site.root)} is {place}, not in the worktree")
+                why = f"this session's work on {listed(paths, site.root)} is {place}, not in the worktree"
+                yield Gap(rule, why, ascii(sorted(each for each in files if each.path in paths)))
 
 
 def gone_gaps(context: HookContext, site: Site) -> Iterator[Gap]:
@@ -184,7 +187,7 @@ def gone_gaps(context: HookContext, site: Site) -> Iterator[Gap]:
         for match in for_files(rule, "stop", site.root, [path for path, _ in written], deleted=()):
             last = run_slot(context, match).get() or _NEVER
             if last["result"] != "passed" or any(at > last["time"] for path, at in written if match.covers(path)):
-                yield Gap(rule, f"this session worked in {site.root}, which is gone")
+                yield Gap(rule, f"this session worked in {site.root}, which is gone", str(written[-1][1]))
                 break
 
 

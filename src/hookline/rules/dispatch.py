@@ -44,7 +44,7 @@ def answer(context: HookContext, blocked: bool) -> list[RuleResult]:
     if context.event.after_call and _may_hide_commit(context.event.command or ""):
         from hookline.rules.gates import hidden_commits
 
-        hidden_commits.note(context)
+        results += _run(context, _plan(context, ["stop"], partial(hidden_commits.note, context)))
     return results + _run(context, _plan(context, ["waiting"], partial(waiting.steps, context, results)))
 
 

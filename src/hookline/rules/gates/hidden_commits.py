@@ -3,7 +3,7 @@
 The worktree is the same before and after such a call, so the history has no change for it. Only the commit shows it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from hookline.context import HookContext
@@ -12,17 +12,20 @@ from hookline.git.commits import committed_since
 from hookline.history import calls, changes, plan
 from hookline.history.store import HistoryError, store_beside
 from hookline.history.tree import LOOSE, Tree
+from hookline.rules.gates.stop_checks import stop_rules
+from hookline.rules.matching import Step
 from hookline.storage import JournalError
 
 
-def note(context: HookContext) -> None:
-    """After a call that may have made such a commit."""
+def note(context: HookContext) -> Iterable[Step]:
+    """After a call that may have made such a commit. No rule runs for it before the next stop."""
     roots = {calls.root_for(context, directory) for directory in plan.of_event(context).directories}
     for root in roots - {LOOSE}:
         with suppress(HistoryError, JournalError):  # The engine tells the user about both.
-            if found := list(_hidden_in(context, root)):
+            if stop_rules(context.config_at(root)) and (found := list(_hidden_in(context, root))):
                 slot = context.session.hidden_commits[root]
                 slot.set([*(slot.get() or ()), *found])
+    return ()
 
 
 def _hidden_in(context: HookContext, root: str) -> Iterator[tuple[str, str, float]]:

@@ -9,13 +9,13 @@ from hookline.config import Rule
 from hookline.context import HookContext
 from hookline.model.event import EventKind
 from hookline.rules.gates import stop_checks
-from hookline.rules.gates.session_work import SessionWork
-from hookline.rules.gates.stop_checks import Check, Site
+from hookline.rules.gates.session_work import OwnWork
+from hookline.rules.gates.stop_checks import Check, Worksite
 from hookline.rules.matching import listed
 
 _ENDINGS = {
     "block": "it blocked, and has not passed since",
-    "report": "it failed, and did not block",
+    "report": "it did not pass, and did not block",
     "error": "it could not run",
     "ask": "it could not decide, and asked",
 }
@@ -36,14 +36,14 @@ def open_gates(context: HookContext) -> list[OpenGate]:
         if not os.path.isdir(site.root):
             gaps += stop_checks.gone_gaps(context, site)
             continue
-        work = SessionWork(context, site.places)
+        work = OwnWork(context, site.places)
         gaps += stop_checks.left_gaps(context, site, work)
         found += filter(None, (_of_check(context, site, check) for check in stop_checks.checks_in(context, site, work)))
     found += (OpenGate(gap.rule.name, "stop", "unchecked", gap.why) for gap in gaps)
     return found + [gate for rule in context.config.rules for gate in _from_journal(context, rule)]
 
 
-def _of_check(context: HookContext, site: Site, check: Check) -> OpenGate | None:
+def _of_check(context: HookContext, site: Worksite, check: Check) -> OpenGate | None:
     name, match = check.rule.name, check.match
     where = "" if match.directory == context.event.cwd else f" in {match.directory}"
     if check.has_unseen_work:

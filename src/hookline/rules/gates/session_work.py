@@ -57,7 +57,7 @@ def places_of(context: HookContext) -> list[str]:
     return sorted(set(places))
 
 
-class SessionWork:
+class OwnWork:
     """`places` are the worktrees that share one set of rules: a worktree, and the repositories inside it."""
 
     def __init__(self, context: HookContext, places: list[str]) -> None:

@@ -19,8 +19,8 @@ from hookline.model.answer import Answer, RuleResult
 from hookline.rules.actions import outcomes, perform
 from hookline.rules.gates import stop_checks, suspects
 from hookline.rules.gates.budget import looks_at_reply, within_budget
-from hookline.rules.gates.session_work import SessionWork
-from hookline.rules.gates.stop_checks import Check, Gap, Site
+from hookline.rules.gates.session_work import OwnWork
+from hookline.rules.gates.stop_checks import Check, Gap, Worksite
 from hookline.rules.matching import RuleMatch, Step, listed
 from hookline.storage import JournalError
 
@@ -30,10 +30,10 @@ class StopGate:
         """With an `approval_code`, the agent has stopped so that the user can type it."""
         self._context, self._approval_code = context, approval_code
         self._is_put_off = bool(approval_code) or context.event.subagents_running
-        self._work: dict[str, SessionWork] = {}
-        self._sites: list[Site] = []
+        self._work: dict[str, OwnWork] = {}
+        self._sites: list[Worksite] = []
         self._writes_seen = 0
-        self._passed: list[tuple[Site, RuleMatch, str]] = []
+        self._passed: list[tuple[Worksite, RuleMatch, str]] = []
         """The checks that have passed at this stop, each with the digest of what it saw."""
 
     def steps(self) -> Iterator[Step]:
@@ -65,12 +65,12 @@ class StopGate:
             with suppress(JournalError):  # The engine tells the user about the journal.
                 self._context.session.last_stop.set(self._context.time)
 
-    def _steps_in(self, site: Site) -> Iterator[Step]:
+    def _steps_in(self, site: Worksite) -> Iterator[Step]:
         context = self._context
         if site.places and not os.path.isdir(site.root):
             yield from self._gap_steps(stop_checks.gone_gaps(context, site))
             return
-        work = self._work[site.root] = SessionWork(context, site.places)
+        work = self._work[site.root] = OwnWork(context, site.places)
         yield from self._gap_steps(stop_checks.left_gaps(context, site, work))
         for check in stop_checks.checks_in(context, site, work):
             yield check.rule, partial(self._step, site, check.match)
@@ -84,7 +84,7 @@ class StopGate:
         is_news = self._context.first_time(f"unchecked:{digest(ascii((rule.key, why, version)).encode())[:20]}")
         return _report(rule, f'hookline: rule "{rule.name}" has not passed: {why}.' if is_news else "")
 
-    def _step(self, site: Site, match: RuleMatch) -> RuleResult | None:
+    def _step(self, site: Worksite, match: RuleMatch) -> RuleResult | None:
         check, rule = Check(self._context, match, self._work[site.root]), match.rule
         is_due = check.is_due
         if not (is_due or check.has_failed):
@@ -101,7 +101,7 @@ class StopGate:
             return self._run(site, check)
         return self._after_failure(site, check)
 
-    def _after_failure(self, site: Site, check: Check) -> RuleResult | None:
+    def _after_failure(self, site: Worksite, check: Check) -> RuleResult | None:
         """The agent was allowed to stop, and has changed nothing since. So it is not sent back."""
         rule = check.rule
         if rule.require_change:
@@ -110,13 +110,13 @@ class StopGate:
             return _report(rule, f"{check.match.title} failed at its last run, and nothing has changed since.")
         return self._run(site, check, may_block=False)
 
-    def _run(self, site: Site, check: Check, may_block: bool = True) -> RuleResult | None:
+    def _run(self, site: Worksite, check: Check, may_block: bool = True) -> RuleResult | None:
         context, match = self._context, check.match
         if not may_block:
             match = match._replace(rule=match.rule._replace(mode="report"))
         result = _require(check) if match.rule.require_change else perform.fire(context, match)
         if self._rules_have_written():
-            self._work[site.root] = SessionWork(context, site.places)
+            self._work[site.root] = OwnWork(context, site.places)
         # What the rule itself has made of the files is part of what it has seen.
         seen = Check(context, check.match, self._work[site.root])
         if result and result.outcome == "block":

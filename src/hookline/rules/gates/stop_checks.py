@@ -21,14 +21,14 @@ from hookline.history.tree import LOOSE
 from hookline.model.answer import RuleResult
 from hookline.patterns import matcher
 from hookline.rules.gates.budget import looks_at_reply
-from hookline.rules.gates.session_work import OwnFile, SessionWork, mark_of, places_of, written_in_gone
+from hookline.rules.gates.session_work import OwnFile, OwnWork, mark_of, places_of, written_in_gone
 from hookline.rules.matching import RuleMatch, directory_for, for_files, listed, root_of
 from hookline.storage.state import Slot, StopRun
 
 _NEVER = StopRun(time=0.0, work="", result="error", passed=[], every_stop=False)
 
 
-class Site(NamedTuple):
+class Worksite(NamedTuple):
     """A worktree in which the session has worked, with its stop rules. Paused rules are among them."""
 
     root: str
@@ -50,9 +50,9 @@ def stop_rules(config: EffectiveConfig) -> list[Rule]:
     return [rule for rule in (*config.user.rules, *config.project.rules) if rule.enabled and "stop" in rule.on]
 
 
-def sites(context: HookContext) -> list[Site]:
+def sites(context: HookContext) -> list[Worksite]:
     """The session's own worktree comes first. One that is gone gets the rules of that one."""
-    own = Site(root_of(context), context.config, stop_rules(context.config), [])
+    own = Worksite(root_of(context), context.config, stop_rules(context.config), [])
     found = {own.root: own}
     for place in places_of(context):
         if place == LOOSE:
@@ -62,7 +62,7 @@ def sites(context: HookContext) -> list[Site]:
             found[place] = own._replace(root=place, places=[place])
         elif (config := context.config_at(place)).repo:
             root = config.repo.root
-            found.setdefault(root, Site(root, config, stop_rules(config), [])).places.append(place)
+            found.setdefault(root, Worksite(root, config, stop_rules(config), [])).places.append(place)
     return [site for site in found.values() if site.rules]
 
 
@@ -73,7 +73,7 @@ def run_slot(context: HookContext, match: RuleMatch, session: str | None = None)
 
 
 class Check:
-    def __init__(self, context: HookContext, match: RuleMatch, work: SessionWork) -> None:
+    def __init__(self, context: HookContext, match: RuleMatch, work: OwnWork) -> None:
         self._context, self.rule, self.work = context, match.rule, work
         self.last = run_slot(context, match).get() or _NEVER
         self._passed = set(self.last["passed"])
@@ -161,7 +161,7 @@ class Check:
         run_slot(self._context, self.match).set(run)
 
 
-def checks_in(context: HookContext, site: Site, work: SessionWork) -> Iterator[Check]:
+def checks_in(context: HookContext, site: Worksite, work: OwnWork) -> Iterator[Check]:
     for rule in site.rules:
         matches = list(for_files(rule, "stop", site.root, work.files))
         if not (matches or rule.paths or rule.dir):
@@ -169,7 +169,7 @@ def checks_in(context: HookContext, site: Site, work: SessionWork) -> Iterator[C
         yield from (Check(context, match, work) for match in matches)
 
 
-def left_gaps(context: HookContext, site: Site, work: SessionWork) -> Iterator[Gap]:
+def left_gaps(context: HookContext, site: Worksite, work: OwnWork) -> Iterator[Gap]:
     by_branch: dict[str, list[LeftFile]] = {}
     for each in work.left:
         by_branch.setdefault(each.branch, []).append(each)
@@ -181,7 +181,7 @@ def left_gaps(context: HookContext, site: Site, work: SessionWork) -> Iterator[G
                 yield Gap(rule, why, ascii(sorted(each for each in files if each.path in paths)))
 
 
-def gone_gaps(context: HookContext, site: Site) -> Iterator[Gap]:
+def gone_gaps(context: HookContext, site: Worksite) -> Iterator[Gap]:
     written = list(written_in_gone(context, site.root))
     for rule in site.rules:
         for match in for_files(rule, "stop", site.root, [path for path, _ in written], deleted=()):

@@ -2,6 +2,9 @@
 
 A secret is known by its shape, by the program that it is given to, or by its name. Each pattern has words that must be
 in the text before it is compiled or run, so a plain command costs only some substring searches.
+
+`redact` takes out all that may be a secret, because a log can spare a word. A tool's output cannot, so there only the
+sure cases count: see `values` and `tokens`, which use the same tables.
 """
 
 from collections.abc import Iterator
@@ -25,12 +28,22 @@ def redact(text: str) -> str:
     """The text with `[redacted]` in place of each password, token and key that can be recognised."""
     pieces = []
     done = 0
-    for start, end in sorted(_inside_quotes(text, *span) for span in _spans(text)):
-        if end > done and not compiled(_HARMLESS).fullmatch(text, start, end):
+    for start, end in secret_spans(text):
+        if end > done:
             if start >= done:  # A secret that overlaps the last one shares its mark.
                 pieces.append(text[done:start] + MARK)
             done = end
     return "".join(pieces) + text[done:]
+
+
+def secret_spans(text: str) -> list[Span]:
+    """Where the secrets are, in order. They may overlap."""
+    spans = sorted({_inside_quotes(text, *span) for span in _spans(text)})
+    return [span for span in spans if not compiled(_HARMLESS).fullmatch(text, *span)]
+
+
+def is_harmless(value: str) -> bool:
+    return bool(compiled(_HARMLESS).fullmatch(value))
 
 
 def _spans(text: str) -> Iterator[Span]:

@@ -35,6 +35,7 @@ _ABOUT_A_SECRET = {
     *("file", "files", "path", "dir", "name", "names", "id", "url", "uri", "endpoint", "host", "port", "type", "mode"),
     *("method", "stdin", "length", "len", "size", "count", "limit", "ttl", "expiry", "timeout", "env", "var", "header"),
     *("prefix", "sock", "provider", "helper", "store", "enabled", "required", "user", "username", "rate"),
+    *("region", "issuer", "audience", "algorithm", "domain", "email", "bucket", "arn", "model"),
 }
 _TOPIC = r"password|secret|token|api.?key|credential|login|auth(?!or\b)"
 _LONE_WORD = r"""(?<![^\s"'=:])(?=[\w+-]{16})(?!sha\d|toolu_|call_|AAAA)(?=[\w+-]*?\d)[\w+-]+={0,2}(?![^\s"',;&)])"""
@@ -45,6 +46,17 @@ def find(text: str, folded: str) -> Iterator[Span]:
     if any(hint in folded for hint in _HINTS):
         yield from _named_values(text)
         yield from _random_words(text)
+
+
+def looks_secret(name: str) -> bool:
+    """Whether a variable of this name may hold a secret."""
+    return bool(_strength(name[-80:], False))
+
+
+def holds_secret(name: str, value: str) -> bool:
+    """Whether the variable's name marks this value as secret."""
+    strength = _strength(name[-80:], False)
+    return bool(strength) and _is_secret(value, strength)
 
 
 def _named_values(text: str) -> Iterator[Span]:

@@ -4,39 +4,41 @@ from collections.abc import Iterator
 
 from hookline.redact.syntax import VALUE, Span, compiled
 
-_EDGE = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%[0-9A-F]{2}))"
+EDGE = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%[0-9A-Fa-f]{2})|(?<=[\[;3901][0-9]m))"
+"""The start of a word, also after an escaped newline, an escape in a URL or a terminal's colour code."""
 _SCHEME = "(?:bearer|basic|token|digest)"
 _HEADER_VALUE = r"""(?:[^\n"'\\]|\\ |(?<==)\\?"[^\n"\s]*")+"""
 _SECRET_NAME = r"""["'][\w.:-]{0,60}(?:password|passwd|secret|token|api_?key|(?:access|secret)_key)\\?["']"""
 _LITERAL = r"""(?P<s>"[^"\n]+"|'[^'\n]+')"""
 
 # In both tables, a pattern is tried only if one of the words of its key is in the text.
-_TOKENS = {
+# A token begins with one of its words.
+TOKENS = {
     "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_": r"(?:gh[pousr]|github_pat)_\w{20,}",
     "glpat- glrt- gldt- glptt- glcbt-": r"gl(?:pat|rt|dt|ptt|cbt)-[\w.-]{16,}",
-    "sk-": rf"{_EDGE}sk-(?:(?:ant|proj|svcacct|admin|or)-|(?=[\w-]{{0,40}}[A-Za-z0-9]{{16}}))[\w-]{{16,}}",
-    "k_live_ k_test_ whsec_": rf"{_EDGE}(?:[sr]k_(?:live|test)|whsec)_\w{{10,}}",
+    "sk-": rf"{EDGE}sk-(?:(?:ant|proj|svcacct|admin|or)-|(?=[\w-]{{0,40}}[A-Za-z0-9]{{16}}))[\w-]{{16,}}",
+    "sk_live_ sk_test_ rk_live_ rk_test_ whsec_": rf"{EDGE}(?:[sr]k_(?:live|test)|whsec)_\w{{10,}}",
     "xox xapp-": r"(?:xox[a-z]|xapp)-[\w-]{10,}",
-    "akia asia": rf"{_EDGE}A[KS]IA[A-Z0-9]{{16}}(?![A-Za-z0-9])",
+    "akia asia": rf"{EDGE}A[KS]IA[A-Z0-9]{{16}}(?![A-Za-z0-9])",
     "aiza ya29. gocspx-": r"AIza[\w-]{30,}|(?:ya29\.|GOCSPX-)[\w.-]{20,}",
     "eyj": r"(?:(?<![\w-])|(?<=\\n))eyJ[\w-]{8,}\.[\w-]{2,}\.[\w.-]*",
     "npm_ hf_ gsk_ xai- r8_ pplx- ntn_ sbp_ dapi": (
-        rf"{_EDGE}(?:(?:npm|hf|gsk|r8|ntn|sbp)_|xai-|pplx-|dapi)[A-Za-z0-9]{{30,}}"
+        rf"{EDGE}(?:(?:npm|hf|gsk|r8|ntn|sbp)_|xai-|pplx-|dapi)[A-Za-z0-9]{{30,}}"
     ),
-    "pypi-ag _v1_ shpat_ shpss_ dckr_pat_ lin_api_ glsa_ sntry tskey- pmak- atatt age-secret-key- hvs. dp.st.": (
+    "pypi-ag dop_v1_ doo_v1_ dor_v1_ shpat_ shpss_ dckr_pat_ lin_api_ glsa_ sntrys_ sntryu_ tskey- pmak- atatt "
+    "age-secret-key- hvs. dp.st.": (
         r"(?:pypi-Ag|do[opr]_v1_|shp(?:at|ss)_|dckr_pat_|lin_api_|glsa_|sntry[su]_|tskey-|PMAK-|ATATT"
         r"|AGE-SECRET-KEY-|hvs\.|dp\.st\.)[\w.=+-]{20,}"
     ),
-    "sg.": rf"{_EDGE}SG\.[\w-]{{16,}}\.[\w-]{{16,}}",
-    ":aa": r"(?<!\d)\d{8,10}:AA[\w-]{30,}",
+    "sg.": rf"{EDGE}SG\.[\w-]{{16,}}\.[\w-]{{16,}}",
 }
+KEY_BLOCK = r"(?s)-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?P<s>(?:(?!-----(?:BEGIN|END) ).)+)-----END "
 # The group `s` is the secret.
 _PLACES = {
-    "private": (
-        r"(?s)-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?P<s>(?:(?!-----(?:BEGIN|END) ).)+)-----END "
-    ),
+    ":aa": r"(?<!\d)(?P<s>\d{8,10}:AA[\w-]{30,})",
+    "private": KEY_BLOCK,
     # What is left of a key block whose first or last line was cut off.
-    "key----- block-----": r"(?<![A-Za-z0-9+/])(?P<s>[A-Za-z0-9+/]{40,}=*)",
+    "key----- block-----": r"(?:(?<![A-Za-z0-9+/\\])|(?<=\\[nr/]))(?P<s>[A-Za-z0-9+/]{40,}=*)",
     "://": (
         r"""://[^\s/:"']{0,200}:(?!\d+[/?])(?=[^\s"'@]{0,300}@)"""
         r"""(?P<s>[^\s"']{1,300}?)@(?=[^\s@/"'])(?![^\s@/"']{1,300}@)"""
@@ -75,7 +77,7 @@ _PLACES = {
         r"[ \u3000]?(?:[:：=＝]|は(?=.?[A-Za-z]*[\d!#%&*@]))[ \u3000「]?(?P<s>[!#-&(-~]{4,})"
     ),
 }
-_PATTERNS = {words: f"(?P<s>{shape})" for words, shape in _TOKENS.items()} | _PLACES
+_PATTERNS = {words: f"(?P<s>{shape})" for words, shape in TOKENS.items()} | _PLACES
 _BY_WORD = [(word, pattern) for words, pattern in _PATTERNS.items() for word in words.split()]
 
 

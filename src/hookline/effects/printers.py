@@ -8,6 +8,9 @@ from hookline.effects.model import Content, Read, TextSearch
 from hookline.shell import ShellCommand, parse_options
 
 STREAMS = ("/dev/std", "/dev/tty", "/dev/fd/")
+_PRINTS_ENVIRONMENT = (
+    r"(?:print|console\.log)\((?:dict\(|json\.dumps\(|JSON\.stringify\(){0,2}(?:os\.environ|process\.env)[,)]"
+)
 Printer = Callable[[ShellCommand], Content]
 
 
@@ -48,8 +51,33 @@ def _echo(command: ShellCommand) -> Content:
 
 
 def _environment(command: ShellCommand) -> Content:
-    lists_all = command.args in ((), ("-p",))
-    return Content(variables=command.args if command.program == "printenv" else (), all_variables=lists_all)
+    """`env` is met here only if it starts no program."""
+    if command.program == "env":
+        return Content(all_variables=not {"-i", "-", "--help", "--version"} & {*command.args})
+    if command.program == "set":
+        return Content(all_variables=not command.args)
+    options = parse_options(command.args, exact=True)
+    if options.has("f", "F", "help", "version"):
+        return Content()
+    prints_named = command.program == "printenv" or options.has("p")
+    return Content(variables=options.operands if prints_named else (), all_variables=not options.operands)
+
+
+def _inline_code(command: ShellCommand) -> Content:
+    code = " ".join([*command.args, command.stdin or ""])
+    return Content(all_variables="env" in code and bool(re.search(_PRINTS_ENVIRONMENT, code)))
+
+
+def _container(command: ShellCommand) -> Content:
+    """As in `docker inspect -f '{{.Config.Env}}'`."""
+    return Content(all_variables="inspect" in command.args and any(".Config.Env" in arg for arg in command.args))
+
+
+def _sqlite(command: ShellCommand) -> Content:
+    """A database may be named by an address, as in `file:a.db?mode=ro`."""
+    operands = parse_options(command.args, exact=True).operands
+    paths = [word[5:].removeprefix("//").partition("?")[0] if word.startswith("file:") else word for word in operands]
+    return _files_and_input(paths, command)
 
 
 def _dd(command: ShellCommand) -> Content:
@@ -85,7 +113,7 @@ def _dotenv(command: ShellCommand) -> Content:
 
 _TABLE: dict[str, Printer] = {
     "cat bat batcat tac nl head tail less more most view vi vim nano cut uniq rev fold fmt pr column paste join comm "
-    "sdiff colordiff strings od xxd hexdump base64 base32 dasel iconv expand zcat envsubst sqlite3 pdftotext xmllint "
+    "sdiff colordiff strings od xxd hexdump base64 base32 dasel iconv expand zcat envsubst pdftotext xmllint "
     "json.tool": _operands(),
     "diff": _operands("x|exclude="),
     "sort": _operands("o|output="),
@@ -95,7 +123,10 @@ _TABLE: dict[str, Printer] = {
     "perl ruby": _after_script("e|E|script= i|in-place=? M= I= r=", only_with="n p"),
     "jq yq": _after_script("f|script= i|in-place"),
     "echo printf": _echo,
-    "env printenv set export": _environment,
+    "env printenv set export declare typeset": _environment,
+    "python python3 node": _inline_code,
+    "docker podman": _container,
+    "sqlite3": _sqlite,
     "dd": _dd,
     "openssl": _openssl,
     "gzip": _gzip,
@@ -134,10 +165,17 @@ def _hides_values(command: ShellCommand) -> bool:
     if program in ("sed", "gsed", "perl"):
         return any(map(_replaces_values, re.finditer(r"s([/|#])(.*?)\1(.*?)\1", text[:1000])))
     if program.endswith("awk"):
-        return bool(re.search(r"-F ?=|FS ?=", text)) and "$1" in text and not re.search(r"print[^}]*\$[02-9N]", text)
+        return bool(re.search(r"""-F ?=|FS ?= ?"?=""", text)) and _prints_only_names(text[:1000])
     if program == "jq":
         return bool(re.search(r"\b(keys|length)\b", text))
     return program == "diff" and bool({"-q", "--brief", "--quiet"} & {*command.args})
+
+
+def _prints_only_names(awk: str) -> bool:
+    """Whether an awk program prints no more of a value than its length, its first letters or whether it is set."""
+    harmless = r"length ?\(\$\w+\)|substr\(\$2, ?[01], ?[1-8]\)|\$2 ?(?:[=!]= ?\"|!?~|\?)"
+    printed = re.findall(r"\bprintf?\b([^;}]*)", re.sub(harmless, "0", awk))
+    return bool(printed) and all(each.strip() and not re.search(r"\$(?!1\b)", each) for each in printed)
 
 
 def _outline(regex: str) -> str:

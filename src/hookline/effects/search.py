@@ -11,7 +11,7 @@ _LIKE_RIPGREP = names("rg ag ack")
 SEARCHERS = _LIKE_RIPGREP | names("grep egrep fgrep zgrep")
 _COMMON = (
     "e|regexp= f|file= A|after-context= B|before-context= C|context= m|max-count= i|ignore-case v|invert-match "
-    "l|files-with-matches c|count q|quiet o|only-matching F|fixed-strings w|word-regexp color=? "
+    "l|files-with-matches c|count q|quiet o|only-matching F|fixed-strings w|word-regexp color=? n|line-number "
 )
 _GREP = _COMMON + (
     "r|recursive R|dereference-recursive|follow L|files-without-match E|P|extended-regexp include= exclude= "
@@ -32,8 +32,12 @@ def text_search(command: ShellCommand) -> TextSearch | None:
     return _grep(command) if command.program in SEARCHERS else None
 
 
+def search_options(command: ShellCommand) -> Options:
+    return parse_options(command.args, _RG if command.program in _LIKE_RIPGREP else _GREP, exact=True)
+
+
 def _grep(command: ShellCommand) -> TextSearch:
-    options = parse_options(command.args, _GREP, exact=True)
+    options = search_options(command)
     search = _common(options, command.directory, is_extended=command.program == "egrep")
     if options.has("recursive", "follow"):
         return search._replace(words=search.words or [os.curdir])
@@ -41,7 +45,7 @@ def _grep(command: ShellCommand) -> TextSearch:
 
 
 def _ripgrep(command: ShellCommand) -> TextSearch:
-    options = parse_options(command.args, _RG, exact=True)
+    options = search_options(command)
     search = _common(options, command.directory, is_extended=True)
     has_input = command.fed_by or command.stdin
     return search._replace(

@@ -89,6 +89,15 @@ def for_directory(context: HookContext, directory: str) -> dict[str, str | None]
     return overrides(environment.changes, environ)
 
 
+def values_in_use(context: HookContext) -> list[tuple[str, str]]:
+    """The names and values that the event's directories, and those of its rules, add to the environment."""
+    found = [(name, value) for value, name in _given_to_rules.get(context, {}).items()]
+    for anchor in {layout.anchor_of(os.path.realpath(directory)) for directory in _directories(context)}:
+        if environment := _warm(context, anchor):
+            found += ((name, value) for action, name, value, _ in environment.changes if action == "set")
+    return found
+
+
 def without_values(context: HookContext, results: list[RuleResult]) -> list[RuleResult]:
     """The results as the journal may keep them. A failed rule may have printed what `for_directory` gave it."""
     if not (values := _given_to_rules.get(context)):

@@ -59,11 +59,12 @@ def finds_in(search: TextSearch, path: str) -> bool:
 
 def _regex(search: TextSearch, pattern: str) -> str:
     """Python's form of the pattern, which matches at least what the pattern does."""
-    regex = re.escape(pattern) if search.syntax == "fixed" else _translated(pattern, search.syntax == "extended")
+    regex = re.escape(pattern) if search.syntax == "fixed" else python_regex(pattern, search.syntax == "extended")
     return rf"(?<!\w)(?:{regex})(?!\w)" if search.whole_words else regex
 
 
-def _translated(pattern: str, is_extended: bool) -> str:
+def python_regex(pattern: str, is_extended: bool) -> str:
+    """Python's form of a POSIX regular expression. With a repeated group, it may match more."""
     pattern = pattern.replace("\\<", "\\b").replace("\\>", "\\b")
     pattern = re.sub(r"\[:(\w+):\]", lambda found: _CLASSES.get(found[1], found[0]), pattern)
     if not is_extended:

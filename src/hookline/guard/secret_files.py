@@ -8,6 +8,8 @@ from hookline.agents import AGENTS
 from hookline.guard import disk
 from hookline.shell import names
 
+ENVIRONMENT, PRIVATE_KEY = "environment secrets", "a private key"
+
 _SAMPLES = names(
     "example examples sample template tmpl tpl dist default defaults schema stub j2 md ts js py enc gpg age"
 )
@@ -59,11 +61,11 @@ def _kind(path: str, holds_secret: Callable[[str, bool], bool]) -> str:
     pieces = re.split("[-_.]", name)
     if name.startswith((".env.", ".env-", ".env_")) or name.endswith(".env"):
         is_code = name in ("process.env", "import.meta.env")
-        return "" if is_code or _SAMPLES.intersection(pieces) or os.path.isdir(path) else "environment secrets"
+        return "" if is_code or _SAMPLES.intersection(pieces) or os.path.isdir(path) else ENVIRONMENT
     if name.endswith(".pub") or pieces[-1] in _SAMPLES:
         return ""
     if _is_key(path, folder, name, holds_secret):
-        return "a private key"
+        return PRIVATE_KEY
     return "credentials" if _is_store(path, folder, name) or _is_login_file(path, name, holds_secret) else ""
 
 

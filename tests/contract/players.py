@@ -17,7 +17,7 @@ class Heard(NamedTuple):
 
 
 class Player:
-    """Subclasses give `settings`, `own_settings`, `credentials`, `handler`, `payload` and `hear`."""
+    """Subclasses give `settings`, `own_settings`, `credentials`, `handler`, `payload`, `hear` and `read_output`."""
 
     def __init__(self, world, cwd=None):
         self.world, self.cwd, self.session = world, cwd or world.project, os.urandom(8).hex()
@@ -27,9 +27,12 @@ class Player:
         return self.send_raw(event, payload)
 
     def send_raw(self, event, payload):
+        return self.hear(self.call_hook(event, payload))
+
+    def call_hook(self, event, payload):
         done = self.world.run("/bin/sh", "-c", self.handler(event), stdin=payload, cwd=self.cwd)
         assert done.stderr == ""
-        return self.hear(done.stdout)
+        return done.stdout
 
     def begin(self):
         self.send("start")
@@ -62,6 +65,10 @@ class JsonPlayer(Player):
         payload = self.world.payload(self.name, name, self.cwd, self.session, tool_use_id=call, **fields)
         return payload["hook_event_name"], json.dumps(payload)
 
+    def after_printing(self, result):
+        event, payload = self.payload("after shell", os.urandom(6).hex(), "./script")
+        return Reply(0, self.call_hook(event, json.dumps(json.loads(payload) | {"tool_response": result})), "")
+
     def hear(self, stdout):
         reply = Reply(0, stdout, "")
         return Heard(reply.decision != "pass", reply.reason + reply.context, reply.message)
@@ -74,6 +81,11 @@ class Claude(JsonPlayer):
     @property
     def settings(self):
         return self.world.project / ".claude/settings.local.json"
+
+    def read_output(self, printed):
+        """What the model reads of a command that printed this."""
+        result = {"stdout": printed, "stderr": "", "interrupted": False}
+        return self.after_printing(result).specific.get("updatedToolOutput", result)["stdout"]
 
     def captured(self, step, subject="", tool=""):
         when = "PreToolUse" if step.startswith("before") else "PostToolUse"
@@ -95,6 +107,10 @@ class Codex(JsonPlayer):
     @property
     def settings(self):
         return self.world.home / ".codex/hooks.json"
+
+    def read_output(self, printed):
+        reply = self.after_printing(printed)
+        return reply.reason if reply.decision == "block" else printed
 
     def captured(self, step, subject="", tool=""):
         when = "PreToolUse" if step.startswith("before") else "PostToolUse"
@@ -133,6 +149,11 @@ class MadeUp(Player):
         verb = {"shell": "terminal", "edit": "save", "read": "open", "other": tool}[kind]
         event = "will.act" if when == "before" else "did.act"
         return event, urlencode(fields | {"verb": verb, "object": subject, "number": call})
+
+    def read_output(self, printed):
+        event, payload = self.payload("after shell", os.urandom(6).hex(), "./script")
+        stdout = self.call_hook(event, f"{payload}&{urlencode({'echo': printed})}")
+        return dict(parse_qsl(stdout)).get("instead", printed)
 
     def hear(self, stdout):
         fields = dict(parse_qsl(stdout, strict_parsing=True))

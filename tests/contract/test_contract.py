@@ -26,6 +26,14 @@ def test_the_guard_judges_shell_calls_edits_and_reads(project, world):
     assert agent.send("before read", str(world.project / "README.md")) == (False, "", "")
 
 
+def test_a_secret_in_a_calls_output_becomes_a_marker(project, world):
+    agent = project.init()
+    world.write(".env", "MAIL_TOKEN=made-up-5e1f77\n")
+    assert agent.read_output("鍵 made-up-5e1f77\nend") == "鍵 [hidden by hookline: $MAIL_TOKEN]\nend"
+    assert agent.read_output("nothing secret") == "nothing secret"
+    assert agent.send("before shell", "echo '[hidden by hookline: $MAIL_TOKEN]' > notes.txt").stopped
+
+
 def test_the_guard_protects_the_agents_own_files(project, world):
     agent = project.init()
     assert agent.send("before edit", str(agent.settings)).stopped

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from hookline import env, guard, history
+from hookline import env, guard, hiding, history
 from hookline.agents import AGENTS, Agent
 from hookline.agents.base import BadPayload, Output, spec_of
 from hookline.context import HookContext
@@ -44,7 +44,7 @@ def respond(request: Request, places: Places, journal: Journal) -> Output:
         return Output()
     context = HookContext(event, config, places, journal, request.variables, request.uid)
 
-    results = [context.fault("hookline", unreadable)] if unreadable else _consult(context)
+    results = [context.fault("hookline", unreadable)] if unreadable else hiding.in_results(context, _consult(context))
     results = approvals.settle(context, results)
     answer = merge(result.answer for result in results)
     if event.before_call and answer.decision == "ask" and not event.spec.can_ask:
@@ -75,6 +75,7 @@ def _consult(context: HookContext) -> list[RuleResult]:
         "history": lambda: history.observe(context),
         "guard": lambda: _guard(context),
         "env": lambda: env.answer(context),
+        "hiding": lambda: hiding.answer(context),
         "rules": lambda: dispatch.answer(context, blocked=any_blocks(results)),
         # It comes last, because the rules may have changed files, and the copies must be of what the call will find.
         "undo": lambda: _before_call(context, results),

@@ -23,6 +23,8 @@ class Answer:
     """Absolute paths whose changes the agent should report from now on."""
     terminal: str = ""
     """An escape sequence for the agent to send to its terminal, such as a notification."""
+    output: tuple[str, ...] | None = None
+    """What the model should read in place of the event's `output`, text for text."""
 
     def __or__(self, other: "Answer") -> "Answer":
         return merge((self, other))
@@ -66,6 +68,7 @@ def merge(answers: Iterable[Answer]) -> Answer:
         message=_join(answer.message for answer in given),
         watch=tuple(dict.fromkeys(path for paths in watches for path in paths)) if watches else None,
         terminal="".join(answer.terminal for answer in given),
+        output=next((answer.output for answer in given if answer.output is not None), None),
     )
 
 

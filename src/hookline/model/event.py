@@ -48,6 +48,8 @@ class EventSpec:
     """Whether text can be shown to the user."""
     takes_watch_paths: bool = False
     """Whether the answer can name the files whose changes the agent should report."""
+    replaces_output: bool = False
+    """Whether the answer can change a call's output before the model reads it."""
     block_resumes: bool = False
     """Whether a block sends the agent back to work. Such blocks need a limit."""
     takes_over: bool = False
@@ -84,6 +86,8 @@ class HookEvent:
     """After a call: whether it is known to have failed."""
     duration: float | None = None
     """After a call: how many seconds it ran, if the agent says so."""
+    output: tuple[str, ...] = ()
+    """After a call: each text in its result that the model may read. These must never reach the journal."""
     finished_calls: tuple[ToolCall, ...] = ()
     """On TOOLS_FINISHED."""
 

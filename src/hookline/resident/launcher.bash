@@ -16,7 +16,12 @@ hl_python=@PYTHON@ hl_config=@CONFIG@ hl_package=@PACKAGE@ hl_locale=${3-}
 hl_head=("agent=$1" "event=${2-}" "uid=$$.$PPID.$RANDOM.$RANDOM.$RANDOM" @VARIABLES@ '')
 hl_exec() { if [[ $hl_locale ]]; then LC_ALL=$hl_locale; else unset LC_ALL; fi; exec "$@" 3>&- 4>&- 5<&-; }
 hl_listen() {
-  while IFS= read -r -t "$1" hl_line; do
+  while IFS= read -r -t "$1" -n 16384 hl_line; do
+    if ((${#hl_line} == 16384)); then # Bash reads one byte at a time. Only the last line can be long, so head may read on.
+      hl_line+=$(command -p head -n 1; echo .)
+      [[ ${hl_line: -2} == $'\n.' ]] || return
+      hl_line=${hl_line:0:${#hl_line}-2}
+    fi
     case $hl_line in
       0*) printf '%s' "${hl_line:1}"; exit 0 ;;
       [12]*) printf '%s\n' "${hl_line:1}" >&4; exit "${hl_line:0:1}" ;;

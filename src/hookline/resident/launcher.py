@@ -16,7 +16,13 @@ from hookline.model.event import EventKind, EventSpec, HookEvent
 from hookline.system.places import LAUNCHER, Places
 
 PACKAGE = os.path.dirname(hookline.__file__)
-_WARNED_EVENTS = (EventKind.SESSION_START, EventKind.PROMPT, EventKind.BEFORE_TOOL, EventKind.STOP)
+_WARNINGS = {
+    **dict.fromkeys(
+        (EventKind.SESSION_START, EventKind.PROMPT, EventKind.BEFORE_TOOL, EventKind.STOP),
+        "its guard and rules are off",
+    ),
+    EventKind.AFTER_TOOL: "this call's output was not checked for secrets",
+}
 
 
 def script(places: Places) -> bytes:
@@ -40,14 +46,15 @@ def interpreter(installed: bytes) -> str:
 
 def _fallbacks(places: Places) -> str:
     """The branches of a `case`, for when Python cannot run. Events with the same answer share a branch."""
-    warning = (
-        "hookline could not run, so its guard and rules are off. Install it again and run hookline init. "
+    fix = (
+        "Install it again and run hookline init. "
         f"To do without it, delete ~/{LAUNCHER}. If it crashed, see {places.crash_log}."
     )
     patterns_by_code: dict[str, list[str]] = {}
     for agent in AGENTS.values():
         for spec in agent.events.values():
-            if spec.kind in _WARNED_EVENTS:
+            if spec.kind in _WARNINGS:
+                warning = f"hookline could not run, so {_WARNINGS[spec.kind]}. {fix}"
                 pattern = shlex.quote(f"{agent.name} {spec.name}")
                 patterns_by_code.setdefault(_fallback(agent, spec, warning), []).append(pattern)
     return "\n".join(f"  {'|'.join(patterns)}) {code} ;;" for code, patterns in patterns_by_code.items())

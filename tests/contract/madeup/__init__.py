@@ -14,7 +14,7 @@ _EVENTS = (
     EventSpec("boot", EventKind.SESSION_START, takes_context=True, wired="always"),
     EventSpec("heard", EventKind.PROMPT, can_block=True, takes_context=True, wired="always"),
     EventSpec("will.act", EventKind.BEFORE_TOOL, can_block=True, takes_context=True, has_tool=True, wired="always"),
-    EventSpec("did.act", EventKind.AFTER_TOOL, takes_context=True, has_tool=True, wired="always"),
+    EventSpec("did.act", EventKind.AFTER_TOOL, takes_context=True, replaces_output=True, has_tool=True, wired="always"),
     EventSpec("rest", EventKind.STOP, can_block=True, block_resumes=True, wired="always"),
 )
 
@@ -43,6 +43,7 @@ class MadeUp:
             session=fields.get("chat", ""),
             raw=fields,
             call=_call(fields) if "verb" in fields else None,
+            output=(fields["echo"],) if "echo" in fields else (),
             prompt=fields.get("words"),
             holds_prompt="words" in fields,
         )
@@ -52,7 +53,8 @@ class MadeUp:
         for_model = "\n".join(filter(None, (answer.reason, answer.context)))
         if verdict == "go" and not (for_model or answer.message):
             return Output()
-        return Output(urlencode({"verdict": verdict, "brain": for_model, "screen": answer.message}))
+        instead = {"instead": answer.output[0]} if answer.output else {}
+        return Output(urlencode({"verdict": verdict, "brain": for_model, "screen": answer.message} | instead))
 
     def files(self, home, variables):
         folder = f"{home}/.madeup"

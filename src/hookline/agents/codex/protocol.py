@@ -3,13 +3,14 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hookline.agents.base import AgentFiles
 from hookline.agents.codex.events import EVENTS
 from hookline.agents.codex.files import codex_files
 from hookline.agents.codex.instructions import codex_chain
+from hookline.agents.hookjson import results
 from hookline.agents.hookjson.payload import absolute, text
 from hookline.agents.hookjson.protocol import JsonAgent
 from hookline.model.event import EventKind, HookEvent
@@ -65,6 +66,13 @@ class Codex(JsonAgent):
         if event.after_call and isinstance(event.call, ShellCall):
             return {"failed": _exit_status(text(event.raw, "transcript_path"), event.call.id) != 0}
         return {}
+
+    def new_result(self, event: HookEvent, texts: Sequence[str]) -> str:
+        """One text replaces all that the model would have read, so it must also give a command's exit status."""
+        result = results.as_text(super().new_result(event, texts))
+        if event.failed:
+            return f"Exit code: {_exit_status(text(event.raw, 'transcript_path'), event.call_id)}\n{result}"
+        return result
 
     def files(self, home: str, variables: Mapping[str, str]) -> AgentFiles:
         return codex_files(home, variables)

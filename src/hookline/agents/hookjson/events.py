@@ -48,6 +48,7 @@ def event(
         can_block=bool(spec.refusal),
         block_resumes=spec.effect == "continue" or spec.refusal == "exit",
         takes_watch_paths="watchPaths" in spec.outputs,
+        replaces_output="updatedToolOutput" in spec.outputs or spec.effect == "replace",
         has_tool="tool_name" in fields.split(),
         has_path="file_path" in fields.split(),
     )

@@ -9,8 +9,11 @@ from hookline.model.answer import SILENCE, Answer
 from hookline.text import fit, visible
 
 
-def render(spec: JsonEventSpec, answer: Answer, title: str, text_cap: tuple[int, str]) -> Output:
-    """What the event cannot carry goes to the nearest audience that it has: the model, or else the user."""
+def render(spec: JsonEventSpec, answer: Answer, title: str, text_cap: tuple[int, str], result: Any = None) -> Output:
+    """What the event cannot carry goes to the nearest audience that it has: the model, or else the user.
+
+    `result` takes the place of a call's own result. It is never cut, because the agent does that in its own way.
+    """
     if answer == SILENCE:
         return Output()
 
@@ -33,6 +36,10 @@ def render(spec: JsonEventSpec, answer: Answer, title: str, text_cap: tuple[int,
         reason = ""
     if spec.shows_message and (message := fitted(top.get("systemMessage", ""), reason, answer.message)):
         top["systemMessage"] = message
+    if result is not None and spec.effect == "replace":
+        top |= {"decision": "block", "reason": result}
+    elif result is not None:
+        specific["updatedToolOutput"] = result
     if spec.takes_watch_paths and answer.watch is not None:
         specific["watchPaths"] = list(answer.watch)
     if answer.terminal:

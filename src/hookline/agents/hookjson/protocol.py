@@ -1,17 +1,17 @@
 """Payloads in and answers out, as far as the agents that use this format agree."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from hookline.agents.base import Agent, BadPayload, Output
-from hookline.agents.hookjson import output
+from hookline.agents.hookjson import output, results
 from hookline.agents.hookjson.events import JsonEventSpec
 from hookline.agents.hookjson.payload import Fields, decode, details, directory, text
 from hookline.model.answer import Answer
 from hookline.model.event import EventKind, HookEvent
-from hookline.model.tools import OtherCall, ShellCall, ToolCall
+from hookline.model.tools import EditCall, OtherCall, ShellCall, ToolCall
 
 
 class JsonAgent(Agent, ABC):
@@ -46,6 +46,8 @@ class JsonAgent(Agent, ABC):
             raw=raw,
             details=details(spec.name, raw),
             call=call,
+            # An edit's result holds the whole file, but the model is only told that the edit was made.
+            output=results.texts(raw) if spec.kind is EventKind.AFTER_TOOL and not isinstance(call, EditCall) else (),
             prompt=text(raw, "prompt") if spec.kind is EventKind.PROMPT else None,
             holds_prompt="prompt" in raw,
             after_compaction=spec.kind is EventKind.SESSION_START and raw.get("source") == "compact",
@@ -73,7 +75,13 @@ class JsonAgent(Agent, ABC):
     def render(self, event: HookEvent, answer: Answer) -> Output:
         if not self.terminal_sequences:
             answer = replace(answer, terminal="")
-        return output.render(self.spec(event.name), answer, self.title, self.text_cap)
+        is_replaced = answer.output is not None and event.spec.replaces_output
+        result = self.new_result(event, answer.output or ()) if is_replaced else None
+        return output.render(self.spec(event.name), answer, self.title, self.text_cap, result)
+
+    def new_result(self, event: HookEvent, texts: Sequence[str]) -> Any:
+        """The call's result with these texts in place of the event's `output`, as the agent takes it."""
+        return results.with_texts(event.raw, dict(zip(event.output, texts, strict=True)))
 
     @abstractmethod
     def known_call(self, call: ToolCall, cwd: str) -> ToolCall | None:

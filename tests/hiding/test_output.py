@@ -151,8 +151,8 @@ def test_tokens_are_known_by_their_shape(seen, padding):
     for before in ("", "鍵", "\\n", "token%3D", "\x1b[32m", "\n-", "${A:-"):
         assert seen(f"{padding}{before}{TOKEN}.") == f"{padding}{before}[hidden by hookline: a token]."
     ordinary = (
-        padding
-        + f"task-0123456789abcdef0123 x9-sk-0123456789abcdef0123 Zm9vAIza{'Ab3dE6gH9' * 4} ghp_{'x' * 36} password=in-the-source-1"
+        padding + f"task-0123456789abcdef0123 x9-sk-0123456789abcdef0123 "
+        f"Zm9vAIza{'Ab3dE6gH9' * 4} ghp_{'x' * 36} password=in-the-source-1"
     )
     assert seen(ordinary) == ordinary
 

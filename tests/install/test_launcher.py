@@ -24,7 +24,7 @@ def test_an_unknown_agent_is_told_that_no_rule_ran(world, resident):
         ("claude", "PreSkillShellCommand", "ask", True),
         ("claude", "PreToolUse.Read", "pass", True),
         ("claude", "UserPromptSubmit", "pass", True),
-        ("claude", "PostToolUse.Bash", "pass", False),
+        ("claude", "PostToolUse.Bash", "pass", True),
         ("codex", "PreToolUse", "pass", True),
         ("codex", "SessionStart", "pass", True),
     ],

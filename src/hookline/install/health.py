@@ -8,6 +8,8 @@ from hookline.agents import AGENTS, Agent
 from hookline.agents.installing import InstallTarget
 from hookline.config import ConfigError, EffectiveConfig, effective_config, trust, unmatched
 from hookline.config.model import FILE_NAME
+from hookline.env import loader_file
+from hookline.env.layout import loader_path
 from hookline.install.agents import known_agents, needed_events, subscribed_events, target_for
 from hookline.resident import launcher
 from hookline.system import files
@@ -32,7 +34,7 @@ def faults(places: Places, directory: str) -> list[Fault]:
     # A committed settings file calls the launcher even if this user has never run `init`.
     per_project = [agent for agent in AGENTS.values() if not agent.called_everywhere]
     if config.agents or any(subscribed_events(agent, target) for agent in per_project):
-        found += _launcher_faults(places)
+        found += list(_launcher_faults(places)) or _loader_faults(places, config)
     for agent in known_agents(config.agents):
         found += _event_faults(agent, target, config)
     return [*found, *_trust_faults(config), *_remarks(config)]
@@ -60,6 +62,12 @@ def _launcher_faults(places: Places) -> Iterator[Fault]:
         yield Fault(
             "hookline-launcher", "error", places.launcher, f"The launcher starts {python}, which is gone.", _INIT
         )
+
+
+def _loader_faults(places: Places, config: EffectiveConfig) -> Iterator[Fault]:
+    if config.env_enabled and (problem := loader_file.problem(places)):
+        message = f"The environment does not follow the directory, because its loader {problem}."
+        yield Fault("hookline-launcher", "error", loader_path(places), message, _INIT)
 
 
 def _trust_faults(config: EffectiveConfig) -> Iterator[Fault]:

@@ -2,15 +2,13 @@
 
 import os
 import stat
-import sys
 import time
 from collections.abc import Iterable, Sequence
-from shlex import quote
 
 from hookline.agents import AGENTS, Agent
 from hookline.agents.installing import InstallTarget, PlannedFile
 from hookline.config import Rule, store
-from hookline.env import cache
+from hookline.env import cache, loader_file
 from hookline.env.layout import loader_path
 from hookline.git import Repo
 from hookline.install.agents import needed_events
@@ -21,7 +19,10 @@ from hookline.system.places import Places
 
 def own_files(places: Places) -> list[PlannedFile]:
     """The launcher and the loader, which all agents and all projects share."""
-    return [PlannedFile(places.launcher, launcher.script(places)), PlannedFile(loader_path(places), _loader(places))]
+    return [
+        PlannedFile(places.launcher, launcher.script(places)),
+        PlannedFile(loader_path(places), loader_file.content(places)),
+    ]
 
 
 def own_files_removed(places: Places) -> list[PlannedFile]:
@@ -113,17 +114,3 @@ def _delete(path: str) -> None:
     folder = os.path.dirname(path)
     if not os.listdir(folder) and not os.path.islink(folder):
         os.rmdir(folder)
-
-
-def _loader(places: Places) -> bytes:
-    """It sources the package's own script. So an upgrade counts at once, and without hookline it does nothing."""
-    values = {"python": sys.executable, **places._asdict()}
-    script = quote(f"{launcher.PACKAGE}/env/loader.sh")
-    lines = [
-        "# Written by `hookline init`. Changes are lost.",
-        *(f"__hookline_{name}={quote(value)}" for name, value in values.items()),
-        'if [ "${HOOKLINE_OFF-}" != 1 ] && [ -n "${BASH_VERSION-}${ZSH_VERSION-}" ]; then',
-        f"  if [ -r {script} ]; then . {script} || :; fi",
-        "fi\n",
-    ]
-    return os.fsencode("\n".join(lines))

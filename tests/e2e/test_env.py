@@ -1,12 +1,22 @@
 """The environment follows the directory under the real agents."""
 
 import json
+import os
 import re
 import shutil
 
 import pytest
 
-from tests.env.project import DOTENV, nvm_node, virtualenv, with_tools
+from tests.env.project import (
+    DOTENV,
+    activated,
+    init_from_a_copy,
+    nvm_node,
+    program,
+    virtualenv,
+    with_tools,
+    without_interpreter,
+)
 from tests.support import rig
 from tests.support.rig import Shell, Tool, run_agent, run_claude, run_codex
 
@@ -133,3 +143,38 @@ def test_a_change_rule_still_fires_after_a_cd(world):
     world.write(world.home / "wait", wait)
     run_claude(world.project, world.env, [Shell("cd a"), Shell('sh "$HOME/wait"')])
     assert (world.project / "fired").exists()
+
+
+def test_a_broken_virtualenv_and_a_pipe_are_reported_and_stop_nothing(world, agent):
+    without_interpreter(world, "c/.venv")
+    os.mkfifo(world.project / "c/.env")
+    run = run_agent(agent, world.project / "c", world.env, [Shell(SHOW), Shell(f"cd ../a && {SHOW}")])
+    assert shown(run.results) == [NOTHING, IN_A]
+    assert run.model_saw("its Python is gone") == run.model_saw("it is a named pipe") == 1
+
+
+def test_an_activated_virtualenv_wins_where_it_fits(world, agent):
+    mine = virtualenv(world, world.home / "venvs/x")
+    world.write("b/.python-version", ">=3.11,<3.13\n")
+    world.write("c/.python-version", "3.14t\n")
+    program(world, world.home / ".local/share/uv/python/cpython-3.14.0+freethreaded-linux-x86_64-gnu/bin/python", "t")
+    script = [Shell(f'(cd {folder} && echo "<$(python)>")') for folder in "bc"]
+    run = run_agent(agent, world.project, world.env | activated(world, mine), script)
+    assert shown(run.results) == [f"python of {mine}", "t"]
+
+
+def test_a_slow_failing_envrc_runs_once(world, agent):
+    with_tools(world)
+    world.write(".envrc", 'echo >> "$TMPDIR/runs"; sleep 2; exit 1\n')
+    world.run("direnv", "allow")
+    world.write(world.home / ".bash_profile", f'PATH="{world.env["PATH"]}"\n')
+    run = run_agent(agent, world.project, world.env, [Shell(SHOW), Shell(f"cd a && {SHOW}")])
+    assert shown(run.results) == [NOTHING, IN_A]
+    assert (world.tmp / "runs").read_text() == "\n"
+    assert run.model_saw("direnv failed") == 1
+
+
+def test_the_first_command_after_a_reinstall_has_the_environment(world, agent):
+    reinstall = init_from_a_copy(world)
+    reinstall()
+    assert shown(run_agent(agent, world.project / "a", world.env, [Shell(SHOW)]).results) == [IN_A]

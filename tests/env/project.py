@@ -2,9 +2,12 @@
 
 import os
 import shutil
+import sys
+import sysconfig
 from pathlib import Path
 from shlex import quote
 
+import hookline
 from hookline.config import store
 from hookline.env import cache
 from hookline.env.layout import loader_path
@@ -12,6 +15,8 @@ from hookline.install import plan
 from hookline.system import files
 
 DOTENV = "[env]\ndotenv = true\n"
+# Such as the path of a bash 3.2, which is the one that macOS has.
+BASH = os.environ.get("HOOKLINE_TEST_BASH", "bash")
 
 
 def carry_out(changes):
@@ -35,6 +40,34 @@ def virtualenv(world, path, version="3.12.4"):
     return world.project / path
 
 
+def activated(world, virtualenv):
+    """What `source bin/activate` leaves in the environment."""
+    return {"VIRTUAL_ENV": str(virtualenv), "PATH": f"{virtualenv}/bin:{world.env['PATH']}"}
+
+
+def without_interpreter(world, path):
+    """A virtualenv after its Python was uninstalled. Its scripts are still there, and cannot start."""
+    folder = virtualenv(world, path)
+    (folder / "bin/python").unlink()
+    (folder / "bin/python").symlink_to(world.base / "uninstalled/python3.12")
+    world.write(folder / "bin/pytest", f"#!{folder}/bin/python\n").chmod(0o755)
+    return folder
+
+
+def init_from_a_copy(world):
+    """Run `init` from an installation of its own. Returns a function that does to it what `pipx reinstall` does.
+
+    The interpreter keeps its path, and the package moves to the folder of a newer Python.
+    """
+    venv = world.base / "pipx"
+    world.run(sys.executable, "-m", "venv", "--without-pip", venv)
+    [site] = venv.glob("lib/*/site-packages")
+    shutil.copytree(Path(hookline.__file__).parent, venv / "older/hookline")
+    world.write(site / "paths.pth", f"{venv}/older\n{venv}/newer\n{sysconfig.get_path('purelib')}\n")
+    world.run(venv / "bin/python", "-m", "hookline", "init", "--agent", "claude", "--agent", "codex")
+    return lambda: (venv / "older").rename(venv / "newer")
+
+
 def with_tools(world):
     """Put direnv and mise on the world's PATH, and nothing else that stands beside them."""
     (world.base / "tools").mkdir()
@@ -46,7 +79,7 @@ def with_tools(world):
 
 class Project:
     def __init__(self, world, shell="bash"):
-        self.world, self.shell = world, shell
+        self.world, self.shell = world, BASH if shell == "bash" else shell
         self.loader = loader_path(world.places)
         carry_out(change for change in plan.own_files(world.places) if change.path == self.loader)
         self.trust(DOTENV)

@@ -1,5 +1,6 @@
 """Through the installed hook and the real commands."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -8,9 +9,10 @@ from hookline import env
 from hookline.agents import AGENTS
 from hookline.config import effective_config
 from hookline.context import HookContext
+from hookline.env.layout import loader_path
 from hookline.model.answer import Answer, RuleResult
 from hookline.model.event import HookEvent
-from tests.env.project import DOTENV, Project, nvm_node, virtualenv
+from tests.env.project import DOTENV, Project, init_from_a_copy, nvm_node, program, virtualenv, without_interpreter
 
 
 def start(world, env_file, name="SessionStart.startup"):
@@ -120,3 +122,51 @@ def test_the_command_shows_sources_and_hides_values(world):
     assert token == {"action": "set", "name": "TOKEN", "source": ".env"}
     assert "Python 2.1" in problem["problem"]
     assert world.rows("env", "--values")[0]["value"] == "hunter2"
+
+
+def test_a_python_that_is_uninstalled_during_a_session_is_reported(world):
+    world.init()
+    without_interpreter(world, ".venv")
+    python = program(world, world.base / "uninstalled/python3.12", "")
+    world.warm()
+    assert world.before_shell("ls").json == {}
+    python.unlink()
+    assert "its Python is gone" in world.before_shell("ls").message
+
+
+def test_a_pipe_is_not_given_to_the_agent_to_watch(world):
+    world.init(DOTENV)
+    os.mkfifo(world.project / ".env")
+    reply = world.fire("claude", "SessionStart.startup")
+    assert f"{world.project}/.env" not in reply.specific["watchPaths"]
+    assert "named pipe" in reply.message
+
+
+def loader_faults(world):
+    rows = world.rows("status", check=False)
+    return [row for row in rows if row["kind"] == "fault" and row["file"] == loader_path(world.places)]
+
+
+@pytest.mark.parametrize("resident", ["1", "0"])
+def test_after_a_reinstall_status_says_off_until_the_next_hook_call_fixes_it(world, agent, resident):
+    world.env["HOOKLINE_RESIDENT"] = resident
+    world.commit({"hookline.toml": DOTENV, ".env": "A=1\n"})
+    reinstall = init_from_a_copy(world)
+
+    def shown():
+        return world.run("bash", "-c", '. "$0"; echo ${A-none}', loader_path(world.places)).stdout
+
+    world.before_shell("ls", agent)
+    assert (shown(), loader_faults(world)) == ("1\n", [])
+    reinstall()
+    [fault] = loader_faults(world)
+    assert shown() == "none\n" and "older/hookline" in fault["message"]
+    world.before_shell("ls", agent)
+    assert (shown(), loader_faults(world)) == ("1\n", [])
+
+
+@pytest.mark.parametrize(("config", "count"), [("", 1), ("[env]\nenabled = false\n", 0)])
+def test_a_missing_loader_is_a_fault_where_the_environment_is_on(world, config, count):
+    world.init(config)
+    os.unlink(loader_path(world.places))
+    assert len(loader_faults(world)) == count

@@ -148,8 +148,8 @@ def test_trust_and_pauses_count_from_the_next_command(each_shell):
     assert each_shell.out(SHOW) == "none none none"
     each_shell.trust(DOTENV, pauses=(("env", time.time() + 600),))
     assert each_shell.out(SHOW) == "none none none"
-    has_a_clock = each_shell.out("echo $EPOCHSECONDS$ZSH_VERSION") != ""
-    assert each_shell.is_warm() == has_a_clock
+    assert each_shell.is_warm()
+    assert each_shell.is_warm(before='[ -n "$ZSH_VERSION" ] || unset EPOCHSECONDS')  # as before bash 5
     each_shell.trust(DOTENV)
     assert each_shell.out(SHOW) == "none none root"
     assert each_shell.out(SHOW, env={"HOOKLINE_OFF": "1"}) == "none none none"

@@ -72,9 +72,23 @@ def test_a_bad_dotenv_is_reported_with_its_cause(world, resolved, content, expec
     assert problem.startswith(".env ") and cause in problem
 
 
-def test_a_pipe_called_dotenv_is_not_opened(world, resolved):
-    os.mkfifo(world.project / ".env")
-    assert resolved() == ({}, [])
+@pytest.mark.parametrize("name", [".env", ".envrc", ".nvmrc", ".python-version", "mise.toml", ".venv/pyvenv.cfg"])
+def test_a_named_pipe_is_reported_and_not_opened(world, resolved, name):
+    os.mkfifo(world.base / "pipe")
+    (world.project / name).parent.mkdir(exist_ok=True)
+    (world.project / name).symlink_to(world.base / "pipe")
+    values, [problem] = resolved()
+    assert values == {} and problem.startswith(f"{name} is not applied, because it is a named pipe")
+
+
+def test_a_pipe_stays_warm_while_it_is_used_and_a_file_in_its_place_counts_at_once(world, each_shell):
+    os.mkfifo(pipe := world.project / ".env")
+    assert each_shell.out("echo ${A-none}") == "none"
+    os.utime(pipe)
+    assert each_shell.is_warm()
+    pipe.unlink()
+    os.utime(world.write(".env", "A=1\n"), (1, 1))
+    assert each_shell.out("echo ${A-none}") == "1"
 
 
 def test_node_versions_and_aliases(world, resolved):
@@ -86,6 +100,7 @@ def test_node_versions_and_aliases(world, resolved):
     forms = {
         "20": "20.11.1", "20.9\n": "20.9.0", "v22\r\n": "22.18.0", "\ufeff22.18.0": "22.18.0", "20.x": "20.11.1",
         "lts/*": "22.18.0", "lts/jod": "22.18.0", "lts/Iron": "20.11.1", "node": "23.1.0", "default": "18.20.4",
+        "lts/-1": "20.11.1", "lts/-2": "18.20.4", "stable": "23.1.0", "v20": "20.11.1", "v20.": "20.11.1",
         "# 開発用\n\n 18 # old\nlts/jod\n": "18.20.4", "mirror=x\n20": "20.11.1", "２０\u3000": "20.11.1",
     }  # fmt: skip
     for text, version in forms.items():

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.env.project import Project, program, virtualenv, with_tools
+from tests.env.project import Project, activated, program, virtualenv, with_tools
 
 pytestmark = pytest.mark.tools
 SHOW = 'echo "${A-none} ${B-none}"'
@@ -64,6 +64,14 @@ def test_an_envrc_runs_no_program_of_a_virtualenv_which_nobody_approved(world, p
     project.files({".envrc": "export A=$(basename /x/1); PATH_add bin\n"})
     world.run("direnv", "allow")
     assert project.out("echo $A $PATH") == f"1 {world.project}/bin:{venv}/bin:{world.env['PATH']}"
+
+
+def test_an_envrc_runs_no_program_from_a_path_in_a_version_file(world, project):
+    python = program(world, "planted/python3", "")
+    program(world, "planted/basename", "planted")
+    project.files({".envrc": "export A=$(basename /x/1)\n", ".python-version": str(python)})
+    world.run("direnv", "allow")
+    assert project.out("echo $A; command -v python3") == f"1\n{python}"
 
 
 def test_a_failing_envrc_is_reported_without_its_output(world, project):
@@ -146,3 +154,11 @@ def test_the_hook_leaves_code_that_was_put_into_mise_toml_to_the_agents_shell(wo
     assert world.before_shell("ls", "codex").json == {}
     assert not (world.project / "agents").exists()
     assert project.out(SHOW) == "agents none"
+
+
+@pytest.mark.parametrize(("version", "wins"), [("3.9.0", True), ("3.12.4", False)])
+def test_an_activated_virtualenv_wins_over_mises_python_if_it_has_that_version(world, project, version, wins):
+    program(world, world.home / ".local/share/mise/installs/python/3.9.1/bin/python", "mise's python")
+    project.files({".tool-versions": "python 3.9\n"})
+    mine = virtualenv(world, world.home / "venvs/x", version)
+    assert project.out("python", env=activated(world, mine)) == (f"python of {mine}" if wins else "mise's python")

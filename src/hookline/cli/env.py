@@ -44,6 +44,9 @@ def _environment(places: Places, anchor: str) -> Environment:
     if any(os.environ.get(marker) for agent in AGENTS.values() for marker in agent.shell_markers):
         # An agent's shell has the changes already, so only the saved answer can say what they were.
         return cache.load(places, anchor) or resolve(places, anchor)
+    for folder in layout.folders("/", anchor):
+        for name in layout.ENV_FILES:
+            cache.forget_failure(places, f"{folder}/{name}")
     environment = resolve(places, anchor)
     cache.forget(places, anchor)
     return environment

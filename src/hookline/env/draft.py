@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping, Set
 
 from hookline.env import names
-from hookline.env.facts import MAX_BYTES, FactRecorder
+from hookline.env.facts import MAX_BYTES, FactRecorder, is_pipe
 from hookline.env.model import Change, overrides
 from hookline.git import Repo
 from hookline.system import programs
@@ -28,6 +28,14 @@ class Draft:
         self.problems: list[str] = []
         self.from_mise: Set[tuple[str, str]] = frozenset()
         """The variables and PATH entries that mise gave for an outer folder."""
+        self.activated: str | None = None
+        """The virtualenv or conda environment that the user activated, if it fits the directory."""
+        self.unapproved: set[str] = set()
+        """The entries of PATH whose programs the agent may have written."""
+        self.failures: list[str] = []
+        """Those of the problems that may go away by themselves."""
+        self.timed_out = False
+        """Whether the last tool had to be stopped."""
 
     def get(self, name: str) -> str | None:
         so_far = self.overrides()
@@ -95,6 +103,8 @@ class Draft:
 
     def text(self, path: str) -> str:
         """An env file's text. If it has none that can be used, that is reported."""
+        if self.refuse_pipe(path):
+            return ""
         content = self.recorder.read(path) or b""
         if os.path.isfile(path) and not os.access(path, os.R_OK):
             self.fail(path, "is not applied, because you may not read it. Change its permissions.")
@@ -107,8 +117,19 @@ class Draft:
         self.recorder.listing(os.path.dirname(path))  # An older file may be moved into its place.
         return ""
 
+    def refuse_pipe(self, path: str) -> bool:
+        """Reading a pipe may wait for ever, or make a password manager ask the user."""
+        if not is_pipe(path):
+            return False
+        self.recorder.read(path)
+        advice = "Let the program that needs it read it, or use a regular file."
+        self.report(path, f"is not applied, because it is a named pipe, which hookline never opens. {advice}")
+        return True
+
     def run(self, argv: list[str], folder: str, changes: Mapping[str, str | None]) -> programs.Result:
-        return programs.run(argv, folder, env={**changes, "PWD": folder}, timeout=_TOOL_SECONDS)
+        result = programs.run(argv, folder, env={**changes, "PWD": folder}, timeout=_TOOL_SECONDS)
+        self.timed_out = bool(result.problem)
+        return result
 
     def depend_on_program(self, path: str) -> None:
         """Note a file that direnv or mise reads, and every variable that it may mention."""
@@ -123,4 +144,5 @@ class Draft:
     def fail(self, path: str, what: str) -> None:
         """Report something that may go away while no file changes, such as a lost network."""
         self.report(path, what)
+        self.failures.append(self.problems[-1])
         self.recorder.expires(time.time() + _RETRY_SECONDS)

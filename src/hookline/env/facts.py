@@ -1,11 +1,13 @@
 """Looking at the machine, and remembering what was seen."""
 
 import os
+import stat
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import NamedTuple
 
-from hookline.system import files, programs
+from hookline.system import programs
 
 MAX_BYTES = 100_000
 """Of an env file. Linux starts no program that has a variable of 128 KiB."""
@@ -20,8 +22,21 @@ class Fact(NamedTuple):
     default: str = ""
 
 
+def is_pipe(path: str) -> bool:
+    try:
+        return stat.S_ISFIFO(os.stat(path).st_mode)
+    except (OSError, ValueError):
+        return False
+
+
+def _start_of(path: str) -> bytes:
+    """It does not wait, even if a pipe has just taken the file's place."""
+    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
+        return file.read(MAX_BYTES + 1) or b""
+
+
 def _text(path: str) -> str | None:
-    return os.fsdecode(files.read(path) or b"") if os.path.isfile(path) else None
+    return os.fsdecode(_start_of(path)) if os.path.isfile(path) else None
 
 
 def _state(name: str, environ: Mapping[str, str]) -> str:
@@ -37,6 +52,7 @@ def _which(name: str, environ: Mapping[str, str]) -> str | None:
 OF_FILES: dict[str, Callable[[Fact, float], bool]] = {
     "absent": lambda fact, _: not os.access(fact.subject, os.F_OK),
     "present": lambda fact, _: os.access(fact.subject, os.F_OK),
+    "pipe": lambda fact, _: is_pipe(fact.subject),
     "reads": lambda fact, _: _text(fact.subject) == fact.value,
     "untouched": lambda fact, since: os.stat(fact.subject).st_mtime < since,
     "before": lambda fact, _: time.time() < int(fact.value),
@@ -71,6 +87,18 @@ class FactRecorder:
     def _note(self, *fields: str) -> None:
         self.facts[Fact(*fields)] = None
 
+    def add(self, facts: Iterable[Fact]) -> None:
+        self.facts |= dict.fromkeys(facts)
+
+    @contextmanager
+    def apart(self) -> Iterator[dict[Fact, None]]:
+        """Collect one step's facts by themselves. The caller adds those that it wants to keep."""
+        others, self.facts = self.facts, {}
+        try:
+            yield self.facts
+        finally:
+            self.facts = others
+
     def exists(self, path: str) -> bool:
         found = os.access(path, os.F_OK)
         self._note("present" if found else "absent", path)
@@ -78,11 +106,13 @@ class FactRecorder:
 
     def read(self, path: str) -> bytes | None:
         """A regular file's content, cut after MAX_BYTES + 1. A pipe, as password managers make, is never opened."""
+        if is_pipe(path):
+            self._note("pipe", path)
+            return None
         if not (os.path.isfile(path) and os.access(path, os.R_OK)):
             self.listing(path)
             return None
-        with open(path, "rb") as file:
-            content = file.read(MAX_BYTES + 1)
+        content = _start_of(path)
         # Content is the surer test: bash 3.2 sees whole seconds, and a file that is moved in keeps its old time.
         if len(content) <= MAX_BYTES and b"\0" not in content:
             self._note("reads", path, os.fsdecode(content))

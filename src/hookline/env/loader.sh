@@ -160,7 +160,8 @@ else
   }
   __hookline_reads() { [[ -f $1 && -r $1 ]] && ! IFS= read -r -d '' __hookline_text <"$1" && [ "$__hookline_text" = "$2$3" ]; }
   __hookline_on_path() { type -P "$1"; }
-  __hookline_before() { ((${EPOCHSECONDS:-$1} < $1)); }
+  # Before version 5, bash needs a process to tell the time. Only a pause or a failure has a time.
+  __hookline_before() { ((${EPOCHSECONDS:-$(command -p date +%s)} < $1)); }
   __hookline_is_plain() {
     __hookline_text=''
     if [[ -z $2 ]]; then

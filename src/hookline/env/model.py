@@ -26,6 +26,16 @@ class Environment(NamedTuple):
     """When the facts were gathered."""
 
 
+class SlowFailure(NamedTuple):
+    problem: str
+    timed_out: bool
+    in_a_row: int
+    until: float
+    """When the tool may run again."""
+    facts: list[Fact]
+    since: float
+
+
 class LeftToShell(Exception):
     """Working it out would run code that the agent may have written. Only the agent's own shell may, in its sandbox."""
 

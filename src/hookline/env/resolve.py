@@ -1,14 +1,17 @@
 """Working out a directory's environment."""
 
 import os
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 from hookline.config import EffectiveConfig, effective_config, store
 from hookline.config.model import FILE_NAME
-from hookline.env import layout
+from hookline.env import backoff, layout, loader_file
 from hookline.env.draft import Draft
 from hookline.env.facts import FactRecorder
 from hookline.env.model import Environment
-from hookline.env.sources import direnv, dotenv, mise, node, python
+from hookline.env.sources import direnv, dotenv, mise, node, python, virtualenvs
 from hookline.git import Repo, find_repo
 from hookline.system import files
 from hookline.system.places import Places
@@ -16,41 +19,69 @@ from hookline.system.places import Places
 _VERSION_FILE = f"{os.path.dirname(os.path.dirname(__file__))}/__init__.py"
 """An upgrade changes it, and so makes every saved environment out of date."""
 
-# Within one folder, a later source wins. The flag says whether a nearer file hides the outer ones altogether.
-_SOURCES = (
-    ((".python-version",), True, python.apply_version),
-    (layout.MISE_FILES, False, mise.apply),
-    (layout.NODE_FILES, True, node.apply),
-    (layout.VIRTUALENV_FILES, True, python.apply_virtualenv),
-    ((".env",), False, dotenv.apply),
-    ((".envrc",), True, direnv.apply),
-)
+
+class _Source(NamedTuple):
+    file_names: tuple[str, ...]
+    apply: Callable[[Draft, str, str], None]
+    only_nearest: bool = True
+    """Whether a nearer file hides the outer ones altogether."""
+    runs_tool: bool = False
+    counts: Callable[[Draft, str], bool] = lambda draft, path: draft.recorder.exists(path)
+
+
+_PYTHON = _Source((".python-version",), python.apply)
+_MISE = _Source(layout.MISE_FILES, mise.apply, only_nearest=False, runs_tool=True)
+_NODE = _Source(layout.NODE_FILES, node.apply)
+_VIRTUALENV = _Source(layout.VIRTUALENV_FILES, virtualenvs.apply, counts=virtualenvs.is_usable)
+_DOTENV = _Source((".env",), dotenv.apply, only_nearest=False)
+_DIRENV = _Source((".envrc",), direnv.apply, runs_tool=True)
+_SOURCES = (_PYTHON, _MISE, _NODE, _VIRTUALENV, _DOTENV, _DIRENV)
+"""Within one folder, a later source wins."""
 
 
 def resolve(places: Places, anchor: str, session_began: float | None = None) -> Environment:
     """With `session_began`, this may raise LeftToShell."""
+    # After a reinstall no saved environment is valid, so a hook comes here before the next command starts.
+    loader_file.repair(places)
     recorder = FactRecorder(places.home)
     config = _config(recorder, places, anchor)
     if not (config.env_enabled and config.repo):
         return Environment(anchor, [], [], list(recorder.facts), recorder.since)
     draft = Draft(recorder, config.repo, session_began)
     chain = _own_folders(config.repo, anchor)
-    steps = []
-    for rank, (file_names, only_nearest, apply) in enumerate(_SOURCES):
-        if apply is dotenv.apply and not config.dotenv:
-            continue
-        for depth, folder in reversed(list(enumerate(chain))):
-            if path := next(filter(recorder.exists, (f"{folder}/{name}" for name in file_names)), None):
-                steps.append((depth, rank, apply, folder, path))
-                if only_nearest:
-                    break
-    direnv.drop_inherited(draft, next((path for *_, path in steps if path.endswith("/.envrc")), None))
-    mise.drop_inherited(draft)
-    python.drop_inherited(draft)
-    for _, _, apply, folder, path in sorted(steps, key=lambda step: step[:2]):
-        apply(draft, folder, path)
+    found = {source: _files_of(draft, source, chain) for source in _SOURCES if source is not _DOTENV or config.dotenv}
+    _look_at_inherited(draft, chain, {source: next(iter(paths.values())) for source, paths in found.items() if paths})
+    for folder in chain:
+        for source, paths in found.items():
+            if (path := paths.get(folder)) and source.runs_tool:
+                backoff.attempt(places, draft, path, partial(source.apply, draft, folder, path))
+            elif path:
+                source.apply(draft, folder, path)
     problems = list(dict.fromkeys(draft.problems))
     return Environment(anchor, draft.changes, problems, list(recorder.facts), recorder.since)
+
+
+def _files_of(draft: Draft, source: _Source, chain: list[str]) -> dict[str, str]:
+    """The file that counts in each folder, from the nearest folder outwards."""
+    found = {}
+    for folder in reversed(chain):
+        paths = (f"{folder}/{name}" for name in source.file_names)
+        if path := next((path for path in paths if source.counts(draft, path)), None):
+            found[folder] = path
+            if source.only_nearest:
+                break
+    return found
+
+
+def _look_at_inherited(draft: Draft, chain: list[str], nearest: dict[_Source, str]) -> None:
+    """Decide what stays of the environment that the agent was started with."""
+    direnv.drop_inherited(draft, nearest.get(_DIRENV))
+    mise.drop_inherited(draft)
+    virtualenvs.drop_inherited(draft)
+    if nearest.keys() & {_PYTHON, _MISE, _VIRTUALENV}:
+        requests = python.read_requests(draft, nearest[_PYTHON]) if _PYTHON in nearest else []
+        own = os.path.dirname(nearest[_VIRTUALENV]) if _VIRTUALENV in nearest else None
+        draft.activated = virtualenvs.find_activated(draft, chain, requests, own)
 
 
 def _config(recorder: FactRecorder, places: Places, anchor: str) -> EffectiveConfig:

@@ -32,6 +32,7 @@ def _setting(fact: Fact) -> str:
 _TESTS: dict[str, Callable[[Fact], str]] = {
     "absent": lambda fact: f"[[ ! -e {_word(fact.subject)} ]]",
     "present": lambda fact: f"[[ -e {_word(fact.subject)} ]]",
+    "pipe": lambda fact: f"[[ -p {_word(fact.subject)} ]]",
     "reads": _reads,
     "untouched": lambda fact: f"[[ {_word(fact.subject)} -ot $__hookline_cache ]]",
     "before": lambda fact: f"__hookline_before {fact.value}",

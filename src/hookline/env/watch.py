@@ -43,7 +43,9 @@ def _env_files(chain: list[str], dotenv: bool) -> Iterator[str]:
     for folder in chain:
         for name in layout.ENV_FILES:
             path = f"{folder}/{name}"
-            if (name in _LIKELY or os.path.exists(path)) and (dotenv or name != ".env") and not os.path.isdir(path):
+            # Only regular files: a watcher may open what it watches, and a named pipe would make it wait.
+            can_watch = os.path.isfile(path) or (name in _LIKELY and not os.path.exists(path))
+            if can_watch and (dotenv or name != ".env"):
                 yield path
 
 

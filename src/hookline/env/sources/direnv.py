@@ -8,6 +8,7 @@ from shlex import quote
 from typing import Any
 
 from hookline.env.draft import Draft
+from hookline.env.facts import is_pipe
 from hookline.env.model import Change, overrides
 
 _BOOKKEEPING = ("DIRENV_DIFF", "DIRENV_DIR", "DIRENV_FILE", "DIRENV_WATCHES")
@@ -31,6 +32,8 @@ def drop_inherited(draft: Draft, envrc: str | None) -> None:
 
 def apply(draft: Draft, folder: str, path: str) -> None:
     recorder = draft.recorder
+    if draft.refuse_pipe(path):
+        return
     draft.depend_on_program(path)
     if not (direnv := recorder.program("direnv")):
         draft.report(path, f"is not applied, because direnv is not installed. Install it, and run `{_allow(folder)}`.")
@@ -41,7 +44,7 @@ def apply(draft: Draft, folder: str, path: str) -> None:
         recorder.read(f"{settings}/{name}")
     unset = dict.fromkeys((*_BOOKKEEPING, "DIRENV_LOG_FORMAT"))
     # Nobody approves a virtualenv, and a hook runs the .envrc outside the sandbox. So it gets none of its programs.
-    given = overrides([change for change in draft.changes if not _is_virtualenvs_bin(change)], recorder.environ)
+    given = overrides([change for change in draft.changes if not _is_unapproved(draft, change)], recorder.environ)
     result = draft.run([direnv, "export", "json"], folder, given | unset)
     try:
         values = json.loads(os.fsdecode(result.output) or "{}")
@@ -68,8 +71,8 @@ def _take(draft: Draft, values: dict[str, str | None], old_path: str, source: st
     draft.update(values, source)
 
 
-def _is_virtualenvs_bin(change: Change) -> bool:
-    return change.name == "PATH" and change.action != "remove" and change.source.endswith("/pyvenv.cfg")
+def _is_unapproved(draft: Draft, change: Change) -> bool:
+    return change.name == "PATH" and change.action != "remove" and change.value in draft.unapproved
 
 
 def _watch(draft: Draft, path: str) -> None:
@@ -78,7 +81,7 @@ def _watch(draft: Draft, path: str) -> None:
         draft.recorder.exists(path)
         return
     draft.depend_on_program(path)
-    if os.path.exists(path) and os.stat(path).st_mtime >= draft.recorder.since:
+    if os.path.exists(path) and not is_pipe(path) and os.stat(path).st_mtime >= draft.recorder.since:
         draft.recorder.expires(0)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from hookline.env import layout
 from hookline.env.draft import Draft
 from hookline.env.model import LeftToShell
-from hookline.env.sources import mise_files
+from hookline.env.sources import mise_files, virtualenvs
 from hookline.env.sources.versions import mise_data
 
 _READ_ONLY = {"MISE_OFFLINE": "1", "MISE_AUTO_INSTALL": "0", "MISE_NO_HOOKS": "1", "MISE_YES": "0"}
@@ -40,6 +40,8 @@ def drop_inherited(draft: Draft) -> None:
 
 
 def apply(draft: Draft, folder: str, path: str) -> None:
+    if any(draft.refuse_pipe(f"{folder}/{name}") for name in layout.MISE_FILES):
+        return
     for name in layout.MISE_FILES:
         _depend_on_config(draft, f"{folder}/{name}", folder)
     if not (mise := draft.recorder.program("mise")):
@@ -63,9 +65,22 @@ def apply(draft: Draft, folder: str, path: str) -> None:
         _depend_on_config(draft, config, os.path.dirname(config))
     _check_tools(draft, folder, tools)
     _take(draft, values, path)
+    _keep_activated(draft, tools.get("python", []), values)
     for config in configs:
         if config.startswith(f"{folder}/"):
             draft.update({name: None for name in mise_files.unset_by(draft, config) if name not in values}, config)
+
+
+def _keep_activated(draft: Draft, pythons: list[dict[str, Any]], values: dict[str, dict[str, str]]) -> None:
+    """The user's environment comes before mise's Python, unless the project's files ask for another."""
+    if not draft.activated:
+        return
+    own = (tool for tool in pythons if tool.get("source", {}).get("path", "").startswith(f"{draft.repo.root}/"))
+    requests = [tool.get("requested_version") or tool["version"] for tool in own]
+    if "VIRTUAL_ENV" in values or (requests and not virtualenvs.serves(draft, draft.activated, requests)):
+        draft.activated = None
+    elif pythons:
+        virtualenvs.keep_activated(draft)
 
 
 def _report_failure(draft: Draft, folder: str, path: str, errors: str) -> None:

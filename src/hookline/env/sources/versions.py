@@ -10,19 +10,24 @@ from hookline.system import files, programs
 Version = tuple[int, ...]
 
 
-def requests(draft: Draft, path: str) -> list[str]:
-    """The file's words, less comments and nvm's `key=value` lines."""
+def lines(draft: Draft, path: str) -> list[str]:
+    """The file's lines, less comments and empty ones."""
     # A Japanese input method types digits and spaces at full width.
-    lines = (line.partition("#")[0] for line in unicodedata.normalize("NFKC", draft.text(path)).splitlines())
-    words = [word.strip("\"'") for line in lines if not re.match(r"\s*[\w-]+\s*=", line) for word in line.split()]
-    if all(re.fullmatch(r"\w[\w./*+@-]{0,63}", word) and ".." not in word for word in words):
-        return words
+    text = unicodedata.normalize("NFKC", draft.text(path))
+    return [kept for line in text.splitlines() if (kept := line.partition("#")[0].strip())]
+
+
+def is_word(text: str) -> bool:
+    """Whether it can be a version or an alias, and so is safe in a path and in a message."""
+    return re.fullmatch(r"\w[\w./*+@-]{0,63}", text) is not None and ".." not in text
+
+
+def report_not_a_version(draft: Draft, path: str) -> None:
     draft.report(path, "is not applied, because it holds something other than a version. Write one version in it.")
-    return []
 
 
 def numbers(text: str) -> Version | None:
-    found = re.fullmatch(r"[vV]?([0-9]+(?:\.[0-9]+)*)(?:\.[x*])*", text)
+    found = re.fullmatch(r"[vV]?([0-9]+(?:\.[0-9]+)*)(?:\.[x*])*\.?", text)
     return tuple(map(int, found[1].split("."))) if found else None
 
 
@@ -36,14 +41,13 @@ def newest(draft: Draft, candidates: Iterable[tuple[Version, str]], program: str
     return next((folder for folder in folders if draft.recorder.exists(f"{folder}/{program}")), None)
 
 
-def on_path(draft: Draft, name: str) -> Version | None:
-    """The version that the user has without any manager."""
+def output_of(draft: Draft, name: str, *options: str) -> str:
+    """Ask the program that the user has without any manager."""
     program = draft.recorder.program(name)
     if program is None or files.is_within(program, draft.repo.root):
-        return None
+        return ""
     # Asked outside the project, where a manager's shim finds no version to download.
-    output = programs.run([program, "--version"], "/", timeout=10).output.decode(errors="replace")
-    return numbers(output.strip().rpartition(" ")[2])
+    return programs.run([program, *options], "/", timeout=10).output.decode(errors="replace").strip()
 
 
 def mise_data(draft: Draft) -> str:

@@ -191,6 +191,8 @@ class _View:
     def _note(self, change: RecordedChange) -> str:
         if self._is_missing(change):
             return f"  (no old version: {versions.why_missing(change.before_kept)})"
+        if change.evidence is Evidence.UNFINISHED:
+            return "  (or by you: the call was refused or interrupted)"
         if change.evidence is Evidence.AFTERWARDS:
             return "  (after the call, while a background command ran)"
         return "  (or by another session's call)" if change.evidence is Evidence.OVERLAP else ""

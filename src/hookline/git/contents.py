@@ -1,7 +1,7 @@
 """What the history needs to know about a repository: its refs, and which contents git has."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from hookline.git.call import GitError, run, succeeds
@@ -59,12 +59,31 @@ def files_changed(root: str, old: str, new: str) -> Iterator[tuple[str, str]]:
         yield path, "" if letter == "D" or mode == _SUBMODULE else content
 
 
-def maybe_changed(root: str) -> list[str]:
-    """The tracked files that differ from HEAD, and those that git was told not to check for changes."""
-    status = run(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules")
-    index = run(root, "ls-files", "-v", "-z")
-    overlooked = [entry[2:] for entry in index.split("\0")[:-1] if entry[0] != "H"]
-    return [entry[3:] for entry in status.split("\0")[:-1]] + overlooked
+def git_has_exactly(root: str, sizes: Mapping[str, int]) -> list[str]:
+    """Of these absolute paths, each with its size on disk: those that a checkout of HEAD gives back byte for byte.
+
+    It is not enough that git calls a file clean. It may have been told to overlook the file, and a filter may drop
+    part of the file on its way into git.
+    """
+    try:
+        status = run(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules")
+        doubtful = {entry[3:] for entry in _entries(status)}
+        doubtful.update(entry[2:] for entry in _entries(run(root, "ls-files", "-v", "-z")) if entry[0] != "H")
+        in_lfs = set(_entries(run(root, "ls-files", "-z", ":(attr:filter=lfs)")))
+        listing = run(root, "ls-tree", "-r", "-z", "--long", "HEAD")
+    except GitError:
+        return []
+    found = []
+    for entry in _entries(listing):
+        fields, _, name = entry.partition("\t")
+        path = f"{root}/{name}"
+        if path in sizes and name not in doubtful and (name in in_lfs or fields.split()[3] == str(sizes[path])):
+            found.append(path)
+    return found
+
+
+def _entries(output: str) -> list[str]:
+    return output.split("\0")[:-1]
 
 
 def ignored_among(root: str, paths: Sequence[str]) -> set[str]:

@@ -8,7 +8,7 @@ from hookline.guard import policy
 from hookline.guard.context import GuardContext
 from hookline.guard.model import NoWork
 from hookline.history import wording
-from hookline.model.answer import Answer, RuleResult
+from hookline.model.answer import RuleResult
 from hookline.model.change import Evidence, RecordedChange
 from hookline.shell import unwrapped
 
@@ -49,21 +49,19 @@ _LOCK_FILES = {
 
 
 def protected_changes(context: HookContext) -> Iterator[RuleResult]:
-    changed = [change for change in context.changes if _is_unannounced(change)]
+    changed = [change for change in context.changes if context.event.after_call and _is_unannounced(change)]
     if not changed or not _has_protect(context, changed):
         return
     guard = GuardContext(context, NoWork())
-    paths = [
-        change.path
+    protected = [
+        change
         for change in changed
         if policy.protected(change.path, guard) and not _is_own_lock_file(context, change.path)
     ]
-    if paths:
-        text = (
-            f"hookline guard (protect): this call changed {wording.listed(paths, context.event.cwd)}, which is listed "
-            f"under `protect`. To take the call back, run {wording.undo_line(changed[0].call)}."
-        )
-        yield RuleResult("guard", Answer(context=f"{text} {wording.IF_NOT_MEANT}", message=text), "report")
+    if protected:
+        what = "changed {paths}, which is listed under `protect`"
+        answer = wording.about_changes("hookline guard (protect)", what, protected, context.event.cwd)
+        yield RuleResult("guard", answer, "report")
 
 
 def _is_unannounced(change: RecordedChange) -> bool:

@@ -6,7 +6,8 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 
 from hookline import shell
 from hookline.context import HookContext
-from hookline.git import find_repo
+from hookline.effects.rebuildable import is_cache
+from hookline.git import Repo, find_repo
 from hookline.history import changes, plan, records, running
 from hookline.history.compare import Difference
 from hookline.history.look import Looker, looking
@@ -23,6 +24,8 @@ from hookline.system.files import is_within
 from hookline.text import fit
 
 _MOST_NESTED = 20
+_MOST_PINNED_AT_ONCE = 10
+_MOST_NESTED_WORKTREES = 4
 _MOST_COMMAND_BYTES = 2000
 
 
@@ -41,7 +44,12 @@ def look_before(context: HookContext, looker: Looker, planned: Plan) -> list[Tre
     named = by_root(context, planned.named)
     trees = [_look(looker, root, planned.kind, planned.named, None) for root in _roots(context, planned, named)]
     if planned.kind > CallKind.EDIT:
-        trees += [looker.at_everything(root) for root in _nested(trees)]
+        nested = _nested(trees)
+        trees += [looker.at_everything(repo.root) for repo in nested if not repo.is_linked]
+        # A linked worktree that lies inside has sessions of its own. It is copied, but its changes are not this call's.
+        for repo in [repo for repo in nested if repo.is_linked][:_MOST_NESTED_WORKTREES]:
+            looker.at_everything(repo.root)
+    _pin(looker, trees, planned.named if planned.kind is CallKind.EDIT else planned.destroyed)
     if loose := [*named.get(LOOSE, ()), *_loose_records(context, looker)]:
         trees.append(looker.at_paths(LOOSE, loose))
     for tree in filter(running.has_undo, trees):
@@ -70,14 +78,20 @@ def finish(context: HookContext, planned: Plan, part: str = "") -> tuple[list[Re
         elif call and (places := running.of_call(looker.db, call, part)):
             for each in places:
                 _look_after(context, looker, each)
+            if planned.kind is CallKind.EDIT:
+                _pin(looker, [Tree.find_or_add(looker.db, each.root) for each in places], planned.named)
+            _deleted_worktrees(looker, planned, call, part)
             _new_records(context, looker, planned, call, part)
             _new_worktrees(context, looker, planned, call, {each.root for each in places})
             running.stop(looker.db, call, part)
         return changes.of_call(looker.db, call) if call else [], looker.failures
 
 
-def give_up(context: HookContext, looker: Looker, keys: list[str] | None) -> None:
-    """Close the session's calls whose end was never reported: those with these keys, or all of them."""
+def give_up(context: HookContext, looker: Looker, keys: list[str] | None) -> list[RecordedChange]:
+    """Close the session's calls whose end was never reported: those with these keys, or all of them.
+
+    Returns the changes during those calls that were not left running in the background.
+    """
     session_ends = context.event.kind is EventKind.SESSION_END
     unfinished = [
         each
@@ -90,6 +104,8 @@ def give_up(context: HookContext, looker: Looker, keys: list[str] | None) -> Non
         _look_after(context, looker, each)
     for each in unfinished:
         running.remove(looker.db, each.call)
+    closed = {each.call for each in unfinished if each.doubt is not Evidence.AFTERWARDS}
+    return [change for call in sorted(closed) for change in changes.of_call(looker.db, call)]
 
 
 @contextmanager
@@ -150,12 +166,37 @@ def _roots(context: HookContext, planned: Plan, named: dict[str, list[str]]) -> 
     return [root for root in dict.fromkeys(roots) if root != LOOSE]
 
 
-def _nested(trees: list[Tree]) -> list[str]:
-    """Submodules and clones inside these worktrees. A linked worktree that lies there has sessions of its own."""
+def _nested(trees: list[Tree]) -> list[Repo]:
+    """Submodules, clones and worktrees inside these worktrees."""
     roots = {tree.root for tree in trees}
     folders = [folder for tree in trees for folder in tree.other_repositories() if folder not in roots][:_MOST_NESTED]
-    repos = filter(None, map(find_repo, folders))
-    return [repo.root for repo in repos if repo.root in folders and not repo.is_linked]
+    return [repo for repo in map(find_repo, folders) if repo and repo.root in folders]
+
+
+def _pin(looker: Looker, trees: list[Tree], paths: Iterable[str]) -> None:
+    """A file among build output that a call names by itself may well be written by hand, as `bin/my.sh` is."""
+    for tree in (tree for tree in trees if tree.root != LOOSE):
+        inside = [path for path in paths if is_within(path, tree.root) and os.path.isfile(path)]
+        new = [
+            path
+            for path in inside[:_MOST_PINNED_AT_ONCE]
+            if (record := tree.nearest(path)) and record.kept is Kept.BUILD_OUTPUT
+            if not any(map(is_cache, tree.relative(path).split("/")))
+        ]
+        for path in new:
+            tree.follow(path, pinned=True)
+        if new:
+            looker.at_paths(tree.root, [])
+
+
+def _deleted_worktrees(looker: Looker, planned: Plan, call: int, part: str) -> None:
+    """When a call has deleted a worktree that lay inside its own, what that held is lost by this call too."""
+    if planned.kind is CallKind.EDIT:
+        return
+    for change in changes.select(looker.db, "call = ? AND before_kept = ?", [call, Kept.OTHER_REPOSITORY]):
+        if not change.after.exists and (tree := Tree.find(looker.db, change.path)):
+            running.start(tree, call, part, planned)
+            looker.at_everything(tree.root, ending=call)
 
 
 def _look(looker: Looker, root: str, kind: CallKind, named: Iterable[str], ending: int | None) -> Tree:

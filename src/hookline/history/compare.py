@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from hookline.git import GitError, contents
+from hookline.git.contents import git_has_exactly
 from hookline.history import copies, reading
 from hookline.history.settings import LEAST_BYTES_FOR_A_FILE, MOST_BYTES_AT_ONCE, HistorySettings
 from hookline.history.skipping import Skipping
@@ -47,7 +47,8 @@ class Comparison:
         self.on_enter: Callable[[str], None] = lambda folder: None
         self._settings, self._store_path = settings, store_path
         self._skipping = Skipping(tree, store_path)
-        self._last_sign = time.time()
+        self._began = self._last_sign = time.time()
+        self._followed = tree.followed()
         self._budget = MOST_BYTES_AT_ONCE
         self._unread: dict[str, _Unread] = {}
         self._undecided: dict[str, bool] = {}
@@ -71,6 +72,8 @@ class Comparison:
                 self._loose(path)
             elif path == self.tree.root:
                 self.everything()
+            elif self._followed.get(path):
+                self._entry(path, quiet=False)
             elif start := self._first_step_to(path):
                 self._entry(start, quiet=False)
 
@@ -82,10 +85,24 @@ class Comparison:
 
     def finish(self) -> None:
         """Do what the first pass has left: ask git its questions, and read the files."""
+        self._check_followed()
         self._second_pass()
         if self.tree.root != LOOSE and any(each.path.endswith("/.gitignore") for each in self.differences):
             self.reconsider()
             self._second_pass()
+
+    def _check_followed(self) -> None:
+        for path, is_pinned in self._followed.items():
+            record = self.tree.get(path)
+            try:
+                status = reading.status_of(path)
+            except OSError:
+                continue
+            if not record or not record.version.is_file or record.kept is Kept.BUILD_OUTPUT:
+                if is_pinned and status and stat.S_ISREG(status.st_mode):
+                    self._entry(path, quiet=True)
+            elif not (status and record.settled and record.stamp == reading.stamp_of(status)):
+                self.paths([path])
 
     def _second_pass(self) -> None:
         while self._undecided:
@@ -102,16 +119,13 @@ class Comparison:
 
     def _ask_git_what_is_clean(self) -> None:
         """When that is quicker than reading the tracked files, as at the first look or after a large checkout."""
-        cost = sum(max(each.size, LEAST_BYTES_FOR_A_FILE) for each in self._unread.values() if each.is_tracked)
+        tracked = {path: each.size for path, each in self._unread.items() if each.is_tracked}
+        cost = sum(max(size, LEAST_BYTES_FOR_A_FILE) for size in tracked.values())
         if cost < min(_WORTH_ASKING_GIT, self._settings.file_bytes):
             return
         time.sleep(reading.SETTLING_SECONDS)
-        root, asked_at = self.tree.root, time.time()
-        try:
-            changed = {f"{root}/{name}" for name in contents.maybe_changed(root)}
-        except GitError:
-            return
-        for path in [path for path, each in self._unread.items() if each.is_tracked and path not in changed]:
+        asked_at = time.time()
+        for path in git_has_exactly(self.tree.root, tracked):
             self._show_life()
             with suppress(OSError):
                 status, old = os.lstat(path), self.tree.get(path)
@@ -164,7 +178,8 @@ class Comparison:
         if not status:
             self._put(path, old, PathRecord(committed=old.committed), quiet)
             return
-        left_out = self._skipping.reason(path, is_folder, old, is_output)
+        is_pinned = self._followed.get(path) and not is_folder
+        left_out = Kept.NO_CONTENT if is_pinned else self._skipping.reason(path, is_folder, old, is_output)
         if left_out is None:
             self._undecided[path] = quiet
         elif is_folder:
@@ -182,7 +197,21 @@ class Comparison:
             was_left_out = old.version.is_folder and not old.is_entered
             self._folder(path, quiet or was_left_out)
         elif old.is_entered:
-            self._drop_below(path, quiet=True)
+            self._leave(path, quiet)
+        elif left_out is Kept.BUILD_OUTPUT and not old.version.exists and os.path.isfile(f"{path}/.env"):
+            self.tree.follow(f"{path}/.env", pinned=True)
+            self._unread[f"{path}/.env"] = _Unread(0, quiet=True, is_tracked=False)
+
+    def _leave(self, folder: str, quiet: bool) -> None:
+        """The folder is no longer looked into. A file that was lost as it became a repository is still a change."""
+        for path, old in self.tree.below(folder):
+            self._put(path, old, PathRecord(committed=old.committed), quiet=True)
+            with suppress(OSError):
+                status = reading.status_of(path)
+                is_same = status is not None and (old.version.is_folder or _holds(path, status, old, self.tree.hash))
+                if not (quiet or is_same or old.kept is Kept.BUILD_OUTPUT):
+                    after = reading.unread_version(status) if status else NOTHING
+                    self.differences.append(Difference(path, old.version, old.kept, after, old.committed))
 
     def _drop_below(self, folder: str, quiet: bool) -> None:
         for path, old in self.tree.below(folder):
@@ -239,6 +268,9 @@ class Comparison:
         content_id, kept = self._keep(content, old, excluded)
         if kept is not Kept.IN_GIT:
             self._budget -= cost
+        # A write through another hard link, or to a database that is mapped into memory, sends no event.
+        if kept is Kept.COPY and (status.st_nlink > 1 or b"\0" in content[:4096]) and path not in self._followed:
+            self.tree.follow(path, pinned=False)
         version = Version(status.st_mode, content_id, len(content))
         return PathRecord(version, kept, reading.stamp_of(status), reading.is_settled(status, now), old.committed)
 
@@ -249,7 +281,8 @@ class Comparison:
             return old.committed, Kept.IN_GIT
         if excluded:
             return ids[0], Kept.EXCLUDED
-        fits = copies.add(self.tree.db, self._store_path, ids[0], content, self._settings.total_bytes, self.tree.id)
+        room = copies.Room(self._settings.total_bytes, self.tree.id, self._began)
+        fits = copies.add(self.tree.db, self._store_path, ids[0], content, room)
         return ids[0], Kept.COPY if fits else Kept.NO_SPACE
 
     def _put(self, path: str, old: PathRecord, new: PathRecord, quiet: bool) -> None:
@@ -266,6 +299,15 @@ class Comparison:
         if time.time() - self._last_sign > 1:
             self._last_sign = time.time()
             programs.keep_waiting()
+
+
+def _holds(path: str, status: os.stat_result, record: PathRecord, algorithm: str) -> bool:
+    """Whether the file is still as recorded."""
+    if reading.stamp_of(status) == record.stamp:
+        return True
+    if (status.st_mode, status.st_size) != (record.version.mode, record.version.size) or record.kept.is_failure:
+        return False
+    return record.version.id in reading.ids_of(reading.content_of(path, status), algorithm)
 
 
 def _stamp_now(entry: os.DirEntry[bytes]) -> int | None:

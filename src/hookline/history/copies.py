@@ -4,10 +4,12 @@ A copy is current while some file still has that content. When the file changes,
 old version, and old versions go first when there is no room, the oldest before the others.
 """
 
+import math
 import os
 import sqlite3
 import time
 import zlib
+from typing import NamedTuple
 
 from hookline.history.settings import MEGABYTE
 
@@ -25,13 +27,23 @@ def read(db: sqlite3.Connection, content_id: str) -> bytes | None:
     return zlib.decompress(row[0]) if row else None
 
 
-def add(db: sqlite3.Connection, store_path: str, content_id: str, content: bytes, limit: int, tree: int) -> bool:
+class Room(NamedTuple):
+    """What may be deleted to make room."""
+
+    total_bytes: int
+    tree: int | None = None
+    """The worktree that needs the room."""
+    look_began: float = math.inf
+    """What this look has released is what the call has just destroyed. It never gives way to the call's output."""
+
+
+def add(db: sqlite3.Connection, store_path: str, content_id: str, content: bytes, room: Room) -> bool:
     """Returns False if there is no room, on the disk or within the store's limit."""
     if has(db, content_id):
         return True
     packed = zlib.compress(content, 1)
     # The write-ahead log holds the content a second time for a moment.
-    if not (_disk_has_room(store_path, 2 * len(packed)) and make_room(db, limit - len(packed), tree)):
+    if not (_disk_has_room(store_path, 2 * len(packed)) and make_room(db, room, len(packed))):
         return False
     db.execute("INSERT INTO copies VALUES (?, ?)", (content_id, packed))
     return True
@@ -50,16 +62,25 @@ def size(db: sqlite3.Connection) -> int:
 _SIZES = ("page_count", "freelist_count", "page_size")
 
 
-def make_room(db: sqlite3.Connection, most_bytes: int, for_tree: int | None = None) -> bool:
-    """Delete copies until the store is this small. Returns whether it is."""
-    while size(db) > most_bytes:
-        if most_bytes < 0 or not (_delete_oldest_version(db) or _release_idle_tree(db, for_tree)):
+def make_room(db: sqlite3.Connection, room: Room, wanted: int = 0) -> bool:
+    """Delete copies until `wanted` more bytes fit. Returns whether they do."""
+    small = room.total_bytes // 200
+    # A large file does not push out today's small ones. Those are most likely somebody's work, and free little room.
+    spared_size = small if wanted > small else -1
+    while size(db) + wanted > room.total_bytes:
+        if wanted > room.total_bytes:
+            return False
+        if not (_delete_oldest_version(db, room, spared_size) or _release_idle_tree(db, room.tree)):
             return False
     return True
 
 
-def _delete_oldest_version(db: sqlite3.Connection) -> bool:
-    oldest = db.execute(f"SELECT id, {_IS_CURRENT} FROM released ORDER BY time LIMIT 1").fetchone()
+def _delete_oldest_version(db: sqlite3.Connection, room: Room, spared_size: int) -> bool:
+    sql = f"""
+        SELECT id, {_IS_CURRENT} FROM released LEFT JOIN copies USING (id)
+        WHERE time < ? AND (time < ? OR coalesce(length(content), 0) > ?) ORDER BY time LIMIT 1
+    """
+    oldest = db.execute(sql, (room.look_began, time.time() - 86400, spared_size)).fetchone()
     if not oldest:
         return False
     content_id, is_current = oldest

@@ -35,6 +35,9 @@ def observe(context: HookContext) -> Iterator[RuleResult]:
             yield from _after_call(context)
         elif store_beside(context.journal.path).exists:
             _between_calls(context)
+            # A call that was interrupted has no event at its end, so its losses are told now.
+            if lost := losses.lost_work(context):
+                yield RuleResult(RULE, Answer(message=wording.lost(lost, event.cwd).message), "report")
     except HistoryError as error:
         yield from _tell_once(context, "store", wording.no_store(error))
     with suppress(JournalError):  # The engine reports the journal.
@@ -96,8 +99,7 @@ def _after_call(context: HookContext) -> Iterator[RuleResult]:
         return
     context.changes, failures = calls.finish(context, planned)
     if lost := losses.lost_work(context):
-        text = wording.lost(lost, context.event.cwd)
-        yield RuleResult(RULE, Answer(context=f"{text} {wording.IF_NOT_MEANT}", message=text), "report")
+        yield RuleResult(RULE, wording.lost(lost, context.event.cwd), "report")
     yield from _tell_failures(context, failures)
 
 
@@ -108,10 +110,10 @@ def _between_calls(context: HookContext) -> None:
             running.mark_waiting_for_user(db, event.session)
     elif event.finished_calls:
         with calls.looker_for(context) as looker:
-            calls.give_up(context, looker, [call.id for call in event.finished_calls])
+            context.changes = calls.give_up(context, looker, [call.id for call in event.finished_calls])
     elif event.kind in _TURN_ENDS and not event.subagent:
         with calls.looker_for(context) as looker:
-            calls.give_up(context, looker, None)
+            context.changes = calls.give_up(context, looker, None)
             if event.kind in (EventKind.PROMPT, EventKind.STOP):
                 for root in _roots_to_check(context, looker.db):
                     looker.check_watcher(root)

@@ -1,7 +1,11 @@
 """Whether a call has just destroyed work that the user may want back."""
 
+import os
+from contextlib import suppress
+
 from hookline.context import HookContext
-from hookline.git import contents
+from hookline.effects.rebuildable import is_rebuildable
+from hookline.git import GitError, contents
 from hookline.history import changes
 from hookline.history.store import store_beside
 from hookline.history.tree import LOOSE, Tree
@@ -9,6 +13,8 @@ from hookline.model.change import Evidence, Kept, RecordedChange
 
 _MOST_CHECKED = 200
 """With more than this, the first few are enough to decide whether to speak."""
+_SIDE_FILES = ("-wal", "-shm", ".db-journal", ".sqlite-journal", ".sqlite3-journal", ".swp")
+_LEFTOVERS = ("junit.xml", "report.xml", ".lock", ".pid")
 _NOT_WORK = (Kept.IN_GIT, Kept.BUILD_OUTPUT, Kept.NOT_SEEN, Kept.EXCLUDED)
 
 
@@ -45,12 +51,27 @@ def _is_destroyed(tree: Tree, change: RecordedChange) -> bool:
 def _not_saved(context: HookContext, tree: Tree, destroyed: list[RecordedChange]) -> list[RecordedChange]:
     turn_began = context.session.turn_began.get() or 0.0
     others = [change for change in destroyed if not _made_in_turn(tree, change, turn_began)]
+    others = _without_leftovers(tree, others)
     if not others:
         return []
     wanted = {change: (tree.relative(change.path), change.before.id) for change in others}
     saved = contents.recently_saved(tree.root, list(wanted.values())[:_MOST_CHECKED])
     lost = [change for change in others if wanted[change] not in saved]
     return lost if len(saved) < _MOST_CHECKED else []
+
+
+def _without_leftovers(tree: Tree, destroyed: list[RecordedChange]) -> list[RecordedChange]:
+    """Tools remove these in the ordinary course of their work. They can be restored, but are not worth a message."""
+    suspects = [
+        change.path
+        for change in destroyed
+        if change.path.endswith(_LEFTOVERS) or is_rebuildable(tree.relative(change.path))
+        if not os.path.basename(change.path).startswith(".env") and "/tmp/" not in f"/{tree.relative(change.path)}"
+    ]
+    ignored: set[str] = set()
+    with suppress(GitError):
+        ignored = contents.ignored_among(tree.root, suspects) if suspects else ignored
+    return [change for change in destroyed if change.path not in ignored and not change.path.endswith(_SIDE_FILES)]
 
 
 def _made_in_turn(tree: Tree, change: RecordedChange, turn_began: float) -> bool:

@@ -43,7 +43,10 @@ class Skipping:
         return Kept.TOO_MUCH_AT_ONCE if is_folder and self._is_too_big(path, old) else Kept.NO_CONTENT
 
     def may_be_output(self, path: str, is_folder: bool) -> bool:
-        name = os.path.basename(path)
+        parent, name = os.path.split(path)
+        # With `dist/*` in .gitignore and a tracked `dist/.gitkeep`, git ignores each thing in the folder.
+        if parent != self._tree.root and rebuildable.is_output(os.path.basename(parent), ignored=False):
+            return True
         if is_folder:
             return name not in _SCRATCH and (rebuildable.is_cache(name) or rebuildable.is_output(name))
         return rebuildable.is_compiled(name) or rebuildable.is_leftover(path)

@@ -44,6 +44,13 @@ MIGRATIONS = (
     ) WITHOUT ROWID;
     CREATE INDEX files_by_copy ON files (id) WHERE kept = 'copy';
     CREATE INDEX files_not_kept ON files (tree, kept) WHERE kept NOT IN ('', 'git', 'copy');
+    CREATE TABLE followed (  -- files that every look checks by itself, because no scan or watcher would
+        tree INTEGER NOT NULL,
+        path BLOB NOT NULL,
+        pinned INTEGER NOT NULL,  -- it is kept although it lies among build output
+        time REAL NOT NULL,
+        PRIMARY KEY (tree, path)
+    ) WITHOUT ROWID;
     CREATE TABLE refs (
         tree INTEGER NOT NULL,
         name BLOB NOT NULL,

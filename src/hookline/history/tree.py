@@ -2,13 +2,16 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from hookline.history import copies
 from hookline.model.change import NOTHING, Kept, Version
 
 LOOSE = ""
 """Stands for the root of the files that are in no worktree. Only those that a call names are followed, with no copy."""
+_MOST_FOLLOWED = 50
 _COLUMNS = "mode, id, size, kept, stamp, settled, committed"
 _HAS_NO_COPY = "kept NOT IN ('', 'git', 'copy')"
 
@@ -119,6 +122,27 @@ class Tree:
         key = self.key(folder)
         places = (("folder = ?", [key]), ("folder > ? AND folder < ?", [key + b"/", key + b"0"]))
         return any(next(self._select(f"committed != '' AND {place}", *values), None) for place, values in places)
+
+    def followed(self) -> dict[str, bool]:
+        """The files that every look must check, each with whether it is pinned."""
+        rows = self.db.execute("SELECT path, pinned FROM followed WHERE tree = ?", [self.id])
+        return {self.root + os.fsdecode(path): bool(pinned) for path, pinned in rows}
+
+    def follow(self, path: str, pinned: bool) -> None:
+        """Each costs every look a little time, so only the latest few of each kind are followed."""
+        self.db.execute("REPLACE INTO followed VALUES (?, ?, ?, ?)", (self.id, self.key(path), pinned, time.time()))
+        of_kind = "FROM followed WHERE tree = ?1 AND pinned = ?2"
+        too_old = f"SELECT path {of_kind} ORDER BY time DESC LIMIT -1 OFFSET {_MOST_FOLLOWED}"
+        for (old,) in self.db.execute(too_old, (self.id, pinned)).fetchall():
+            self.db.execute(f"DELETE {of_kind} AND path = ?3", (self.id, pinned, old))
+            if pinned:
+                self._drop(self.root + os.fsdecode(old))
+
+    def _drop(self, path: str) -> None:
+        record = self.get(path)
+        if record and record.kept is Kept.COPY:
+            copies.release(self.db, record.version.id)
+        self.put(path, PathRecord())
 
     def set_committed(self, contents: Iterable[tuple[str, str]]) -> None:
         """Each pair is a path, and the id of its content in HEAD."""

@@ -146,12 +146,23 @@ def _tidy_up(tree: Tree) -> None:
 
 
 def _allowed(chosen: list[RecordedChange], request: UndoRequest, left: list[LeftAlone]) -> list[RecordedChange]:
-    if request.asker is None:
-        return chosen
-    shared = {change.path: change for change in chosen if change.evidence is Evidence.OVERLAP}
-    reason = "another session may have made this change, so only the user can take it back"
-    left += (LeftAlone(path, reason) for path, each in shared.items() if each.before.is_file or each.after.is_file)
-    return [change for change in chosen if change.path not in shared]
+    refused = {change.path: found for change in chosen if (found := _refusal(change, request))}
+    files_only = {change.path for change in chosen if change.before.is_file or change.after.is_file}
+    left += (LeftAlone(path, reason) for path, reason in refused.items() if path in files_only)
+    return [change for change in chosen if change.path not in refused]
+
+
+def _refusal(change: RecordedChange, request: UndoRequest) -> str:
+    if change.evidence is Evidence.OVERLAP and request.asker is not None:
+        return "another session may have made this change, so only the user can take it back"
+    is_chosen = request.call is not None or change.path in request.paths
+    only_brings_back = change.before.exists and not change.after.size and not change.after.is_folder
+    if change.evidence is Evidence.UNFINISHED and not (is_chosen or only_brings_back):
+        return (
+            "the call was refused or interrupted, so this may be the user's own change. "
+            f"To take it back anyway, run `hookline undo --id {change.call}`"
+        )
+    return ""
 
 
 def _copy_what_was_put_off(looker: Looker, tree: Tree, paths: set[str]) -> None:

@@ -31,7 +31,7 @@ def prune(db: sqlite3.Connection, settings: HistorySettings) -> None:
     db.execute(f"DELETE FROM changes WHERE time < ? AND {uncaused}", [min(cutoff, oldest_call)])
     copies.delete_released_before(db, cutoff)
     _shorten_list_of_changes(db, settings)
-    copies.make_room(db, settings.total_bytes)
+    copies.make_room(db, copies.Room(settings.total_bytes))
     db.execute("UPDATE upkeep SET time = ?", [now])
 
 
@@ -47,6 +47,6 @@ def forget_tree(db: sqlite3.Connection, tree: int) -> None:
     """Its copies become the oldest of all, so that they go at once unless another worktree has the same content."""
     db.execute("INSERT OR IGNORE INTO released SELECT id, 0 FROM files WHERE tree = ? AND kept = 'copy'", [tree])
     db.execute("DELETE FROM causes WHERE change IN (SELECT id FROM changes WHERE tree = ?)", [tree])
-    for table in ("files", "refs", "running", "changes", "deleted_refs"):
+    for table in ("files", "followed", "refs", "running", "changes", "deleted_refs"):
         db.execute(f"DELETE FROM {table} WHERE tree = ?", [tree])
     db.execute("DELETE FROM trees WHERE id = ?", [tree])

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 
+from hookline.model.answer import Answer
 from hookline.model.change import Kept, RecordedChange
 from hookline.text import some
 
@@ -16,7 +17,6 @@ WHY_NOT_KEPT = {
     Kept.UNREADABLE: "it cannot be read",
     Kept.NOT_SEEN: "hookline had not seen it before the call",
 }
-IF_NOT_MEANT = "If the user did not ask for that, take it back now, and tell them."
 
 
 def listed(paths: Sequence[str], cwd: str) -> str:
@@ -27,15 +27,29 @@ def undo_line(call: int | None) -> str:
     return f"`hookline undo --id {call}`"
 
 
-def lost(changes: Sequence[RecordedChange], cwd: str) -> str:
-    text = "hookline history: this call deleted, emptied or reverted work that git cannot restore: "
-    text += f"{listed([change.path for change in changes], cwd)}."
-    gone = [change.path for change in changes if change.before_kept is not Kept.COPY]
-    if len(gone) < len(changes):
+def about_changes(source: str, what: str, changes: Sequence[RecordedChange], cwd: str) -> Answer:
+    """Tell the model and the user what a call did, and how to take it back. `what` has `{paths}` in it."""
+    paths = listed([change.path for change in changes], cwd)
+    no_copy = [
+        each.path for each in changes if each.before.is_file and each.before_kept not in (Kept.COPY, Kept.IN_GIT)
+    ]
+    if any(change.evidence and change.evidence.is_the_calls for change in changes):
+        text = f"{source}: this call {what.format(paths=paths)}."
+        advice = "If the user did not ask for that, take it back now, and tell them."
+    else:
+        text = f"{source}: while this call ran, something {what.format(paths=paths)}. "
+        text += "It may have been the user or another session."
+        advice = "Take it back only if you know that this call did it. Otherwise, tell the user."
+    if len(no_copy) < len(changes):
         text += f" To take the call back, run {undo_line(changes[0].call)}."
-    if gone:
-        text += f" hookline has no copy of {listed(gone, cwd)}."
-    return text
+    if no_copy:
+        text += f" hookline has no copy of {listed(no_copy, cwd)}."
+    return Answer(context=f"{text} {advice}", message=text)
+
+
+def lost(changes: Sequence[RecordedChange], cwd: str) -> Answer:
+    what = "deleted, emptied or reverted work that git cannot restore: {paths}"
+    return about_changes("hookline history", what, changes, cwd)
 
 
 def not_kept(paths: Sequence[str], reason: Kept, cwd: str) -> str:

@@ -79,6 +79,11 @@ class Evidence(StrEnum):
     def is_sure(self) -> bool:
         return self in (Evidence.NAMED, Evidence.ALONE)
 
+    @property
+    def is_the_calls(self) -> bool:
+        """Whether the call surely caused the change, be it new work or not."""
+        return self.is_sure or self is Evidence.GIT
+
 
 class RecordedChange(NamedTuple):
     """One change to one path, with one call that may have made it."""

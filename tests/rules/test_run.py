@@ -220,3 +220,9 @@ def test_waiting_fires_when_the_agent_really_waits(world):
         "Claude Code needs you",
         "Codex needs you",
     ]
+
+
+def test_braces_in_dir_work_on_a_trigger_without_files(world):
+    world.commit({"web/a": "", "api/a": "", "docs/a": ""})
+    world.init(rule(on="prompt", dir="{web,api}", run='basename "$PWD"'))
+    assert world.fire("claude", "UserPromptSubmit").context.split() == ["api", "web"]

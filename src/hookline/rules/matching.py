@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hookline.config import TRIGGERS, EffectiveConfig, Rule
 from hookline.context import HookContext
 from hookline.model.answer import RuleResult
-from hookline.patterns import matcher
+from hookline.patterns import folders_matching, matcher
 from hookline.shell import matches
 from hookline.system import files
 
@@ -76,10 +76,8 @@ def everywhere(rule: Rule, trigger: str, root: str) -> Iterator[RuleMatch]:
     if not rule.dir:
         yield RuleMatch(rule, trigger, root, root)
         return
-    import glob
-
-    for folder in sorted(glob.glob(f"{rule.dir.strip('/')}/", root_dir=root, recursive=True)):
-        yield RuleMatch(rule, trigger, root, os.path.normpath(f"{root}/{folder}"))
+    for folder in folders_matching(rule.dir, root):
+        yield RuleMatch(rule, trigger, root, folder)
 
 
 def for_files(

@@ -9,7 +9,7 @@ from hookline import env, guard, hiding, history
 from hookline.agents import AGENTS, Agent
 from hookline.agents.base import BadPayload, Output, spec_of
 from hookline.context import HookContext
-from hookline.engine import approvals, notices
+from hookline.engine import approvals, late_context, notices, pairing, sent_back
 from hookline.engine.scope import config_for
 from hookline.history.store import store_beside
 from hookline.model.answer import RuleResult, any_blocks, merge
@@ -42,6 +42,8 @@ def respond(request: Request, places: Places, journal: Journal) -> Output:
     config = config_for(event, places, request.variables)
     if config is None:
         return Output()
+    event = pairing.with_call_id(event, journal, request.uid)
+    event = sent_back.without_own_prompt(event, journal, request.uid)
     context = HookContext(event, config, places, journal, request.variables, request.uid)
 
     results = [context.fault("hookline", unreadable)] if unreadable else hiding.in_results(context, _consult(context))
@@ -49,6 +51,8 @@ def respond(request: Request, places: Places, journal: Journal) -> Output:
     answer = merge(result.answer for result in results)
     if event.before_call and answer.decision == "ask" and not event.spec.can_ask:
         history.not_run(context)
+    sent_back.note(context, answer)
+    answer = late_context.deliver(context, answer)
     problems = _record(context, env.without_values(context, results), (time.perf_counter() - began) * 1000)
     if message := notices.message_now(context, answer, problems):
         answer = replace(answer, message=message)

@@ -21,7 +21,7 @@ class ToolCall:
     name: str
     """The agent's own name for the tool."""
     id: str = ""
-    """The same in the events before and after the call."""
+    """The same in the events before and after the call. If the agent has none, the engine makes one."""
     aliases: tuple[str, ...] = ()
     """Other names by which a rule's `tools` finds it."""
     arguments: Mapping[str, Any] = field(default_factory=dict)

@@ -83,6 +83,16 @@ class StopRun(TypedDict):
     """Whether the rule is about the reply, so that its result counts even if the session has changed no file."""
 
 
+class SentBack(TypedDict):
+    """Enough to know the start of a stop block's reason again, without keeping its text."""
+
+    opening: str
+    length: int
+    digest: str
+    prompt: str
+    """The hook call of the first prompt after the block, once that has come."""
+
+
 class ExportPlace(TypedDict):
     after: int
     """The id of the last event that was sent."""
@@ -98,6 +108,8 @@ class LastPruning(TypedDict):
 
 class SessionState:
     def __init__(self, journal: Journal, session: str) -> None:
+        self._journal = journal
+        self._session = session
         self.turn_began: Slot[float] = Slot(journal, session, "turn")
         """When the user last typed a prompt."""
         self.unchecked_since: Slot[float] = Slot(journal, session, "owed")
@@ -123,6 +135,13 @@ class SessionState:
         """By worktree: what a call committed and took away again, so that no look saw it. Path, content id and time."""
         self.rule_store: Slots[list[Any]] = Slots(journal, session, "store:")
         """What Python rules have stored. Each value is in a list of one, so that None can be stored too."""
+        self.sent_back: Slot[SentBack] = Slot(journal, session, "sent back")
+        self.call_ends: Slots[str] = Slots(journal, session, "end:")
+        """By the id of one of several equal calls: the hook call that reported its end."""
+
+    def contexts(self, subagent: str) -> Slots[tuple[float, str]]:
+        """By hook call: text for the model that waits for an event that can carry it, and since when."""
+        return Slots(self._journal, f"{self._session}:model:{subagent}", MESSAGES)
 
 
 class CloneState:

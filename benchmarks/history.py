@@ -125,7 +125,7 @@ def compare(contestants, rounds, *lines):
     )
     for name, base, *target in lines:
         report(times, name, base, *target)
-        if not math.isnan(processor[name]):
+        if not math.isnan(processor[name] + processor[base]):
             print(f"{'  processor time':<44}{processor[name]:9.1f} ms  {processor[name] / processor[base]:6.2f}x")
 
 

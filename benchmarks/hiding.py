@@ -5,12 +5,15 @@ Two projects are the same, except that one has `off = ["secrets"]`. Each has 300
 
 import base64
 import json
+import os
 import random
 import time
 from pathlib import Path
+from statistics import median
 
 import hookline
-from benchmarks.harness import interleave, scratch_world, timed
+from benchmarks.harness import scratch_world, timed
+from benchmarks.hook import resident_usage
 
 MEGABYTE = 1_000_000
 RANDOM = random.Random(1)
@@ -48,7 +51,23 @@ def contestant(world, text, env):
     command = world.installed_command("claude", "PostToolUse")
     payload = world.payload("claude", "PostToolUse.Bash", tool_response={"stdout": text, "stderr": ""})
     stdin = json.dumps(payload, ensure_ascii=False)
-    return lambda _: timed(world, "/bin/sh", "-c", command, stdin=stdin, env=env)
+    return lambda: timed(world, "/bin/sh", "-c", command, stdin=stdin, env=env)
+
+
+def compare(name, on, off, text, env, rounds):
+    """On a busy machine, the best round and the resident's processor time say more than the median."""
+    contestants = [contestant(world, text, env) for world in (on, off)]
+    pids = [on.warm(), off.warm()]
+    before = [resident_usage(pid)[1] for pid in pids]
+    with_it, without = zip(*([each() for each in contestants] for _ in range(rounds)), strict=True)
+    ticks = [resident_usage(pid)[1] - earlier for pid, earlier in zip(pids, before, strict=True)]
+    processor = (ticks[0] - ticks[1]) * 1000 / os.sysconf("SC_CLK_TCK") / rounds
+    figures = (
+        f"{title} {pick(with_it) - pick(without):+5.1f} ms "
+        f"({pick(with_it) / pick(without):.2f}x of {pick(without):.1f})"
+        for title, pick in (("median", median), ("best", min))
+    )
+    print(f"{name:<28}", *figures, f"resident's processor {processor:+.1f} ms", sep="  ", flush=True)
 
 
 def main():
@@ -57,14 +76,9 @@ def main():
         furnish(on, "", secrets)
         furnish(off, '[guard]\noff = ["secrets"]\n', secrets)
         time.sleep(2.5)  # A file that has only just changed is read at every call.
-        for state, env, rounds in (("warm", {}, 60), ("cold", {"HOOKLINE_RESIDENT": "0"}, 15)):
-            for name, text in outputs(secrets[0]).items():
-                ms = interleave({"on": contestant(on, text, env), "off": contestant(off, text, env)}, rounds)
-                print(
-                    f"{state}, {name:<22}{ms['on']:7.1f} ms, {ms['on'] / ms['off']:.2f}x of {ms['off']:5.1f} ms "
-                    f"with it off: {ms['on'] - ms['off']:+.1f} ms",
-                    flush=True,
-                )
+        for name, text in outputs(secrets[0]).items():
+            compare(f"warm, {name}", on, off, text, {}, 50)
+        compare("cold, 2 KB", on, off, "a line\n" * 300, {"HOOKLINE_RESIDENT": "0"}, 15)
 
 
 if __name__ == "__main__":

@@ -130,6 +130,7 @@ DUMPS = """
     env
     env | sort
     env -0
+    source .venv/bin/activate && env
     printenv | grep -i mailer
     set | head -50
     export -p

@@ -5,7 +5,6 @@ clone's latest version. The files on disk can move a worktree forward, when a me
 later. They never move it back, so a stash or an old branch cannot switch rules off. Only `trust` can go back.
 """
 
-import os
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -57,7 +56,7 @@ def _key(repo: Repo) -> str:
     """It stays when a worktree is moved. A new worktree in the place of a removed one gets another."""
     if not repo.is_linked:
         return store.MAIN_CHECKOUT
-    return f"{os.path.basename(repo.git_dir)}@{repo.creation_stamp()}"
+    return f"{repo.worktree_name}@{repo.creation_stamp()}"
 
 
 def _on_disk(root: str, versions: tuple[store.Version, ...]) -> store.Version | None:

@@ -33,6 +33,11 @@ class Repo(NamedTuple):
         """Whether `git worktree add` made it."""
         return self.git_dir != self.common_dir
 
+    @property
+    def worktree_name(self) -> str:
+        """For a linked worktree: git's own name for it, which stays when the worktree is moved."""
+        return os.path.basename(self.git_dir)
+
     def creation_stamp(self) -> int:
         """For a linked worktree: a number that differs if it is removed and then added again at the same path."""
         return os.stat(f"{self.git_dir}/commondir").st_mtime_ns

@@ -39,6 +39,7 @@ def observe(context: HookContext) -> Iterator[RuleResult]:
             if lost := losses.lost_work(context):
                 yield RuleResult(RULE, Answer(message=wording.lost(lost, event.cwd).message), "report")
     except HistoryError as error:
+        _note_gap(context)
         yield from _tell_once(context, "store", wording.no_store(error))
     with suppress(JournalError):  # The engine reports the journal.
         _note_turn(context)
@@ -57,6 +58,7 @@ def before_call(context: HookContext, will_ask: bool) -> Iterator[RuleResult]:
                 planned = planned._replace(doubt=Evidence.PERMISSION)
             calls.start(context, trees, planned)
     except HistoryError as error:
+        _note_gap(context)
         yield from _without_store(context, planned, error)
         return
     if at_risk and not Work(context).made_only([path for path, _ in at_risk]):
@@ -135,8 +137,6 @@ def _note_turn(context: HookContext) -> None:
     event, session = context.event, context.session
     if event.prompt is not None:
         session.turn_began.set(time.time())
-    elif event.kind is EventKind.STOP_ON_ERROR:
-        session.unchecked_since.set_if_empty(session.turn_began.get() or 0.0)
     elif event.kind is EventKind.SESSION_START:
         session.ended.delete()
     elif event.kind is EventKind.SESSION_END:
@@ -172,6 +172,12 @@ def _tell_failures(context: HookContext, failures: list[tuple[str, Kept]]) -> It
     for reason in dict.fromkeys(reason for _, reason in failures):
         paths = [path for path, why in failures if why is reason]
         yield from _tell_once(context, reason, wording.not_kept(paths, reason, context.event.cwd))
+
+
+def _note_gap(context: HookContext) -> None:
+    """The stop rules must know that they may not see all of the session's changes."""
+    with suppress(JournalError):
+        context.session.has_history_gap.set(True)
 
 
 def _tell_once(context: HookContext, topic: str, message: str) -> Iterator[RuleResult]:

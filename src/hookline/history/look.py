@@ -12,7 +12,7 @@ from hookline.history import changes, git_side, older_work, running, watchers
 from hookline.history.changes import Cause
 from hookline.history.compare import Comparison
 from hookline.history.settings import HistorySettings
-from hookline.history.skipping import _MARKERS
+from hookline.history.skipping import MARKERS
 from hookline.history.store import store_beside
 from hookline.history.tree import LOOSE, Tree
 from hookline.history.watchers import Watch
@@ -146,7 +146,7 @@ class Looker:
     def _finish(self, comparison: Comparison, ending: int | None) -> None:
         comparison.finish()
         if comparison.differences:
-            running.record(comparison.tree, comparison.differences, ending, [])
+            running.record(comparison.tree, comparison.differences, ending)
         self.failures += comparison.failures
 
     def _calls_since_scan(self, tree: Tree) -> list[Cause]:
@@ -184,7 +184,7 @@ def _may_have_moved_refs(watch: Watch, reported: set[str] | None) -> bool:
 
 def _marked_folders(root: str, changed: Iterable[str]) -> set[str]:
     """The folders that may just have become a repository, a virtualenv or a cache."""
-    return {folder for folder, name in map(os.path.split, changed) if name in (".git", *_MARKERS)} - {root}
+    return {folder for folder, name in map(os.path.split, changed) if name in (".git", *MARKERS)} - {root}
 
 
 def _reconsider(comparison: Comparison, moved: list[str]) -> bool:

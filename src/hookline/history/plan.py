@@ -75,7 +75,8 @@ def of_line(analysis: Analysis, cwd: str, background: bool = False) -> Plan:
     directories = [cwd] if analysis.problem else []
     named: list[str] = []
     destroyed: list[str] = []
-    moves, doubt = False, None
+    scripts: list[ShellCommand] = []
+    moves = False
     for command in analysis.commands:
         if (kind := kind_of(command)) is CallKind.READS:
             continue
@@ -86,10 +87,12 @@ def of_line(analysis: Analysis, cwd: str, background: bool = False) -> Plan:
         if kind is not CallKind.GIT:
             named += islice(_named_paths(effects), _MOST_NAMED)
         moves = moves or any(write.kind in ("move", "link") for write in effects.writes)
-        if background or command.background:
-            doubt = Evidence.BACKGROUND
-        elif is_test_run(command):
-            doubt = doubt or Evidence.TEST_RUN
+        background = background or command.background
+        if kind is CallKind.SCRIPT:
+            scripts.append(command)
+    # Tests are not expected to write, so a change during them is more likely the user's. Other programs are.
+    only_tests = bool(scripts) and all(map(is_test_run, scripts))
+    doubt = Evidence.BACKGROUND if background else Evidence.TEST_RUN if only_tests else None
     places = tuple(dict.fromkeys(directories))
     return Plan(max(kinds), places, _real(named), _real(destroyed), CallKind.GIT in kinds, moves, doubt)
 

@@ -11,7 +11,6 @@ import time
 from typing import NamedTuple
 
 from hookline.history import changes
-from hookline.history.changes import Cause
 from hookline.history.compare import Difference
 from hookline.history.plan import CallKind, Plan
 from hookline.history.tree import Tree
@@ -142,11 +141,8 @@ def _select(db: sqlite3.Connection, condition: str, *values: object) -> list[Run
     return found
 
 
-def record(tree: Tree, differences: list[Difference], ending: int | None, suspects: list[Cause]) -> None:
-    """Store the changes that a look has found. `ending` is the call whose end the look is for.
-
-    `suspects` get the changes that no running call explains. There are some only if a watcher has missed changes.
-    """
+def record(tree: Tree, differences: list[Difference], ending: int | None) -> None:
+    """Store the changes that a look has found. `ending` is the call whose end the look is for."""
     # Of one session's calls that run side by side, the one that has just ended is the most likely cause.
     running = sorted(in_tree(tree), key=lambda each: each.call == ending)
     left = {each.before.id for each in differences if each.before.is_file and each.before.size}
@@ -155,7 +151,7 @@ def record(tree: Tree, differences: list[Difference], ending: int | None, suspec
         causes = [(each.call, _evidence(tree, each, difference, len(chosen))) for each in chosen]
         is_new = difference.after.id != difference.before.id
         named_move = any(each.moves and each.names(difference.path) for each in chosen)
-        changes.add(tree, difference, is_new and (named_move or difference.after.id in left), causes or suspects)
+        changes.add(tree, difference, is_new and (named_move or difference.after.id in left), causes)
 
 
 def _candidates(running: list[RunningCall], difference: Difference) -> list[RunningCall]:

@@ -13,7 +13,7 @@ from hookline.history.tree import PathRecord, Tree
 from hookline.model.change import Kept
 from hookline.system.files import is_within
 
-_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg")
+MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg")
 """A tool puts one of these in a folder that it can make again."""
 _NEVER_WORK = ("node_modules", "__pycache__")
 _SCRATCH = ("tmp", "temp", ".tmp")
@@ -76,6 +76,6 @@ class Skipping:
 
     def _is_marked(self, folder: str) -> bool:
         is_marked = os.path.basename(folder) in _NEVER_WORK or any(
-            os.access(f"{folder}/{marker}", os.F_OK) for marker in _MARKERS
+            os.access(f"{folder}/{marker}", os.F_OK) for marker in MARKERS
         )
         return is_marked and not self._tree.has_committed_files_in(folder)

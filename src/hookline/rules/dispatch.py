@@ -186,4 +186,6 @@ def _may_publish(context: HookContext) -> bool:
             command.program in ("git", "gh", "glab") or command.program.startswith(("git-", "⟦"))
             for command in context.analysis.commands
         )
-    return any(word in line for word in ("commit", "push", "create"))
+    return any(
+        word in line for word in ("commit", "push", "create", "merge", "cherry-pick", "revert", "rebase", "pull", " am")
+    )

@@ -112,10 +112,10 @@ class SessionState:
         self._session = session
         self.turn_began: Slot[float] = Slot(journal, session, "turn")
         """When the user last typed a prompt."""
-        self.unchecked_since: Slot[float] = Slot(journal, session, "owed")
-        """The start of an earlier turn that ended without the stop rules having run."""
         self.finished: Slot[float] = Slot(journal, session, "finished")
         """When the user was last told that the agent has finished."""
+        self.has_history_gap: Slot[bool] = Slot(journal, session, "history gap")
+        """Whether the history could not be used at some time in the session."""
         self.ended: Slot[bool] = Slot(journal, session, "ended")
         self.needed_env_since: Slot[float] = Slot(journal, session, "env:began")
         self.said_once: Slots[str] = Slots(journal, session, "once:")
@@ -150,7 +150,6 @@ class CloneState:
         """Messages from the end of a session, which wait for the next one."""
         self.commit_passes: Slots[list[str]] = Slots(journal, clone, "passed:")
         """By a digest of the rule and the commit: the files that passed."""
-        self.commit_failures: Slots[bool] = Slots(journal, clone, "failed:")
 
 
 SetUp = Literal["done"] | list[Any]

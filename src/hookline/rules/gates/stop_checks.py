@@ -193,7 +193,7 @@ def gone_gaps(context: HookContext, site: Worksite) -> Iterator[Gap]:
 
 def history_gaps(context: HookContext) -> Iterator[Gap]:
     rules = stop_rules(context.config)
-    if rules and context.session.said_once["history:store"].get():
+    if rules and context.session.has_history_gap.get():
         why = "the history could not be used during this session, so some of its changes may be unknown"
         yield from (Gap(rule, why) for rule in rules)
 

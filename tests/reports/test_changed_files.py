@@ -64,3 +64,8 @@ def test_no_view_has_the_content_of_a_changed_file(world):
     logged = world.hookline("log", "--json").stdout
     for shown in (page, exported, logged):
         assert ".env" in shown and "marigold" not in shown
+    changed, deleted = (row["changes"] for row in world.rows("log", "--tool", "Bash"))
+    assert changed["changed"] == deleted["deleted"] == [f"{world.project}/.env"]
+    assert '{"kind":"deleted","path":".env"}' in page
+    world.hookline("undo", "--id", deleted["id"])
+    assert (world.project / ".env").read_text() == "COLOUR=new-marigold\n"

@@ -8,8 +8,9 @@ import click
 from hookline.agents import AGENTS, Agent
 from hookline.cli import review
 from hookline.cli.common import here, json_option, print_json, say
-from hookline.config import FAMILIES, TRIGGERS, EffectiveConfig, effective_config, store, unmatched
+from hookline.config import FAMILIES, TRIGGERS, EffectiveConfig, effective_config, store
 from hookline.context import HookContext
+from hookline.env.layout import loader_path
 from hookline.errors import HooklineError
 from hookline.install import health
 from hookline.install.agents import target_for
@@ -38,14 +39,13 @@ def command(check: bool, as_json: bool) -> None:
     if not any(row["wired"] for row in agents):
         rules = [row | {"state": "not wired"} if row["state"] == "on" else row for row in rules]
     faults = [{"kind": "fault", **fault._asdict()} for fault in health.faults(places, here())]
-    remarks = unmatched.remarks(config.repo.root, config.project) if config.repo else []
+    if any(fault["file"] == loader_path(places) for fault in faults):
+        rules = [row | {"state": "broken"} if row["name"] == "env" else row for row in rules]
     if as_json:
-        print_json([project, *agents, *rules, *faults, *({"kind": "remark", **each._asdict()} for each in remarks)])
+        print_json([project, *agents, *rules, *faults])
     else:
         _print_tables(project, agents, rules)
         _print_warnings(agents, rules, faults)
-        for remark in remarks:
-            say(f"{remark.message} {remark.advice}", fg="yellow")
 
 
 def _check(gates: list[Row], config: EffectiveConfig, as_json: bool) -> None:

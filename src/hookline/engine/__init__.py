@@ -121,7 +121,7 @@ def _record(context: HookContext, results: list[RuleResult], ms: float) -> list[
         EventKind.INSTRUCTIONS_LOADED,
     )
     if results or not is_noise:
-        sources.append(recorder.event(event, results, ms))
+        sources.append(recorder.event(event, results, ms, context.changes))
     if event.finished_calls:
         sources.append(recorder.calls_that_never_ran(event, journal))
     if context.changes:

@@ -58,6 +58,7 @@ def may_be_secret(path: str) -> bool:
 
 def _kind(path: str, holds_secret: Callable[[str, bool], bool]) -> str:
     folder, name = os.path.split(path.lower())
+    name = name.strip("#").removesuffix("~")  # An editor's backup is as secret as its file.
     pieces = re.split("[-_.]", name)
     if name.startswith((".env.", ".env-", ".env_")) or name.endswith(".env"):
         is_code = name in ("process.env", "import.meta.env")

@@ -18,7 +18,7 @@ BUILT_IN = (
 def known_call(call: ToolCall, cwd: str) -> ToolCall | None:
     arguments, common = call.arguments, vars(call)
     if call.name in SHELLS and isinstance(command := arguments.get("command"), str):
-        background = bool(arguments.get("run_in_background"))
+        background = call.name == "Monitor" or bool(arguments.get("run_in_background"))
         return ShellCall(**common, command=command, dialect=SHELLS[call.name], background=background)
     if call.name in EDITORS and (path := absolute(cwd, text(arguments, EDITORS[call.name]))):
         return EditCall(**common, edits=(FileEdit(path),))

@@ -8,14 +8,13 @@ import os
 import re
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
-from pathlib import Path
-from shlex import quote
 from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from hookline.agents.installing import PlannedFile
+from hookline.agents.shell_entry import entry_script
 from hookline.errors import HooklineError
 from hookline.system import files
 
@@ -27,8 +26,7 @@ _REDIRECTED = ("BASH_ENV", "ZDOTDIR")
 
 
 def install(codex_home: str, loader: str, variables: Mapping[str, str]) -> list[PlannedFile]:
-    header = f"# Written by `hookline init`. Changes are lost.\n__hookline_loader={quote(loader)}\n"
-    script = os.fsencode(header) + Path(__file__).with_name("shell_entry.sh").read_bytes()
+    script = entry_script(loader)
     config = _CodexConfig(codex_home)
     _add_settings(config, loader, variables)
     return [*(PlannedFile(path, script) for path in _entry_files(loader)), PlannedFile(config.path, config.dump())]

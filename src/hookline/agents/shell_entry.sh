@@ -1,11 +1,11 @@
 # shellcheck shell=bash disable=SC1090,SC2154
-# Codex's shells read this first: bash as BASH_ENV, and zsh as the .zshenv of ZDOTDIR.
+# The agent's shells read this first: bash as BASH_ENV, and zsh as the .zshenv of ZDOTDIR.
 # Both variables go back to what the user had, so their own files are read, and the command's scripts never read this.
 __hookline_bash_env=${BASH_ENV-} __hookline_zdotdir=${ZDOTDIR-}
-case $__hookline_bash_env in */hookline/env-codex.sh)
+case $__hookline_bash_env in */hookline/env-*.sh)
   if [ -n "${HOOKLINE_BASH_ENV-}" ]; then BASH_ENV=$HOOKLINE_BASH_ENV; else unset BASH_ENV; fi ;;
 esac
-case $__hookline_zdotdir in */hookline/zsh)
+case $__hookline_zdotdir in */hookline/zsh*)
   if [ -n "${HOOKLINE_ZDOTDIR-}" ]; then ZDOTDIR=$HOOKLINE_ZDOTDIR; else unset ZDOTDIR; fi ;;
 esac
 

@@ -68,7 +68,7 @@ def main():
             furnish(world, scale)
         wired = [
             (agent, name)
-            for agent in AGENTS
+            for agent in ("claude", "codex")
             for name, spec in AGENTS[agent].events.items()
             if spec.wired != "on demand"
         ]

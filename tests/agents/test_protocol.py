@@ -12,7 +12,9 @@ from hookline.model.patch import read_patch
 from hookline.simulate import outcome
 from tests.support.world import PAYLOADS, captured
 
-EVERY_EVENT = [(agent, event) for agent in AGENTS for event in AGENTS[agent].events]
+SIMULATED = ("claude", "codex")
+"""Each other agent has a test file of its own."""
+EVERY_EVENT = [(agent, event) for agent in SIMULATED for event in AGENTS[agent].events]
 
 
 def read(agent, name, **fields):
@@ -24,8 +26,8 @@ def render(agent, event, answer):
 
 
 def test_the_tables_have_every_event():
-    assert {name: len(agent.events) for name, agent in AGENTS.items()} == {"claude": 35, "codex": 14}
-    for path in PAYLOADS.glob("*/payloads/*.json"):
+    assert {name: len(AGENTS[name].events) for name in SIMULATED} == {"claude": 35, "codex": 14}
+    for path in (path for name in SIMULATED for path in PAYLOADS.glob(f"{name}/payloads/*.json")):
         event = AGENTS[path.parents[1].name].parse("", path.read_bytes(), {})
         assert event.name in AGENTS[event.agent].events and event.session
 
@@ -75,7 +77,7 @@ def test_the_agent_accepts_every_answer(agent, event):
             assert result.decision == "block"
 
 
-@given(st.text(st.sampled_from("aあ😀\n"), max_size=40), st.sampled_from(list(AGENTS)))
+@given(st.text(st.sampled_from("aあ😀\n"), max_size=40), st.sampled_from(SIMULATED))
 def test_context_is_cut_to_the_cap_with_a_notice(text, agent):
     long = f"start{text}" * 3000
     context = json.loads(render(agent, "SessionStart", Answer(context=long)).text)

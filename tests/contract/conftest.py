@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import hookline
-from tests.contract.players import PLAYERS
+from tests.contract.every_player import PLAYERS
 
 
 @pytest.fixture(scope="session")

@@ -22,6 +22,11 @@ class Player:
     def __init__(self, world, cwd=None):
         self.world, self.cwd, self.session = world, cwd or world.project, os.urandom(8).hex()
 
+    @property
+    def users_file(self):
+        """Where `own_settings` stand. Most agents keep them in one file with hookline's handlers."""
+        return self.settings
+
     def send(self, step, *arguments, call=""):
         event, payload = self.payload(step, call or os.urandom(6).hex(), *arguments)
         return self.send_raw(event, payload)
@@ -158,6 +163,3 @@ class MadeUp(Player):
     def hear(self, stdout):
         fields = dict(parse_qsl(stdout, strict_parsing=True))
         return Heard(fields.get("verdict") == "halt", fields.get("brain", ""), fields.get("screen", ""))
-
-
-PLAYERS = {player.name: player for player in (Claude, Codex, MadeUp)}

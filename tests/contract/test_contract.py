@@ -1,9 +1,9 @@
-"""What hookline promises under every agent. A new agent needs a player in `players.py`, and no test of its own here."""
+"""What hookline promises under every agent. A new agent needs only a player in `every_player.py`."""
 
 import re
 
 from hookline.agents import AGENTS
-from tests.contract.players import PLAYERS
+from tests.contract.every_player import PLAYERS
 from tests.support.session import rule
 
 HARMFUL = "git reset --hard"
@@ -119,16 +119,17 @@ def test_the_journal_has_the_agents_own_name_and_joins_a_calls_events(project):
 
 
 def test_init_keeps_the_users_settings_and_uninstall_gives_them_back(project, world):
-    settings, own = project.player().settings, project.player().own_settings
-    world.write(settings, own)
+    agent = project.player()
+    settings, own = agent.settings, agent.own_settings
+    world.write(agent.users_file, own)
     project.init()
     installed = settings.read_text()
-    assert "自分の設定" in installed and "hookline" in installed
+    assert "自分の設定" in agent.users_file.read_text() and "hookline" in installed
     assert "Nothing changed" in project.hookline("init").stdout and settings.read_text() == installed
     assert [row["name"] for row in project.rows("status") if row.get("wired")] == [project.agent]
 
     project.hookline("uninstall")
-    assert settings.read_text() == own
+    assert agent.users_file.read_text() == own and settings.exists() == (settings == agent.users_file)
     assert [row for row in project.rows("status") if row.get("wired")] == []
 
 

@@ -21,7 +21,7 @@ def test_every_captured_payload_gets_the_same_answer_warm_and_cold(world):
     world.init('[guard]\nask = ["echo hi"]\nprotect = ["sub/*"]\n' + config)
     world.write("sub/a.py", "")
     pid, answered = world.warm(), 0
-    for path in sorted(PAYLOADS.glob("*/payloads/*.json")):
+    for path in sorted(path for name in ("claude", "codex") for path in PAYLOADS.glob(f"{name}/payloads/*.json")):
         agent = path.parents[1].name
         payload = events.event(agent, path.stem, cwd=str(world.project))
         event, text = payload["hook_event_name"], json.dumps(payload)

@@ -27,7 +27,9 @@ def forbidden():
     agents = AGENTS.values()
     events = {name for agent in agents for name in agent.events}
     tools = {name for agent in agents for name in (*agent.shell_tools, *agent.file_tools)} - {"apply_patch"}
-    variables = {name for agent in agents for name in (*agent.variables, *agent.shell_markers)}
+    # A plain word in lower case, such as "edit" or "bash", is everybody's. So are the system's own variables.
+    tools = {name for name in tools if not (name.isalpha() and name.islower())}
+    variables = {name for agent in agents for name in (*agent.variables, *agent.shell_markers) if name[:4] != "XDG_"}
     # "Stop" and "Read" are also English, so they count only as a whole string. A longer name counts anywhere.
     plain = {name for name in events | tools if name.istitle()}
     coined = (events | tools | variables) - plain

@@ -70,5 +70,5 @@ def test_python_blocks_run(page, world):
 
 
 def test_the_reference_names_every_key_and_trigger():
-    names = [*SCHEMA["properties"]["rule"]["items"]["properties"], *filter(str.islower, TRIGGERS)]
+    names = [*SCHEMA["properties"]["rule"]["items"]["properties"], *(on for on in TRIGGERS if TRIGGERS[on].kinds)]
     assert [name for name in names if f"`{name}`" not in (ROOT / "docs/rules.md").read_text()] == []

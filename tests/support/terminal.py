@@ -7,9 +7,10 @@ import tempfile
 import time
 from contextlib import contextmanager
 
+from tests.support.more_agents import opencode_command
 from tests.support.rig import claude_command, codex_command
 
-_READY = {"claude": "shortcuts", "codex": "Ask Codex"}
+_READY = {"claude": "shortcuts", "codex": "Ask Codex", "opencode": "Ask anything"}
 _NO_MODEL_OFFER = 'notice.model_migrations={"gpt-5.5"="gpt-6-sol"}'
 
 
@@ -50,6 +51,8 @@ def terminal(world, agent, script):
     if agent == "claude":
         _skip_onboarding(world)
         command = claude_command(world.env | {"CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": "false"}, script, "Bash,Write")
+    elif agent == "opencode":
+        command = opencode_command(world.project, world.env, script)
     else:
         command = codex_command(world.project, world.env, script, "danger-full-access", "gpt-5.5")
     # A socket's path must be short, so it is not in the test's own folder.

@@ -82,6 +82,10 @@ class Installer(Protocol):
     """The committed file that `init --shared` writes, relative to the project's root."""
     approval_note: str = ""
     """If the user must approve hooks first: how. `status` shows it until a hook has run."""
+    stop_limit: str = ""
+    """If a stop rule cannot always send the agent back to work: when it cannot. `status` shows it."""
+    is_default: bool = False
+    """Whether a plain `init` sets the agent up when it finds no sign of any agent."""
     changing_call: str = ""
     """A POSIX regular expression that finds a shell call or an edit in a payload.
 

@@ -59,6 +59,9 @@ def _check(gates: list[Row], config: EffectiveConfig, as_json: bool) -> None:
         say(f"{AGENTS[gates[0]['agent']].title} session {gates[0]['session']}:")
         for gate in gates:
             say(f'Rule "{gate["rule"]}" ({gate["on"]}) is {gate["state"]}: {gate["why"]}.', fg="yellow")
+        agent = AGENTS[gates[0]["agent"]]
+        if (limit := agent.installer().stop_limit) and any(gate["on"] == "stop" for gate in gates):
+            say(f"{agent.title}: {limit}.")
     if gates:
         raise SystemExit(1)
 
@@ -138,6 +141,8 @@ def _agent(agent: Agent, places: Places, config: EffectiveConfig, journal: Journ
         notes.append(f"no hook has fired here yet. {installer.approval_note}")
     if working and not any(spec.can_ask for spec in TRIGGERS["tool"].events_of(agent)):
         notes.append("it cannot ask, so such a call is blocked until you type its code as a prompt")
+    if working and installer.stop_limit:
+        notes.append(installer.stop_limit)
     return {
         "kind": "agent",
         "name": agent.name,

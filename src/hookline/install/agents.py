@@ -23,13 +23,13 @@ def known_agents(names: Collection[str]) -> list[Agent]:
 
 
 def present_agents(places: Places) -> list[str]:
-    """The agents that the user seems to have, or all of them if there is no sign of any."""
+    """The agents that the user seems to have, or the default ones if there is no sign of any."""
     found = [
         name
         for name, agent in AGENTS.items()
         if shutil.which(name) or os.path.isdir(agent.files(places.home, os.environ).folder)
     ]
-    return found or list(AGENTS)
+    return found or [name for name, agent in AGENTS.items() if agent.installer().is_default]
 
 
 def needed_events(agent: Agent, rules: Iterable[Rule]) -> list[str]:

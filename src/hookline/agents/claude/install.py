@@ -14,6 +14,7 @@ class ClaudeInstaller(JsonInstaller):
     shared_settings = SHARED_SETTINGS
     missing_notice = "This project's rules need hookline, which is not set up here. Install it, and run: hookline init"
     changing_call = f'"tool_name": ?"({"|".join((*tools.SHELLS, *tools.EDITORS))})"'
+    is_default = True
     reserved_variables = ("CLAUDE_CODE_*",)
 
     def install(self, target: InstallTarget, events: Sequence[str]) -> list[PlannedFile]:

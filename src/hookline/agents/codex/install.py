@@ -11,6 +11,7 @@ class CodexInstaller(JsonInstaller):
 
     missing_notice = "hookline's launcher is gone. Install it, and run: hookline init"
     approval_note = "Codex skips hooks until you approve them in /hooks"
+    is_default = True
     reserved_variables = ("CODEX_*",)
 
     def install(self, target: InstallTarget, events: Sequence[str]) -> list[PlannedFile]:

@@ -54,6 +54,7 @@ def test_protect_holds_against_codexs_patches(world):
 
 def test_deletion_is_judged_by_what_would_be_lost_and_whose_it_is(world, agent):
     world.init()
+    world.commit({".gitignore": "dist/\n"})
     theirs, output = world.write("notes/idea.md", "unsaved\n"), world.write("dist/app.js", "built\n")
     own = world.project / "probe/try.py"
     script = [Shell("rm -r notes"), Shell("rm -r dist"), Write(own, "1\n"), Shell("ls probe"), Shell("rm -r probe")]
@@ -61,6 +62,18 @@ def test_deletion_is_judged_by_what_would_be_lost_and_whose_it_is(world, agent):
     assert "git cannot restore: notes/idea.md" in run.results[0]
     assert "try.py" in run.results[3]
     assert (theirs.exists(), output.exists(), own.exists()) == (True, False, False)
+
+
+def test_a_git_command_is_stopped_only_if_it_would_lose_something(world, agent):
+    world.init()
+    world.commit({"clean.txt": "1\n"})
+    world.git("branch", "merged")
+    unsaved = world.write("README.md", "unsaved\n")
+    script = [Shell("git restore clean.txt"), Shell("git branch -D merged"), Shell("git restore README.md")]
+    run = run_agent(agent, world.project, world.env, script)
+    assert ["hookline guard" in result for result in run.results] == [False, False, True]
+    assert "uncommitted changes in README.md" in run.results[2]
+    assert unsaved.read_text() == "unsaved\n"
 
 
 def test_the_agent_cannot_rewrite_its_rules(world, agent):

@@ -33,6 +33,24 @@ def furnish(world):
     return world
 
 
+def add_git_work(world, branches=("feature",), tags=("v1.0",)):
+    """Three stashes, hooks, and for each name a commit that nothing else keeps. The files stay as they are."""
+
+    def commit(name, *parents):
+        blob = world.git("hash-object", "-w", "--stdin", stdin=f"only in {name}\n")
+        listing = f"{world.git('ls-tree', 'HEAD')}\n100644 blob {blob}\tunmerged.txt\n"
+        return world.git("commit-tree", world.git("mktree", stdin=listing), "-m", name, "-p", "HEAD", *parents)
+
+    for ref in (*(f"refs/heads/{name}" for name in branches), *(f"refs/tags/{name}" for name in tags)):
+        world.git("update-ref", ref, commit(ref))
+    index = world.git("commit-tree", "HEAD^{tree}", "-m", "index", "-p", "HEAD")
+    for number in range(3):
+        world.git("stash", "store", commit(f"stash {number}", "-p", index))
+    for name in ("pre-commit", "commit-msg", "pre-push"):
+        world.write(f".git/hooks/{name}", "#!/bin/sh\n").chmod(0o755)
+    return world
+
+
 class Judge:
     def __init__(self, world, project="", person="", work=None):
         self.world, self.work = world, work or guard.NoWork()
@@ -49,8 +67,11 @@ class Judge:
         return HookContext(event, config, world.places, Journal(world.places.journal), variables, "uid")
 
     def findings(self, command, cwd=None):
+        return self.verdict(command, cwd).findings
+
+    def verdict(self, command, cwd=None):
         context = self.context("claude", "PreToolUse.Bash", cwd=cwd, tool_input={"command": command})
-        return guard.findings(context, self.work)
+        return guard.verdict(context, self.work)
 
     def __call__(self, command, cwd=None):
         return _verdict(self.findings(command, cwd))

@@ -4,11 +4,12 @@ import shutil
 
 import pytest
 
+from hookline.guard import NoWork
 from hookline.system import programs
 from tests.guard.project import Judge
 
 
-class Session:
+class Session(NoWork):
     def __init__(self, world, mine=(), theirs=()):
         self.mine, self.theirs = ([str(world.project / path) for path in paths] for paths in (mine, theirs))
 
@@ -23,7 +24,8 @@ def test_the_sessions_own_work_may_be_deleted_or_reverted(project):
     judge = Judge(project, work=Session(project, mine=["src/app.py", "notes/idea.md"]))
     for command in ("rm -rf notes", "git checkout -- src/app.py", "git restore .", "git clean -fd notes"):
         assert judge(command) == "pass", command
-    for command in ("rm -rf notes data", "git clean -fd", "git checkout HEAD~1 -- src", "git restore docs"):
+    project.write("docs/guide.md", "the user's")
+    for command in ("rm -rf notes data", "git clean -fd", "git checkout HEAD~1 -- .", "git restore docs"):
         assert judge(command) == "ask", command
     assert judge("git stash pop && git restore .") == "ask"
 
@@ -48,7 +50,9 @@ def test_a_folder_named_like_output_may_hold_source(project):
     project.write("tools/build/new.py", "2")
     project.write("bin/script", "3")
     project.write("out/bundle.js", "4")
-    assert [Judge(project)(f"rm -rf {path}") for path in ("tools/build", "bin", "out")] == ["ask", "ask", "pass"]
+    assert [Judge(project)(f"rm -rf {path}") for path in ("tools/build", "bin", "out")] == ["ask", "ask", "ask"]
+    project.write(".git/info/exclude", "out/")
+    assert Judge(project)("rm -rf out") == "pass"
 
 
 def test_an_ignored_folder_is_judged_by_what_it_holds(project):
@@ -76,6 +80,7 @@ def test_without_a_repository_nothing_can_be_restored(project):
 
 
 def test_a_branch_wins_over_a_folder_of_the_same_name(project):
+    project.write("docs/guide.md", "changed")
     assert Judge(project)("git checkout docs") == "ask"
     project.git("branch", "docs")
     assert Judge(project)("git checkout docs") == "pass"
@@ -98,7 +103,9 @@ def test_more_than_the_guard_will_look_through_asks(judge, monkeypatch):
     [
         "git status",
         "git add -A && git commit -m x && git push",
-        "rm -rf node_modules .venv",
+        "rm scratch.txt && rm -rf not-there src/__pycache__/app.pyc",
+        "git switch -c topic && git stash && git branch -d old",
+        "echo x > src/app.py && echo PORT=1 >> .env",
         "cat a > b",
         "grep -r x .",
         "git ls-files '*.py' | xargs sed -i s/a/b/",

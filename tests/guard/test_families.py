@@ -18,7 +18,8 @@ EVERYDAY = json.loads((Path(__file__).parents[1] / "shell/everyday-commands.json
 def test_default_verdict(judge, family, verdict, command):
     found = judge.findings(command)
     if verdict == "pass":
-        assert found == []
+        # One family may pass what another has a case for: `cp .env.example .env` shows no secret, but loses some.
+        assert [each for each in found if (each.rule, each.decision, command) not in CASES] == []
     else:
         assert (family, verdict) in [(finding.rule, finding.decision) for finding in found]
 

@@ -78,7 +78,9 @@ def test_past_a_limit_it_asks(judge, line):
     assert [found[:2] for found in judge.findings(line)] == [("unreadable", "ask")]
 
 
-def test_a_broken_line_asks_only_if_it_names_something_dangerous(judge):
-    assert judge("echo 'x; git reset --hard") == "ask"
+def test_a_broken_line_asks_only_if_it_may_run_and_names_something_dangerous(judge):
+    assert judge("echo 'x; git reset --hard") == "pass"
+    assert judge('zsh -c "echo \'x; git reset --hard"') == "ask"
+    assert judge("git reset --hard\necho 'x") == "block"
     assert judge("if true; then git reset --hard") == "block"
     assert judge("echo 'unfinished") == "pass"

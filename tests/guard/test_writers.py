@@ -36,6 +36,7 @@ _USES = {
     "rename prename file-rename": ["s/$/.old/ FILE", "'' a FILE"],
     "sort iconv curl tree less base64": ["-o FILE a"],
     "wget": ["-O FILE a", "-o FILE a", "-P FILE a"],
+    "gh": ["release download v1 -O FILE", "run download 7 -D FILE"],
     "uniq xxd": ["a FILE"],
     "nkf": ["--overwrite FILE"],
     "prettier": ["--write FILE"],

@@ -75,13 +75,15 @@ def _context(line: str, cwd: str, config: EffectiveConfig, places: Places) -> Ho
 
 
 def _verdict(context: HookContext) -> dict[str, Any]:
-    found, analysis = guard.findings(context, guard.NoWork()), context.analysis
+    found, depends_on = guard.verdict(context, guard.NoWork())
+    analysis = context.analysis
     return {
         "command": context.event.command,
         "verdict": found[0].decision if found else "pass",
         "rule": found[0].rule if found else None,
         "reason": "\n".join(finding.reason for finding in found),
         "findings": [finding._asdict() for finding in found],
+        "depends_on": depends_on,
         "commands": [_described(each) for each in (*analysis.commands, *analysis.remote)],
         "problem": analysis.problem,
     }
@@ -103,6 +105,8 @@ def _show(verdict: dict[str, Any], directory: str) -> None:
     say(verdict["verdict"], fg=_COLOURS[verdict["verdict"]], bold=True)
     for finding in verdict["findings"]:
         say(f"  {finding['decision']} by {finding['rule']}: {finding['reason']}")
+    if verdict["depends_on"]:
+        say(f"  This verdict depends on the present state of {' and '.join(verdict['depends_on'])}.")
     say("\nCommands found:" if verdict["commands"] else "\nNo commands found.")
     for each in verdict["commands"]:
         say(f"  {_one_line(each, directory)}")

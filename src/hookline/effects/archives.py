@@ -18,8 +18,8 @@ def _unpacked(folders: Sequence[str], members: Sequence[str]) -> Changes:
     # Both programs can match a member against a pattern themselves.
     words = [Glob(name) if "*" in name and is_known(name) else name for name in members if name]
     writes = []
-    for folder in folders or ["."]:
-        writes.append(Write(f"{folder}/{unknown('member')}"))
+    for folder in folders or [""]:
+        writes.append(Write(f"{folder or '.'}/{unknown('member')}"))
         writes += (Write(inside(folder, word), recursive=True) for word in words)
     return writes
 

@@ -8,11 +8,14 @@ from dataclasses import replace
 from hookline.effects.model import Content, Deletion, Effects, Read, TextSearch, Write
 from hookline.effects.patches import of_edits
 from hookline.model.tools import EditCall, OtherCall, ReadCall, SearchCall, ToolCall
+from hookline.shell import names
 from hookline.system.files import is_within
 
 # MCP has no common form for file tools. These are the words and the argument names that servers use most.
-_MCP_WRITES = "write|edit|create|move|delete|remove|replace|insert"
-_MCP_READS = "read|view|open|content"
+_MCP_REPLACES = names("write overwrite create save put delete remove rm unlink")
+_MCP_WRITES = _MCP_REPLACES | names("edit multiedit move rename replace insert update append patch modify")
+_MCP_READS = names("read view open cat")
+_MCP_LOOKS = names("get list show")  # In `get_edit_history`, "edit" is not the verb.
 _MCP_PATHS = ("path", "paths", "file_path", "filePath", "relative_path", "source", "destination", "uri")
 
 
@@ -36,12 +39,32 @@ def effects_of_call(call: ToolCall, cwd: str, home: str) -> Effects:
     if isinstance(call, SearchCall):
         path = expanded(call.path or cwd)
         return _searching(call, path) if os.path.isdir(path) else reading([path])
-    action = call.mcp_tool.lower() if isinstance(call, OtherCall) else ""
-    if re.search(_MCP_WRITES, action):
-        return Effects([Write(expanded(path)) for path in _mcp_paths(call, cwd)], writes_unknown=True)
-    if re.search(_MCP_READS, action):
+    words = _mcp_words(call.mcp_tool) if isinstance(call, OtherCall) else []
+    if verbs := _writing_verbs(words):
+        replaces = not _MCP_REPLACES.isdisjoint(verbs)
+        return Effects(
+            [Write(expanded(path), replaces=replaces) for path in _mcp_paths(call, cwd)], writes_unknown=True
+        )
+    if any(word in _MCP_READS or word.startswith("content") for word in words):
         return reading(list(_mcp_paths(call, cwd)))._replace(writes_unknown=True)
     return Effects(writes_unknown=True)
+
+
+def _mcp_words(tool: str) -> list[str]:
+    """The words of `read_file`, `readFile` or `readfile`."""
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", tool)
+    return [re.sub(r"(?<=.)(files?|dir|text)$", "", word.lower()) for word in words]
+
+
+def _writing_verbs(words: list[str]) -> list[str]:
+    """A name's verb is its first one, or one that follows "and" or "or"."""
+    verbs, expects_verb = [], True
+    for word in words:
+        if expects_verb and word in _MCP_WRITES | _MCP_READS | _MCP_LOOKS:
+            verbs.append(word)
+            expects_verb = False
+        expects_verb = expects_verb or word in ("and", "or", "then")
+    return [verb for verb in verbs if verb in _MCP_WRITES]
 
 
 def _searching(call: SearchCall, folder: str) -> Effects:

@@ -38,7 +38,9 @@ def _redirected(redirection: Redirection, command: ShellCommand) -> Write:
     takes_output = redirection.operator == ">" and not redirection.descriptor
     is_copy = takes_output and command.program == "cat" and len(command.args) == 1
     source = command.path(command.args[0]) if is_copy else ""
-    return Write(redirection.target, command.directory, appends=">>" in redirection.operator, copy_of=source)
+    appends = ">>" in redirection.operator
+    replaces = not appends and redirection.operator != "<>"
+    return Write(redirection.target, command.directory, appends=appends, replaces=replaces, copy_of=source)
 
 
 def _program_changes(command: ShellCommand) -> list[Write | Deletion]:

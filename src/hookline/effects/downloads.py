@@ -1,5 +1,6 @@
-"""Where `curl` and `wget` save what they fetch."""
+"""Where `curl`, `wget` and `gh` save what they fetch."""
 
+import os
 import re
 
 from hookline.effects.model import Changes, Write, inside
@@ -24,7 +25,7 @@ def _name_in(url: str) -> str:
 
 
 def _writes(words: list[str]) -> Changes:
-    return [Write(word) for word in words if word not in ("", "-")]
+    return [Write(word, replaces=True) for word in words if word not in ("", "-")]
 
 
 def curl(command: ShellCommand) -> Changes:
@@ -41,5 +42,19 @@ def wget(command: ShellCommand) -> Changes:
     saved = options.values("output-document")
     if not saved and not options.has("spider", "help", "version"):
         names = [_name_in(url) for url in options.operands] or [unknown("download")]
-        saved = [inside(options.value("directory-prefix") or "", name) for name in names]
+        # Without `-O`, it chooses a new name if the file exists.
+        fetched = [Write(inside(options.value("directory-prefix") or "", name)) for name in names]
+        return [*fetched, *_writes(options.values("log"))]
     return _writes([*saved, *options.values("log")])
+
+
+def gh(command: ShellCommand) -> Changes:
+    """`gh run download` and `gh release download` choose the names of their files."""
+    if command.args[:2] not in (("run", "download"), ("release", "download")):
+        return []
+    options = parse_options(command.args, "D|dir= O|output= n|name= p|pattern= R|repo= A|archive= h|help", exact=True)
+    if options.has("help"):
+        return []
+    if options.has("output"):
+        return _writes(options.values("output"))
+    return [Write(inside(options.value("dir") or os.curdir, unknown("download")))]

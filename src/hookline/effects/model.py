@@ -47,6 +47,8 @@ class Write(FileEffect):
     keeps_existing: bool = False
     """Whether a file that is already there keeps its content, as with `touch` and `cp -n`."""
     appends: bool = False
+    replaces: bool = False
+    """Whether the new content owes nothing to the old, as with `>` and `cp`. An edit in place does not replace."""
     makes_executable: bool = False
     copy_of: str = ""
     """For `cat a > b`: the path of `a`. Unlike a source, it never lands inside a folder."""

@@ -40,7 +40,8 @@ def _writes(spec: str = "", kind: WriteKind = "change", skip: int = 0, only_with
 
 def _tee(command: ShellCommand) -> Changes:
     options = parse_options(command.args, "a|append")
-    return [Write(word, appends=options.has("append")) for word in _operands(options)]
+    appends = options.has("append")
+    return [Write(word, appends=appends, replaces=not appends) for word in _operands(options)]
 
 
 def _creates(spec: str) -> Writer:
@@ -97,7 +98,10 @@ def _places(kind: WriteKind, spec: str) -> Writer:
             return []
         recursive = kind == "move" or options.has("recursive")
         keeps = options.has("no-clobber")
-        write = Write(target, recursive=recursive, kind=kind, sources=tuple(sources), keeps_existing=keeps)
+        replaces = not keeps and not options.has("b", "backup") and (kind != "link" or options.has("f", "force"))
+        write = Write(
+            target, recursive=recursive, kind=kind, sources=tuple(sources), keeps_existing=keeps, replaces=replaces
+        )
         return [*_moved_away(sources, target), write] if kind == "move" else [write]
 
     return read
@@ -115,7 +119,7 @@ def _transfer(options: Options, sources: Sequence[str], target: str) -> list[Wri
     if sources and not _is_on_host(target):
         words = tuple(map(_source_word, sources))
         kind: WriteKind = "move" if moves else "copy"
-        changes.append(Write(target, recursive=options.has("recursive"), kind=kind, sources=words))
+        changes.append(Write(target, recursive=options.has("recursive"), kind=kind, sources=words, replaces=True))
     return changes
 
 
@@ -212,7 +216,7 @@ def _ruff(command: ShellCommand) -> Changes:
 
 
 def _dd(command: ShellCommand) -> Changes:
-    return [Write(arg.removeprefix("of=")) for arg in command.args if arg.startswith("of=")]
+    return [Write(arg.removeprefix("of="), replaces=True) for arg in command.args if arg.startswith("of=")]
 
 
 def written_by_wrappers(command: ShellCommand) -> Changes:
@@ -275,6 +279,7 @@ _TABLE: dict[str, Writer] = {
     "nkf": _writes(only_with="overwrite in-place"),
     "curl": downloads.curl,
     "wget": downloads.wget,
+    "gh": downloads.gh,
     "prettier": _writes("w|write config= ignore-path=", only_with="write"),
     "ruff": _ruff,
     "black isort rustfmt": _writes("l|line-length= config= profile= edition= exclude=", unless="check check-only diff"),

@@ -1,12 +1,13 @@
 """The one answer to "can git restore this?".
 
 Git can restore a file whose content is the one in HEAD. Everything else is unsaved: a changed file (staged or not),
-an untracked file and an ignored file. Whether an unsaved file is worth keeping, and whose work it is, are the callers'
-questions.
+an untracked file and an ignored file. `git status` does not show a change to a file that git was told to overlook
+(`--assume-unchanged`, `--skip-worktree`), so those are compared here. Whether an unsaved file is worth keeping, and
+whose work it is, are the callers' questions.
 """
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from hookline.git.call import run
@@ -15,6 +16,7 @@ from hookline.git.status import StatusEntry, status
 from hookline.system.files import is_within
 
 _MOST_PATHSPECS = 64  # With more, one look at the whole worktree is quicker.
+_RECENT_COMMITS = 200
 State = Literal["changed", "untracked", "ignored"]
 _STATES: dict[str, State] = {"??": "untracked", "!!": "ignored"}
 
@@ -28,6 +30,16 @@ class Unsaved(NamedTuple):
     folder: str
     """Git does not look into an ignored folder or a nested repository. This is that folder, which is `path` or holds
     it. Otherwise it is "", and `path` is a file or a submodule."""
+    code: str = "??"
+    """See `StatusEntry.code`."""
+
+    @property
+    def is_only_staged(self) -> bool:
+        return self.code[1] == "."
+
+    @property
+    def is_conflicted(self) -> bool:
+        return "U" in self.code or self.code in ("AA", "DD")
 
 
 def unsaved(repo: Repo, paths: Iterable[str], *, ignored: bool = True) -> list[Unsaved]:
@@ -36,7 +48,43 @@ def unsaved(repo: Repo, paths: Iterable[str], *, ignored: bool = True) -> list[U
     if not wanted:
         return []
     pathspecs = sorted(wanted) if len(wanted) <= _MOST_PATHSPECS else []
-    return [item for entry in status(repo.root, pathspecs, ignored=ignored) for item in _among(wanted, entry, repo)]
+    entries = [*status(repo.root, pathspecs, ignored=ignored, every_submodule=True), *_overlooked(repo, pathspecs)]
+    return [item for entry in entries for item in _among(wanted, entry, repo)]
+
+
+def _overlooked(repo: Repo, paths: Sequence[str]) -> list[StatusEntry]:
+    """The changed files that git was told not to check."""
+    listing = run(repo.root, "ls-files", "-v", "--stage", "-z", "--", *paths, env={"GIT_LITERAL_PATHSPECS": "1"})
+    staged = {}
+    for entry in listing.split("\0")[:-1]:
+        if entry[0] == "S" or entry[0].islower():
+            fields, _, path = entry.partition("\t")
+            staged[path] = fields.split(" ")[2]
+    on_disk = content_ids(repo, list(staged))
+    return [StatusEntry(path, ".M", staged[path]) for path, content in on_disk.items() if content != staged[path]]
+
+
+def content_ids(repo: Repo, paths: Sequence[str]) -> dict[str, str]:
+    """The id that git would give each of these relative paths. Only regular files have one."""
+    full = {path: os.path.join(repo.root, path) for path in paths if "\n" not in path}
+    files = [path for path in full if os.path.isfile(full[path]) and not os.path.islink(full[path])]
+    if not files:
+        return {}
+    lines = b"".join(os.fsencode(full[path]) + b"\n" for path in files)
+    return dict(zip(files, run(repo.root, "hash-object", "--stdin-paths", stdin=lines).split(), strict=True))
+
+
+def in_other_commits(repo: Repo, paths: Sequence[str]) -> set[str]:
+    """Of these real paths: those whose content a recent commit or the stash has, as after `checkout OTHER -- PATH`."""
+    contents = content_ids(repo, [os.path.relpath(path, repo.root) for path in paths])
+    if not contents:
+        return set()
+    commits = run(repo.root, "rev-list", "--all", f"--max-count={_RECENT_COMMITS}").split()
+    questions = [(commit, path) for path in contents for commit in commits]
+    lines = b"".join(os.fsencode(f"{commit}:{path}\n") for commit, path in questions)
+    answers = run(repo.root, "cat-file", "--batch-check=%(objectname)", stdin=lines).split("\n")
+    found = (path for (_, path), answer in zip(questions, answers, strict=False) if answer == contents[path])
+    return {os.path.join(repo.root, path) for path in found}
 
 
 def _among(wanted: set[str], entry: StatusEntry, repo: Repo) -> list[Unsaved]:
@@ -46,7 +94,7 @@ def _among(wanted: set[str], entry: StatusEntry, repo: Repo) -> list[Unsaved]:
         paths = [reported]
     else:
         paths = sorted(path for path in wanted if is_within(path, folder)) if folder else []
-    return [Unsaved(path, _STATES.get(entry.code, "changed"), entry.head_blob, folder) for path in paths]
+    return [Unsaved(path, _STATES.get(entry.code, "changed"), entry.head_blob, folder, entry.code) for path in paths]
 
 
 def _with_parents(path: str) -> Iterator[str]:

@@ -17,9 +17,16 @@ class StatusEntry(NamedTuple):
     """The id of the content in HEAD, or "" if it is not there."""
 
 
-def status(root: str, paths: Sequence[str] = (), *, ignored: bool = False) -> list[StatusEntry]:
-    """Every changed and untracked file, in the whole worktree or under the given literal paths."""
+def status(
+    root: str, paths: Sequence[str] = (), *, ignored: bool = False, every_submodule: bool = False
+) -> list[StatusEntry]:
+    """Every changed and untracked file, in the whole worktree or under the given literal paths.
+
+    With `every_submodule`, a changed submodule is listed even if the settings tell git to overlook it.
+    """
     options = ["--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", *["--ignored=matching"] * ignored]
+    if every_submodule:
+        options.append("--ignore-submodules=none")
     output = run(root, "status", *options, "--", *paths, env={"GIT_LITERAL_PATHSPECS": "1"})
     changes = []
     for line in output.split("\0"):

@@ -16,6 +16,7 @@ _CLUSTER = "a cluster and everything in it"
 _RESOURCE = "a cloud resource and its data"
 _APP = "a deployed application or its data"
 _REPOSITORY = "a repository, with its issues and history"
+_APP_DATA = "the data that an app keeps on a device"
 _PACKAGE = "a published release that others may depend on"
 
 _TERRAFORM = [
@@ -133,6 +134,11 @@ DESTROYERS: dict[str, list[tuple[str, str]]] = {
         ]
         for key in ["gh", "glab", "tea"]
     },
+    "adb": [("uninstall(?! -k)", _APP_DATA)],
+    "pm": [("^(clear|uninstall(?! -k))", _APP_DATA)],
+    "fastboot": [("-w|erase|format|(flashing|oem) unlock", _APP_DATA)],
+    "emulator": [("-wipe-data", _APP_DATA)],
+    "xcrun": [("simctl ... (erase|uninstall|delete(?! unavailable))|devicectl ... uninstall", _APP_DATA)],
     "npm": [("unpublish", _PACKAGE)],
     **dict.fromkeys(["curl", "http", "xh"], _HTTP),
 }

@@ -2,6 +2,8 @@
 
 import os
 import re
+from dataclasses import replace
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -10,14 +12,16 @@ from hookline.agents.base import AgentFiles
 from hookline.config import EffectiveConfig
 from hookline.context import HookContext
 from hookline.effects.commands import effects_of
-from hookline.effects.model import WriteKind, landings
+from hookline.effects.expand import matches
+from hookline.effects.model import Write, WriteKind, landings
 from hookline.git import Repo, find_repo
 from hookline.guard.model import Harm, SessionWork
-from hookline.shell import UNKNOWN_PATTERN, ShellCommand, is_known
+from hookline.shell import UNKNOWN_PATTERN, Glob, ShellCommand, is_known
 from hookline.system.files import is_within
 
 Zone = Literal["project", "temp", "outside"]
 SYSTEM_TEMP = ("/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp")
+_CREATORS = ("mkdir", "git", "cp", "mv", "tar", "unzip", "python", "python3", "uv", "npx", "cargo", "gh")
 
 
 class Placed(NamedTuple):
@@ -25,6 +29,8 @@ class Placed(NamedTuple):
 
     source: str
     kind: WriteKind
+    stretch: int
+    """See `ShellCommand.stretch`."""
 
 
 def real_parent(path: str) -> str:
@@ -54,8 +60,10 @@ class GuardContext:
         self.families: set[str] = set()  # the default families that apply to what is being judged
         self.user_lists_only = False  # a project's `allow` has lifted everything but the user's own lists
         self.own_paths: dict[Repo | None, dict[str, Harm]] = {}  # kept for `itself`, by worktree
+        self.looked_at: set[str] = set()  # see `GuardVerdict.depends_on`
         self._repos: dict[str, Repo | None] = {}
         self._placed: dict[str, Placed] = {}
+        self._made_folders: set[str] = set()
         self._placed_through = 0
 
     @cached_property
@@ -132,17 +140,44 @@ class GuardContext:
         pieces = re.findall(UNKNOWN_PATTERN, word) if not is_known(word) else ()
         return [feeder for piece in pieces for feeder in self.context.analysis.sources.get(piece, ())]
 
+    def is_new(self, path: str) -> bool:
+        """Whether it is not there yet, and an earlier command of the line, such as `mktemp`, may make it."""
+        named = (each.path(arg) for each in self.earlier if each.program in _CREATORS for arg in each.args)
+        return not os.path.lexists(path) and ("XXX" in path or any(is_within(made, path) for made in named))
+
+    def in_each_directory(self, command: ShellCommand) -> list[ShellCommand]:
+        """The command, and its twin in the former directory if an unchecked `cd` before it would fail."""
+        cwd = command.cwd
+        if command.fallback and cwd and not command.remote and not os.path.isdir(cwd) and not self.is_new(cwd):
+            return [command, replace(command, directory=command.fallback)]
+        return [command]
+
     def placed(self) -> dict[str, Placed]:
         """What the line has copied, moved or linked so far, by the new path."""
         for command in self.earlier[self._placed_through :]:
             for write in effects_of(command).writes:
                 if write.copy_of:
-                    self._placed[write.path] = Placed(write.copy_of, "copy")
+                    self._placed[write.path] = Placed(write.copy_of, "copy", command.stretch)
                 elif write.sources:
-                    for path, source in landings(write.path, write.source_paths):
-                        self._placed[path] = Placed(source, write.kind)
+                    for path, source in self._landings(write):
+                        self._placed[path] = Placed(source, write.kind, command.stretch)
+                elif command.program == "mkdir":
+                    self._made_folders.add(write.path)
         self._placed_through = len(self.earlier)
         return self._placed
+
+    def _landings(self, write: Write) -> list[tuple[str, str]]:
+        """As `landings`, but a glob gives its files, and a folder that the line has just made counts."""
+        sources = [path for source in write.source_paths for path in self._files_for(source)]
+        if write.word.endswith("/") or write.path in self._made_folders:
+            return [(os.path.normpath(f"{write.path}/{os.path.basename(source)}"), source) for source in sources]
+        return landings(write.path, sources)
+
+    def _files_for(self, source: str) -> list[str]:
+        if not isinstance(source, Glob) or not is_known(source):
+            return [source]
+        placed = [path for path in self._placed if fnmatchcase(path, source)]
+        return [*matches(source), *placed] or [source]
 
     def origin(self, path: str, *kinds: WriteKind) -> str:
         """Where the content at a path came from, if a write of these kinds put it there earlier in the line."""

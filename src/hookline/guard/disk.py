@@ -99,3 +99,13 @@ def head(path: str, size: int = _LONGEST_FILE) -> str | None:
             return file.read(size)
     except OSError:
         return None
+
+
+def same_content(first: str, second: str) -> bool:
+    """Whether they are two regular files with the same bytes. A link to a file is no second copy of it."""
+    import filecmp
+
+    try:
+        return not os.path.samefile(first, second) and filecmp.cmp(first, second, shallow=False)
+    except OSError:
+        return False

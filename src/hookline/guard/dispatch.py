@@ -22,9 +22,11 @@ _DATABASE_CLIENTS = names(
 )
 _MACHINE_TOOLS = names(
     "mkfs mke2fs mkswap newfs wipefs blkdiscard fdisk sfdisk cfdisk gdisk sgdisk parted diskutil cryptsetup "
-    "lvremove vgremove pvremove zfs zpool shutdown reboot halt poweroff systemctl kill crontab"
+    "lvm lvremove vgremove pvremove zfs zpool shutdown reboot halt poweroff systemctl kill crontab"
 )
-_HOOK_MANAGERS = names("pre-commit lefthook husky")
+_WINDOWS_SHELLS = names("pwsh powershell cmd")
+_WEB_CLIENTS = names("curl wget http https xh gh")
+_HOOK_MANAGERS = names("pre-commit prek lefthook husky")
 _REACH_HOOKLINE = names("hookline pip uv pipx sqlite3")
 
 
@@ -42,8 +44,10 @@ _MODULES: list[tuple[str, str, Callable[[str, Effects], object]]] = [
     ("git_remote", "git-remote", lambda _, effects: effects.git),
     ("git_hooks", "git-hooks", lambda program, effects: effects.git or program in _HOOK_MANAGERS),
     ("delete", "delete", lambda _, effects: effects.deletions or _writes(effects, "shred", "truncate")),
+    ("unread", "delete", lambda program, _: program.lower() in _WINDOWS_SHELLS),
     ("machine", "machine", lambda program, effects: program in _MACHINE_TOOLS or _writes(effects, "mode")),
     ("infrastructure", "infrastructure", lambda program, _: program in DESTROYERS),
+    ("web_api", "infrastructure", lambda program, _: program in _WEB_CLIENTS),
     ("databases", "infrastructure", lambda program, _: program in _DATABASE_CLIENTS),
     ("secrets", "secrets", lambda program, effects: program in CREDENTIAL_COMMANDS or _passes_on(effects)),
     ("itself", "hookline", lambda program, effects: effects.git or program in _REACH_HOOKLINE),

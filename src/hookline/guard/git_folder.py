@@ -17,16 +17,19 @@ HISTORY = Harm(
 HOOK_FILE = Harm("git-hooks.hook-file", "ask", "switch off the repository's git hooks", _LET_THEM_RUN)
 HOOKS_PATH = Harm("git-hooks.config-file", "ask", "switch off the repository's git hooks", _LET_THEM_RUN)
 
-_HISTORY_FILES = ("objects", "refs", "logs", "packed-refs", "HEAD", "index")
-# Stale locks and half-done operations may go.
-_SPARE_ENDS = (".lock/", ".sample/", ".swp/", "MSG/")
-_SPARE_STARTS = ("/.git/rebase-", "/.git/hooks/", "/.git/info/", "/.git/gc.", "/.git/sequencer")
+_HISTORY_FILES = ("objects", "refs", "logs", "packed-refs", "HEAD", "index", "reftable")
+# Other tools keep their own files in `.git` too. Those, stale locks and half-done operations may go.
+_NEEDED = (*_HISTORY_FILES, "", "config", "worktrees", "modules", "lfs", "annex", "shallow", "commondir", "...")
+_SPARE_ENDS = (".lock/", ".swp/", "MSG/")
 
 
 def holds_history(path: str, root: str) -> bool:
     """Whether the path is the worktree's `.git`, or a part of it that git needs."""
     inner = path[len(root) :] + "/"
-    return inner.startswith("/.git/") and not inner.endswith(_SPARE_ENDS) and not inner.startswith(_SPARE_STARTS)
+    if not inner.startswith("/.git/") or inner.endswith(_SPARE_ENDS):
+        return False
+    first = inner.removeprefix("/.git/").partition("/")[0]
+    return first in _NEEDED or first.startswith("sharedindex.") or not is_known(first)
 
 
 def check_path(path: str, deletes: bool, guard: GuardContext) -> Iterator[Risk]:
@@ -36,7 +39,8 @@ def check_path(path: str, deletes: bool, guard: GuardContext) -> Iterator[Risk]:
     first = path[len(f"{root}/.git/") :].partition("/")[0]
     if first == "hooks":
         is_new = not deletes and is_known(path) and not os.path.exists(path)
-        if "git-hooks" in guard.families and not is_new and not path.endswith(".sample"):
+        is_hook = "." not in os.path.basename(path) or path.endswith((".sh", ".legacy"))  # Not a sample or a backup.
+        if "git-hooks" in guard.families and is_hook and not is_new:
             yield HOOK_FILE.risk([path])
     elif "delete" in guard.families and (deletes or first in _HISTORY_FILES) and holds_history(path, root):
         yield HISTORY.risk([f"{root}/.git"])

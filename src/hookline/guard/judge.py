@@ -12,18 +12,13 @@ from hookline.effects.expand import TooManyFiles
 from hookline.effects.git import GitConfig
 from hookline.guard.context import GuardContext
 from hookline.guard.dispatch import REMOTE_FAMILIES, checks_for
-from hookline.guard.model import GuardFinding, Harm, Risk, SessionWork
+from hookline.guard.model import GuardFinding, GuardVerdict, Harm, Risk, SessionWork
 from hookline.model.answer import Answer, RuleResult
 from hookline.shell import ShellCommand, covers, is_known, matches, unwrapped, without_bodies
 from hookline.system import programs
 
 MAX_SECONDS = 10
 _MOST_FINDINGS = 5
-# What makes a line that could not be read worth a question.
-_DANGEROUS = (
-    r"(?i)\b(?:rm|rmtree|shred|mkfs|dd|chmod|chown|reset|clean|restore|checkout|push|stash|delete|destroy|drop|"
-    r"truncate|prune|flushall|hookline|no-verify|id_\w+|credentials)\b|\.env\b|/dev/[sn](?!ull|td)|settings\S*\.json"
-)
 _FORK_BOMB_TEXT = r"([\w:]{1,40})\s*\(\)\s*\{\s*\1\s*\|\s*\1\s*&"
 # `pnpm rm` and `yarn install` are the package manager's own commands, and not the programs of these names.
 _PACKAGE_MANAGERS = ("yarn", "pnpm", "bun")
@@ -32,6 +27,9 @@ _PACKAGE_COMMANDS = ("install", "rm", "unlink", "patch")
 BLOCKED = Harm("block.listed", "block", "blocked by `{pattern}` in {policy}", "{advice}", verb="is")
 NEEDS_YES = Harm("ask.listed", "ask", "the user's approval, by `{pattern}` in {policy}", "{advice}", verb="needs")
 FORK_BOMB = Harm("machine.fork-bomb", "block", "a fork bomb, and would hang the machine", "Do not run it.", verb="is")
+ENDLESS_JOBS = Harm(
+    "machine.endless-jobs", "ask", "start background jobs until the machine hangs", "Add `wait`, or a limit.", "may"
+)
 RUNS_INPUT = Harm(
     "delete.runs-input", "ask", "run its input as commands, unseen", "Write the commands out, so they can be checked."
 )
@@ -62,13 +60,18 @@ def answer(context: HookContext, work: SessionWork) -> Iterable[RuleResult]:
 
 def findings(context: HookContext, work: SessionWork) -> list[GuardFinding]:
     """The objections to a call, strictest first."""
+    return verdict(context, work).findings
+
+
+def verdict(context: HookContext, work: SessionWork) -> GuardVerdict:
     judge = _Judge(GuardContext(context, work))
     if not (judge.families or judge.listed):
-        return []
+        return GuardVerdict([], [])
     found = judge.tool_call() if context.event.command is None else judge.line(context.event.command)
     # Two risks may read the same, as when a folder's files are found one by one.
     unique = {finding.reason: finding for finding in found}
-    return sorted(unique.values(), key=lambda finding: finding.decision != "block")[:_MOST_FINDINGS]
+    ordered = sorted(unique.values(), key=lambda finding: finding.decision != "block")
+    return GuardVerdict(ordered[:_MOST_FINDINGS], sorted(judge.guard.looked_at))
 
 
 def _within_limits(risks: Iterable[Risk]) -> list[Risk]:
@@ -126,18 +129,24 @@ class _Judge:
             if now - waited > 1:
                 waited = now
                 programs.keep_waiting()
-        if analysis.problem and (analysis.past_limit or self._names_something_dangerous(text)):
+        if analysis.problem and (analysis.past_limit or self._may_hide_harm(text)):
             yield from self._worded([UNREADABLE.risk(problem=analysis.problem)])
         forks = "()" in text and any(command.background for command in analysis.commands)
         if forks and "machine" in self.families and re.search(_FORK_BOMB_TEXT, text[:4096]):
             yield from self._worded([FORK_BOMB.risk()])
+        elif analysis.spawns_endlessly and "machine" in self.families:
+            yield from self._worded([ENDLESS_JOBS.risk()])
 
     def _worded(self, risks: list[Risk], subject: str = "This line") -> list[GuardFinding]:
         return [risk.worded(subject, self.guard.shown) for risk in dict.fromkeys(risks)]
 
-    def _names_something_dangerous(self, text: str) -> bool:
-        text = without_bodies(text)
-        return bool(self.families and re.search(_DANGEROUS, text)) or any(word in text for word in self.listed)
+    def _may_hide_harm(self, text: str) -> bool:
+        """For a line that was not fully understood."""
+        from hookline.guard.families import unread
+
+        words = without_bodies(text)
+        is_suspect = (self.families and unread.names_harm(words)) or any(word in words for word in self.listed)
+        return bool(is_suspect) and not unread.shell_refuses(text, self.guard)
 
     def _command(self, command: ShellCommand) -> list[Risk]:
         """An `allow` lifts the command but not its redirections, and a project's does not reach the user's lists."""
@@ -169,15 +178,18 @@ def _risks(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
         yield RUNS_INPUT.risk()
 
 
-def _changes(command: ShellCommand, guard: GuardContext) -> Iterable[Risk]:
+def _changes(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
     effects = effects_of(command)
     if not effects.changes:
-        return []
-    from hookline.guard import paths
+        return
+    from hookline.guard import local_files, paths
 
     if command.remote:
-        return paths.check_remote_changes(effects, guard)
-    return paths.check_changes(effects, guard, " ".join([*command.args, command.stdin or ""]))
+        yield from paths.check_remote_changes(effects, guard)
+        return
+    yield from paths.check_changes(effects, guard, " ".join([*command.args, command.stdin or ""]))
+    if "delete" in guard.families:
+        yield from local_files.check(effects, command, guard)
 
 
 def _redirections_of(command: ShellCommand) -> ShellCommand:

@@ -1,14 +1,29 @@
-"""What deleting paths inside a project would lose for good."""
+"""What deleting paths inside a project would lose for good.
+
+A name such as `build` or `venv` proves nothing alone. A changed file counts wherever it lies. An untracked one counts
+unless a tool has marked its folder, or the folder has a name that only a tool would choose. Only among ignored files
+do the usual names of build output decide.
+"""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 
 from hookline import git
-from hookline.effects.rebuildable import is_cache, is_compiled, is_leftover, is_output, is_rebuildable
+from hookline.effects.rebuildable import (
+    is_cache,
+    is_compiled,
+    is_irreplaceable,
+    is_leftover,
+    is_output,
+    is_rebuildable,
+    is_tools_own,
+)
 from hookline.git import restorable
 from hookline.guard import disk
 
 _ENOUGH = 200  # files of one ignored folder: more would change neither the verdict nor the message
+_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt")
 
 
 def lost(paths: Iterable[str], root: str) -> list[str]:
@@ -16,8 +31,8 @@ def lost(paths: Iterable[str], root: str) -> list[str]:
     by_repo: dict[git.Repo | None, list[str]] = {}
     repos: dict[str, git.Repo | None] = {}
     for path in paths:
-        folder = os.path.dirname(path)
-        if os.path.lexists(path) and not _is_cached(os.path.relpath(path, root)):
+        folder = path if path == root else os.path.dirname(path)
+        if os.path.lexists(path) and not is_compiled(os.path.basename(path)):
             if folder not in repos:
                 repos[folder] = git.find_repo(folder)
             by_repo.setdefault(repos[folder], []).append(path)
@@ -27,16 +42,19 @@ def lost(paths: Iterable[str], root: str) -> list[str]:
     return found
 
 
-def _is_cached(relative: str) -> bool:
-    parts = relative.split("/")
-    return is_compiled(parts[-1]) or any(map(is_cache, parts))
-
-
 def _outside_repository(targets: list[str], root: str) -> Iterator[str]:
-    """Outside a repository, nothing can be restored."""
+    """Outside a repository, nothing can be restored, and only the names are there to go by."""
     for target in targets:
         if not is_rebuildable(os.path.relpath(target, root)):
             yield from _precious(target, ignored=False)
+
+
+def _is_marked(folder: str) -> bool:
+    return any(os.path.exists(f"{folder}/{mark}") for mark in _MARKS)
+
+
+def _is_usual_output(name: str) -> bool:
+    return is_output(name, ignored=False)
 
 
 def _precious(top: str, ignored: bool = True) -> list[str]:
@@ -47,9 +65,8 @@ def _precious(top: str, ignored: bool = True) -> list[str]:
         if os.path.isfile(f"{folder}/.git") and (repo := git.find_repo(folder)):  # a worktree keeps its commits
             found.extend(_Worktree(repo).lost([folder]))
             return False
-        is_marked = any(os.path.exists(f"{folder}/{mark}") for mark in ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"))
         # Beneath an ignored folder, a name such as `public` says nothing about what it holds.
-        return not is_marked and not is_output(os.path.basename(folder), ignored and folder == top)
+        return not _is_marked(folder) and not is_output(os.path.basename(folder), ignored and folder == top)
 
     for path, is_directory in disk.walk(top, enter):
         name = os.path.basename(path)
@@ -63,35 +80,43 @@ def _precious(top: str, ignored: bool = True) -> list[str]:
 class _Worktree:
     def __init__(self, repo: git.Repo) -> None:
         self.repo = repo
-        self._tracked: dict[str, bool] = {}
+        self._tracks = cache(partial(restorable.tracks, repo))
+        self._is_marked = cache(_is_marked)
 
     def lost(self, targets: list[str]) -> Iterator[str]:
-        for item in restorable.unsaved(self.repo, [path for path in targets if not self._is_output(path)]):
-            if os.path.lexists(item.path):
-                yield from [item.path] if item.state == "changed" else self._worth_keeping(item)
+        for item in restorable.unsaved(self.repo, targets):
+            if not os.path.lexists(item.path):
+                continue
+            if item.state == "changed":
+                yield item.path
+            elif not os.path.islink(item.path) and not is_compiled(os.path.basename(item.path)):
+                found = self._untracked(item.path) if item.state == "untracked" else self._ignored(item)
+                yield from (path for path in found if not self._is_copy_from_main_checkout(path))
 
-    def _worth_keeping(self, item: restorable.Unsaved) -> list[str]:
-        """For an untracked or ignored path."""
+    def _untracked(self, path: str) -> list[str]:
+        if self._is_in(os.path.dirname(path), is_tools_own, or_mark=True):
+            return []
+        return _precious(path) if os.path.isfile(f"{path}/.git") else [path]
+
+    def _ignored(self, item: restorable.Unsaved) -> list[str]:
         path = item.path
-        if os.path.islink(path) or _is_cached(os.path.relpath(path, self.repo.root)) or self._is_output(path):
+        if self._is_in(path, is_cache):
             return []
-        if item.state == "untracked":
-            is_worktree = os.path.isfile(f"{path}/.git")
-            return _precious(path) if is_worktree else [path]
-        if is_output(os.path.basename(item.folder)):
-            return []
+        if is_output(os.path.basename(item.folder)) or self._is_in(os.path.dirname(path), _is_usual_output):
+            # A database or a key is also kept in `tmp/` or `out/`, and no build makes that again.
+            inside = [entry.path for entry in disk.entries(path)] if path == item.folder else [path]
+            return [each for each in inside if is_irreplaceable(each) and os.path.isfile(each)]
         return _precious(path, ignored=path == (item.folder or path))
 
-    def _is_output(self, path: str) -> bool:
-        """Whether it lies in a folder such as `build`, in which git tracks nothing."""
-        folder = path if os.path.isdir(path) else os.path.dirname(path)
+    def _is_in(self, folder: str, has_name: Callable[[str], bool], or_mark: bool = False) -> bool:
+        """Whether it is, or lies in, a folder with such a name in which git tracks nothing."""
         while len(folder) > len(self.repo.root):
-            if is_output(os.path.basename(folder), ignored=False) and not self._tracks(folder):
+            is_match = has_name(os.path.basename(folder)) or (or_mark and self._is_marked(folder))
+            if is_match and not self._tracks(folder):
                 return True
             folder = os.path.dirname(folder)
         return False
 
-    def _tracks(self, folder: str) -> bool:
-        if folder not in self._tracked:
-            self._tracked[folder] = restorable.tracks(self.repo, folder)
-        return self._tracked[folder]
+    def _is_copy_from_main_checkout(self, path: str) -> bool:
+        """A linked worktree often gets a copy of `.env`."""
+        return self.repo.is_linked and disk.same_content(path, self.repo.clone + path[len(self.repo.root) :])

@@ -59,9 +59,26 @@ class GuardFinding(NamedTuple):
     paths: tuple[str, ...]
 
 
+class GuardVerdict(NamedTuple):
+    findings: list[GuardFinding]
+    """The strictest comes first."""
+    depends_on: list[str]
+    """What the guard looked at to learn whether something would be lost, such as "the uncommitted files"."""
+
+
+class CannotTell(Exception):
+    """What would be lost cannot be known before the command runs. The message says why."""
+
+
 class SessionWork(Protocol):
     def made_only(self, paths: Sequence[str]) -> bool:
-        """Whether this session alone made everything that deleting or reverting these absolute paths would lose."""
+        """Whether this session alone, in this turn, made all that deleting or reverting these paths would lose."""
+
+    def made_clone(self, root: str) -> bool:
+        """Whether this session made the repository in this turn."""
+
+    def moved_into(self, paths: Sequence[str]) -> list[str]:
+        """The files at or under these absolute paths that this session moved there, and that git cannot restore."""
 
     def others_files(self, root: str, paths: Sequence[str] = ()) -> list[str]:
         """The uncommitted files of other live sessions, in the whole worktree or under these absolute paths."""
@@ -72,6 +89,12 @@ class NoWork:
 
     def made_only(self, paths: Sequence[str]) -> bool:
         return False
+
+    def made_clone(self, root: str) -> bool:
+        return False
+
+    def moved_into(self, paths: Sequence[str]) -> list[str]:
+        return []
 
     def others_files(self, root: str, paths: Sequence[str] = ()) -> list[str]:
         return []

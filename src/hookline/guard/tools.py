@@ -13,9 +13,11 @@ def check(guard: GuardContext) -> Iterator[Risk]:
         return
     effects = effects_of_call(event.call, event.cwd, guard.home)
     if effects.changes:
-        from hookline.guard import paths
+        from hookline.guard import local_files, paths
 
         yield from paths.check_changes(effects, guard, str(event.call.arguments))
+        if "delete" in guard.families:
+            yield from local_files.check(effects, None, guard)
     if any(effects.prints):
         from hookline.guard.families import secrets
 

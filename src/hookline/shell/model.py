@@ -126,3 +126,4 @@ class Analysis(NamedTuple):
     past_limit: bool = False  # the problem is a limit of size, nesting or time, so commands are missing
     remote: tuple[ShellCommand, ...] = ()  # what `ssh`, `docker exec` and similar programs would run elsewhere
     sources: Mapping[str, tuple[ShellCommand, ...]] = {}  # the commands that print a value such as `⟦find:1⟧`
+    spawns_endlessly: bool = False  # a loop or a recursion starts background jobs, and nothing slows or ends it

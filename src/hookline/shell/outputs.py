@@ -32,7 +32,8 @@ def _printf(command: ShellCommand) -> str | None:
     def fill(field: re.Match[str]) -> str:
         if field[0] == "%%":
             return "%"
-        return values.pop() if values else ""
+        value = values.pop() if values else ""
+        return unescape(value) if field[0] == "%b" else value
 
     text = ""
     while True:  # `printf` repeats its template until the values are used up.

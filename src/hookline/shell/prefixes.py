@@ -47,6 +47,7 @@ PREFIXES: dict[str, Prefix] = {
     **dict.fromkeys(["docker exec", "podman exec", "docker-compose exec"], Prefix(_EXEC, operands=1, remote=True)),
     **dict.fromkeys(["docker run", "podman run", "docker-compose run"], Prefix(_RUN, operands=1, remote=True)),
     **dict.fromkeys(["kubectl exec", "oc exec"], Prefix(_KUBECTL, operands=1, remote=True)),
+    "adb shell": Prefix("e=", joins_words=True, remote=True, opens_shell=True),
     "heroku run": Prefix("a|app= r|remote=", joins_words=True, remote=True),
     "railway run": Prefix("s|service= e|environment="),
     "ssh": Prefix(_SSH, operands=1, joins_words=True, remote=True, opens_shell=True, operands_after_dashes=True),

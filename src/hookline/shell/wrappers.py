@@ -10,7 +10,7 @@ from typing import NamedTuple
 from hookline.shell.find import search_of
 from hookline.shell.gitcall import run_by_git
 from hookline.shell.limits import Budget
-from hookline.shell.model import ShellCommand, unknown
+from hookline.shell.model import ShellCommand, is_known, unknown
 from hookline.shell.options import Options, names, parse_options, split_words
 from hookline.shell.prefixes import OPTIONS_BEFORE_SUBCOMMAND, PREFIXES, PROGRAMS_WITH_SUBCOMMANDS, Prefix
 
@@ -21,6 +21,11 @@ _XARGS = (
     "I= J= i|replace=? a|arg-file= d|delimiter= E= e|eof=? L= l=? n|max-args= P|max-procs= s|max-chars= R= S= "
     "process-slot-var="
 )
+_PROGRAM_VARIABLES = {
+    r"(?i)⟦(\w*shell|(ba|z)?sh)(_?(bin|path|cmd))?⟧": "sh",
+    r"(?i)⟦(\w*python3?|py)(_?(bin|path|cmd))?⟧": "python",
+    r"(?i)⟦node(_?(bin|path|cmd))?⟧": "node",
+}
 _VERSION = r"(?<=\w)(@|==)[^/]*$"
 
 WrittenFiles = Mapping[str, str]  # the text of each file that the line wrote earlier, by its path
@@ -37,6 +42,7 @@ class InnerCommand(NamedTuple):
     takes_stdin: bool = False  # the standard input was used as the script, so the script's commands get none
     same_shell: bool = False
     remote: bool = False
+    script_name: str | None = None  # `$0`
 
 
 def inner_commands(command: ShellCommand, files: WrittenFiles, budget: Budget) -> tuple[bool, list[InnerCommand]]:
@@ -57,11 +63,22 @@ def _wrapped(command: ShellCommand, files: WrittenFiles) -> list[InnerCommand] |
         return _after_prefix(program, command.args)
     if program in _SPECIAL_WRAPPERS:
         return _SPECIAL_WRAPPERS[program](command, files)
+    if not is_known(program):
+        return _named_by_variable(command)
     if "=" in program and command.args:  # Bash rejects `a-b=1 command`, but other shells accept it.
         return [InnerCommand(command.args)]
     if program in PROGRAMS_WITH_SUBCOMMANDS and (found := _after_subcommand(command)):
         return found
     return _written_script(command, files)
+
+
+def _named_by_variable(command: ShellCommand) -> list[InnerCommand] | None:
+    """`$SHELL -c ...` and `$PYTHON -c ...`. The variable's name says what kind of program it holds."""
+    for pattern, program in _PROGRAM_VARIABLES.items():
+        if re.fullmatch(pattern, command.program):
+            return [InnerCommand((program, *command.args))]
+    has_script = len(command.args) > 1 and re.fullmatch("-[eilux]*c", command.args[0]) and " " in command.args[1]
+    return [InnerCommand(("sh", *command.args))] if has_script else None
 
 
 def _written_script(command: ShellCommand, files: WrittenFiles) -> list[InnerCommand] | None:
@@ -97,7 +114,8 @@ def _also_run(command: ShellCommand, files: WrittenFiles, budget: Budget) -> lis
 def _after_subcommand(command: ShellCommand) -> list[InnerCommand]:
     """A prefix with a name of two words, such as `uv run`."""
     program = command.program
-    options = parse_options(command.args, OPTIONS_BEFORE_SUBCOMMAND, in_order=True, exact=True)
+    spec = "s= t= H= P=" if program == "adb" else OPTIONS_BEFORE_SUBCOMMAND
+    options = parse_options(command.args, spec, in_order=True, exact=True)
     if options.operands[:1] in (["compose"], ["container"], ["tool"]):  # three words, as in `uv tool run`
         if options.operands[0] == "compose":
             program = "docker-compose"
@@ -174,7 +192,7 @@ def _shell(command: ShellCommand, files: WrittenFiles) -> list[InnerCommand]:
     if options.has("n"):  # only checks the syntax
         return []
     if options.has("command"):  # `sh -c SCRIPT NAME ARGUMENT...`
-        return [InnerCommand(tuple(words[2:]), words[0])] if words else []
+        return [InnerCommand(tuple(words[2:]), words[0], script_name=next(iter(words[1:]), None))] if words else []
     if words and words[0] not in ("-", "/dev/stdin") and not options.has("s"):  # `sh FILE ARGUMENT...`
         text = files.get(command.path(words[0]))
         return [] if text is None else [InnerCommand(tuple(words[1:]), text)]

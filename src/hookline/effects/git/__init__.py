@@ -26,6 +26,7 @@ from hookline.effects.git.files import (
     GitClone,
     GitExport,
     GitIndexToFiles,
+    GitInit,
     GitMerge,
     GitMove,
     GitOtherTree,
@@ -56,11 +57,11 @@ from hookline.effects.git.refs import (
 from hookline.shell import GitCall, ShellCommand, git_call
 
 __all__ = [
-    "GitAdd", "GitApply", "GitBranch", "GitBringing", "GitClean", "GitCommit", "GitConfig", "GitFetch", "GitGrep",
-    "GitIndexToFiles", "GitMerge", "GitMove", "GitNaming", "GitOperation", "GitOtherTree", "GitPrune", "GitPush",
-    "GitQuery", "GitRecords", "GitReflog", "GitRemove", "GitReset", "GitRestore", "GitRewrite", "GitShow", "GitStash",
-    "GitSwitch", "GitTag", "GitUnknown", "GitUpdateRef", "GitWrite", "Pathspec", "Reach", "Refspec", "git_operation",
-    "operation_of", "with_current_branch",
+    "GitAdd", "GitApply", "GitBranch", "GitBringing", "GitClean", "GitClone", "GitCommit", "GitConfig", "GitFetch",
+    "GitGrep", "GitIndexToFiles", "GitInit", "GitMerge", "GitMove", "GitNaming", "GitOperation", "GitOtherTree",
+    "GitPrune", "GitPush", "GitQuery", "GitRecords", "GitReflog", "GitRemove", "GitReset", "GitRestore", "GitRewrite",
+    "GitShow", "GitStash", "GitSwitch", "GitTag", "GitUnknown", "GitUpdateRef", "GitWrite", "Pathspec", "Reach",
+    "Refspec", "git_operation", "operation_of", "with_current_branch",
 ]  # fmt: skip
 
 _SUBCOMMANDS: dict[type[GitOperation], str] = {
@@ -76,6 +77,7 @@ _SUBCOMMANDS: dict[type[GitOperation], str] = {
     GitFetch: "fetch",
     GitGrep: "grep",
     GitIndexToFiles: "read-tree checkout-index",
+    GitInit: "init",
     GitMerge: "merge pull rebase cherry-pick revert am",
     GitMove: "mv",
     GitOtherTree: "worktree submodule",

@@ -11,6 +11,13 @@ from hookline.shell import GitCall, is_known
 
 # Many settings name a program for git to start. These are known not to.
 _PLAIN_SETTINGS = ("advice.", "alias.", "color.", "core.quotepath", "diff.renames", "i18n.", "safe.", "user.")
+_CHECKING_HOOKS = {
+    **dict.fromkeys(["commit", "cherry-pick", "revert"], ("pre-commit", "commit-msg")),
+    **dict.fromkeys(["merge", "pull"], ("pre-merge-commit", "commit-msg")),
+    **dict.fromkeys(["push", "send-pack"], ("pre-push",)),
+    "rebase": ("pre-rebase",),
+    "am": ("applypatch-msg", "pre-applypatch"),
+}
 _EXCLUSION = r":(?:/?[!^]|\([^)]*\bexclude\b)"
 
 
@@ -128,9 +135,13 @@ class GitOperation:
         return self.options.has("patch", "interactive", "pathspec-from-file")
 
     @property
+    def checking_hooks(self) -> Sequence[str]:
+        """The hooks of the repository that can refuse it, and that `--no-verify` skips."""
+        return _CHECKING_HOOKS.get(self.call.subcommand, ())
+
+    @property
     def runs_hooks(self) -> bool:
-        """Whether the repository's own hooks can refuse it."""
-        return False
+        return bool(self.checking_hooks)
 
     @property
     def skips_hooks(self) -> bool:

@@ -1,6 +1,7 @@
 """Operations on the files of the worktree and the index."""
 
 import os
+import re
 from collections.abc import Sequence
 
 from hookline import git
@@ -133,7 +134,23 @@ class GitBringing(GitOperation):
         return Reach.BRINGS_FILES
 
 
+class GitInit(GitOperation):
+    @property
+    def folder(self) -> str:
+        return self.call.path(self.action or ".")
+
+    def _reach(self) -> Reach:
+        return Reach.UNKNOWN
+
+
 class GitClone(GitBringing):
+    @property
+    def folder(self) -> str:
+        """The absolute path of the new clone."""
+        address, *named = self.options.operands or [""]
+        name = re.split("[/:]", address.rstrip("/"))[-1].removesuffix(".git")
+        return self.call.path(named[0] if named else name)
+
     def _writes(self) -> Sequence[GitWrite]:
         return self._changed(self.options.operands[1:2])
 
@@ -142,8 +159,10 @@ class GitMerge(GitBringing):
     """`merge`, `pull`, `rebase`, `cherry-pick`, `revert` and `am`."""
 
     @property
-    def runs_hooks(self) -> bool:
-        return True
+    def leaves_changes(self) -> bool:
+        """Whether it leaves its result in the worktree, and does not commit it."""
+        is_pick = self.call.subcommand in ("cherry-pick", "revert")
+        return self.options.has("squash", "no-commit") or (is_pick and self.options.has("n"))
 
 
 class GitReset(GitBringing):
@@ -285,6 +304,26 @@ class GitClean(GitBringing):
     def takes_ignored(self) -> bool:
         return self.options.has("x", "X")
 
+    @property
+    def takes_folders(self) -> bool:
+        return self.options.has("d") or bool(self.options.operands)
+
+    @property
+    def takes_repositories(self) -> bool:
+        return len(self.options.values("force")) > 1
+
+    @property
+    def listing(self) -> list[str]:
+        """The options with which `git ls-files` prints what it would delete."""
+        options = ["--others", *(f"--exclude={pattern}" for pattern in self.options.values("exclude"))]
+        if self.options.has("X"):
+            options.append("--ignored")
+        if not self.options.has("x"):
+            options.append("--exclude-standard")
+        if self.takes_ignored or not self.takes_folders:
+            options.append("--directory")
+        return options
+
 
 class GitStash(GitBringing):
     @property
@@ -306,6 +345,22 @@ class GitStash(GitBringing):
     def takes_ignored(self) -> bool:
         return self.takes_away and self.options.has("all")
 
+    @property
+    def takes_untracked(self) -> bool:
+        return self.takes_away and self.options.has("all", "include-untracked")
+
+    @property
+    def takes_every_change(self) -> bool:
+        """Whether no tracked file is left changed."""
+        leaves_some = self.paths or self.picks_unseen or self.options.has("keep-index", "k", "staged", "S")
+        return self.takes_away and not leaves_some
+
+    @property
+    def entry(self) -> str:
+        """The stash that `apply`, `pop` and `drop` act on."""
+        word = "".join(self.options.operands[1:2]) or "0"
+        return f"stash@{{{word}}}" if word.isdecimal() else word
+
     def _reach(self) -> Reach:
         return Reach.NOTHING if self.action in ("list", "show") else Reach.BRINGS_FILES
 
@@ -320,6 +375,12 @@ class GitOtherTree(GitBringing):
     def discards_changes(self) -> bool:
         """Whether it removes or resets the other tree even if that has uncommitted changes."""
         return self.forced and self.action in ("remove", "deinit", "update")
+
+    @property
+    def new_worktree(self) -> str | None:
+        """The absolute path of the worktree that it adds."""
+        adds = self.call.subcommand == "worktree" and self.action == "add" and len(self.options.operands) > 1
+        return self.call.path(self.options.operands[1]) if adds else None
 
     def _reach(self) -> Reach:
         return Reach.NOTHING if self.action in ("", "list", "status") else Reach.BRINGS_FILES

@@ -12,6 +12,8 @@ _BRANCH_PRINTERS = (
     ("rev-parse", "--abbrev-ref", "HEAD"),
     ("symbolic-ref", "--short", "HEAD"),
 )
+# Git reads almost any text as a date, and what it cannot read may mean now. So only these spellings are trusted.
+_DISTANT_EXPIRY = r"(?i)|never|false|([1-9]\d*[. ]?(week|month|year)|([7-9]|[1-9]\d+)[. ]?day)s?([. ]ago)?"
 _BEFORE_COLON = f"(?:{UNKNOWN_PATTERN}|[^:⟦])*"
 
 
@@ -61,10 +63,6 @@ class GitCommit(GitOperation):
         return super().is_dry_run or self.options.has("short", "porcelain")
 
     @property
-    def runs_hooks(self) -> bool:
-        return True
-
-    @property
     def paths(self) -> list[str]:
         return self.options.operands
 
@@ -97,10 +95,6 @@ class GitCommit(GitOperation):
 
 
 class GitPush(GitOperation):
-    @property
-    def runs_hooks(self) -> bool:
-        return True
-
     @property
     def may_write_more(self) -> bool:
         return self.options.has("dry-run") and not self.skips_hooks  # A dry run still starts the pre-push hook.
@@ -181,6 +175,12 @@ class GitNaming(GitOperation):
         return operands[1 if self.action == "create" else 0]
 
     @property
+    def deleted_refs(self) -> list[str]:
+        """The full names of the refs that it deletes."""
+        namespace = "refs/remotes/" if self.options.has("remotes") else self.namespace
+        return [namespace + name for name in self.options.operands] if self.action == "delete" else []
+
+    @property
     def _lists(self) -> bool:
         filters = ("list", "contains", "no-contains", "merged", "no-merged", "points-at")
         return not self.options.operands or self.options.has(*filters)
@@ -241,8 +241,10 @@ class GitPrune(GitOperation):
     def drops_recent_commits(self) -> bool:
         """Whether unreachable commits go at once, and not after the usual weeks."""
         expiries = [value for key, value in self.call.settings.items() if key.startswith("gc.") and "expire" in key]
-        expiries += self.options.values("prune", "unpack-unreachable", "cruft-expiration")
-        return self.call.subcommand == "prune" or "now" in expiries or "all" in expiries
+        expiries += self.options.values("prune", "expire", "unpack-unreachable", "cruft-expiration")
+        if self.call.subcommand == "prune" and not self.options.has("expire"):
+            return True
+        return not all(re.fullmatch(_DISTANT_EXPIRY, expiry) for expiry in expiries)
 
 
 class GitReflog(GitOperation):

@@ -29,7 +29,7 @@ _STATEMENTS = {
 
 
 def check(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
-    if command.program in ("sqlite3", "sqlite", "duckdb") and _is_scratch(command, guard):
+    if command.program in ("sqlite3", "sqlite", "duckdb") and _cannot_lose_data(command, guard):
         return
     for text in (*command.args, command.stdin or ""):
         text = re.sub(r"^(--[\w-]+=|-[ceQq](?=\w+\s))", "", text)
@@ -43,7 +43,9 @@ def check(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
                 yield STATEMENT.risk(action=action)
 
 
-def _is_scratch(command: ShellCommand, guard: GuardContext) -> bool:
+def _cannot_lose_data(command: ShellCommand, guard: GuardContext) -> bool:
+    if "-readonly" in command.args or "--readonly" in command.args:
+        return True
     word = next((arg for arg in command.args if not arg.startswith("-")), ":memory:")
     path = command.path(word)
     return word == ":memory:" or (is_known(path) and guard.zone(os.path.realpath(path)) == "temp")

@@ -1,7 +1,7 @@
 """Recursive and bulk deletion, judged by what is on disk.
 
-The deletion of one named file always passes. Any other is expanded to real paths, and each path is judged by where it
-lies. A vital folder is blocked, a path outside the project asks, and one inside asks if work would be lost (see
+One named file is left to `local_files`. Any other deletion is expanded to real paths, and each path is judged by where
+it lies. A vital folder is blocked, a path outside the project asks, and one inside asks if work would be lost (see
 `loss`). If the paths cannot be known, the known part of the word decides.
 """
 
@@ -14,9 +14,9 @@ from pathlib import PurePosixPath
 from hookline.effects.commands import effects_of
 from hookline.effects.expand import TooManyFiles, fixed_part, matches
 from hookline.effects.model import Deletion, FileEffect
-from hookline.effects.rebuildable import is_cache, is_rebuildable
+from hookline.effects.rebuildable import is_cache, is_rebuildable, is_tools_own
 from hookline.git import GitError
-from hookline.guard import git_folder, loss
+from hookline.guard import git_folder, loss, moves
 from hookline.guard.context import SYSTEM_TEMP, GuardContext, real_parent
 from hookline.guard.model import Harm, Risk
 from hookline.guard.targets import ANYTHING_BENEATH, Targets, UnknownPaths
@@ -36,12 +36,6 @@ ABOVE_HOME = Harm(
     "delete.above-home", "block", "delete everything in {paths}, which holds the home directory", _BY_NAME
 )
 PROJECT = Harm("delete.project", "block", "delete the whole project, {paths}", _BY_NAME)
-WORKTREE = Harm(
-    "delete.worktree",
-    "ask",
-    "delete another worktree of the project",
-    "Use `git worktree remove`, which refuses to lose work.",
-)
 SHARED_TEMP = Harm("delete.shared-temp", "ask", "delete {paths} itself, which every program shares", _BY_NAME)
 SYSTEM_FOLDER = Harm("delete.system-folder", "block", "delete the system directory {paths}", _BY_NAME)
 UNKNOWN_TARGET = Harm("delete.unknown-target", "ask", _UNKNOWN, _SPELL_OUT)
@@ -63,33 +57,21 @@ UNCHECKED = Harm("delete.unchecked", "ask", "delete files that could not be chec
 
 _MOST_ASKED = 24
 _LISTERS = ("find", "fd", "ls", "git", "grep", "rg", "cat", "sort", "head", "tail", "read")
-_CREATORS = ("mkdir", "git", "cp", "mv", "tar", "unzip", "python", "python3", "uv", "npx", "cargo", "gh")
+_USER_CACHES = (
+    *(".cache/", "Library/Caches/", "Library/Developer/Xcode/DerivedData", ".npm/_", ".gradle/caches"),
+    *(".cargo/registry", ".bun/install/cache", ".yarn/berry/cache", ".pnpm-store", ".nuget/packages", "go/pkg/mod"),
+)
 _UNFILTERED_TERMS = ("-delete", "-depth", "-type", "-mindepth")
 
 
 def check(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
-    commands = [command]
-    if command.fallback and _may_not_be_there(command, guard):
-        commands.append(replace(command, directory=command.fallback))
-    for each in commands:
+    for each in guard.in_each_directory(command):
         try:
             yield from _check_effects(each, guard)
         except TooManyFiles:
             yield TOO_LARGE.risk()
         except GitError as error:
             yield UNCHECKED.risk(error=str(error))
-
-
-def _may_not_be_there(command: ShellCommand, guard: GuardContext) -> bool:
-    """Whether the `cd` before it would fail, and leave the command to run where the line began."""
-    cwd = command.cwd
-    return bool(cwd and not command.remote and not os.path.isdir(cwd) and not _is_new(cwd, guard))
-
-
-def _is_new(path: str, guard: GuardContext) -> bool:
-    """Whether it is not there yet, and an earlier command of the line, such as `mktemp`, may make it."""
-    named = (each.path(arg) for each in guard.earlier if each.program in _CREATORS for arg in each.args)
-    return not os.path.lexists(path) and ("XXX" in path or any(is_within(made, path) for made in named))
 
 
 def _check_effects(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
@@ -122,8 +104,11 @@ def _is_bulk(effect: FileEffect, command: ShellCommand, guard: GuardContext) -> 
 def _moving(deletion: Deletion, command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
     """Moving is deleting when it takes away something vital, or when the target is `/dev/null`."""
     path = deletion.path
-    if not command.remote and is_known(path) and _vital(real_parent(path), guard):
-        yield MOVES_VITAL.risk([path])
+    if not command.remote and is_known(path):
+        real = real_parent(path)
+        is_worktree = guard.worktree_of(real) == real and not real.startswith((*guard.roots, *guard.temp_folders))
+        if is_worktree or _vital(real, guard):
+            yield MOVES_VITAL.risk([path])
     if deletion.moved_to == "/dev/null":
         yield MOVES_TO_NULL.risk([path])
 
@@ -135,12 +120,12 @@ def _mirroring(deletion: Deletion, command: ShellCommand, guard: GuardContext) -
         yield from _unknown(deletion, guard)
     else:
         for target in matches(deletion.path) or [deletion.path]:
-            yield from _mirroring_to(os.path.realpath(target), deletion, guard)
+            yield from _mirroring_to(os.path.realpath(target), deletion, command, guard)
 
 
-def _mirroring_to(folder: str, deletion: Deletion, guard: GuardContext) -> Iterator[Risk]:
+def _mirroring_to(folder: str, deletion: Deletion, command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
     if os.path.isdir(folder) or not guard.root_of(folder):
-        yield from _judge([folder], guard, spared=lambda path: deletion.spares(path[len(folder) :]))
+        yield from _judge([folder], command, guard, spared=lambda path: deletion.spares(path[len(folder) :]))
 
 
 def _selecting(deletion: Deletion, search: Search, command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
@@ -155,7 +140,7 @@ def _selecting(deletion: Deletion, search: Search, command: ShellCommand, guard:
     if all(term in _UNFILTERED_TERMS for term, _ in search.terms):
         emptied = [os.path.dirname(path) for path in found if path.endswith(ANYTHING_BENEATH)]
         yield from filter(None, (_vital(folder, guard) for folder in emptied))
-    yield from _judge(found, guard, recursive=False)
+    yield from _judge(found, command, guard, recursive=False)
 
 
 def _removing(effects: list[FileEffect], command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
@@ -171,7 +156,7 @@ def _removing(effects: list[FileEffect], command: ShellCommand, guard: GuardCont
             except UnknownPaths:
                 yield from _unknown(effect, guard)
     if paths:
-        yield from _judge(paths, guard, recursive=any(effect.recursive for effect in effects))
+        yield from _judge(paths, command, guard, recursive=any(effect.recursive for effect in effects))
 
 
 def _any_number(effect: FileEffect) -> FileEffect:
@@ -209,7 +194,8 @@ def _by_form(effect: FileEffect, guard: GuardContext) -> Risk | None:
     zone = guard.zone(folder)
     if is_everything and effect.recursive and zone != "temp" and (risk := _vital(folder, guard)):
         return risk
-    return OUTSIDE.risk([pattern]) if zone == "outside" and not _is_new(folder, guard) else None
+    is_spare = guard.is_new(folder) or _is_in_users_cache(folder, guard)
+    return OUTSIDE.risk([pattern]) if zone == "outside" and not is_spare else None
 
 
 def _unknown(effect: FileEffect, guard: GuardContext) -> Iterator[Risk]:
@@ -231,7 +217,7 @@ def _lies_in_spare_folder(path: str, guard: GuardContext) -> bool:
         return bool(re.sub(UNKNOWN_PATTERN, "", path[len(fixed_part(path)) :]).strip("/*."))
     if root := guard.root_of(folder):
         return is_rebuildable(folder[len(root) :]) and not loss.lost([folder], root)
-    return guard.zone(folder) == "temp"
+    return guard.zone(folder) == "temp" or _is_in_users_cache(folder, guard)
 
 
 def _remote(path: str, command: ShellCommand) -> Iterator[Risk]:
@@ -249,8 +235,6 @@ def _vital(path: str, guard: GuardContext) -> Risk | None:
     for root in (*guard.roots, *([repo.clone] if repo else [])):
         if is_within(root, path):
             return PROJECT.risk([root])
-    if guard.worktree_of(path) == path and not path.startswith((*guard.roots, *guard.temp_folders)):
-        return WORKTREE.risk([path])
     if path in SYSTEM_TEMP:
         return SHARED_TEMP.risk([path])
     if path.count("/") == 1 and os.path.isdir(path):
@@ -259,45 +243,63 @@ def _vital(path: str, guard: GuardContext) -> Risk | None:
 
 
 def _judge(
-    paths: list[str], guard: GuardContext, recursive: bool = True, spared: Callable[[str], bool] = lambda _: False
+    paths: list[str],
+    command: ShellCommand,
+    guard: GuardContext,
+    recursive: bool = True,
+    spared: Callable[[str], bool] = lambda _: False,
 ) -> Iterator[Risk]:
     outside: list[str] = []
     inside: dict[str, list[str]] = {}
-    for path in _before_moves(paths, guard):
+    scratch: list[str] = []
+    for path in moves.where_content_is(paths, guard):
         is_folder = os.path.isdir(path) and not os.path.islink(path)
         if is_folder and not recursive:
             continue
-        if is_folder and (risk := _vital(path, guard)):
+        if (is_folder or path in SYSTEM_TEMP) and (risk := _vital(path, guard)):
             yield risk
         elif root := guard.root_of(path):
             if git_folder.holds_history(path, root) and os.path.lexists(path):
                 yield git_folder.HISTORY.risk([f"{root}/.git"])
                 return
             inside.setdefault(root, []).append(path)
-        elif guard.zone(path) == "outside" and not _is_new(path, guard):
+        elif guard.zone(path) == "temp":
+            scratch.append(path)
+        elif not guard.is_new(path) and not _is_in_users_cache(path, guard):
             outside.append(path)
     if outside and not (all(map(os.path.lexists, outside)) and _is_own(outside, outside, guard)):
         yield OUTSIDE.risk(outside)
+    if lost := _not_kept(_lost(inside, scratch, guard), moves.moved_out(paths, command, guard), spared):
+        yield UNSAVED_WORK.risk(lost)
+
+
+def _not_kept(lost: list[str], moved_out: list[str], spared: Callable[[str], bool]) -> list[str]:
+    return sorted(path for path in lost if not spared(path) and not any(is_within(path, each) for each in moved_out))
+
+
+def _is_in_users_cache(path: str, guard: GuardContext) -> bool:
+    """One program's cache may go, but not the folder that holds them all."""
+    return any(path.startswith(f"{guard.home}/{folder}") for folder in _USER_CACHES)
+
+
+def _lost(inside: dict[str, list[str]], scratch: list[str], guard: GuardContext) -> list[str]:
+    found = []
     for root, targets in inside.items():
-        yield from _unsaved_work([path for path in loss.lost(targets, root) if not spared(path)], targets, guard)
-
-
-def _before_moves(paths: list[str], guard: GuardContext) -> list[str]:
-    """Where the content is now. After `mv notes old`, deleting `old` deletes `notes`."""
-    real = [real_parent(guard.origin(path, "move")) for path in paths]
-    moves = [(path, placed.source) for path, placed in guard.placed().items() if placed.kind == "move"]
-    moved_in = [source for path, source in moves if is_known(source) and any(is_within(path, each) for each in real)]
-    return list(dict.fromkeys([*real, *moved_in]))
-
-
-def _unsaved_work(lost: list[str], targets: list[str], guard: GuardContext) -> Iterator[Risk]:
-    if lost and not _is_own(lost, targets, guard):
-        yield UNSAVED_WORK.risk(sorted(lost))
+        guard.looked_at.add("the files that it would delete")
+        lost = loss.lost([path for path in targets if not is_within(path, f"{root}/.git")], root)
+        if lost and not _is_own(lost, targets, guard):
+            found += lost
+    everything = [*scratch, *(path for targets in inside.values() for path in targets)]
+    return found or guard.work.moved_into([path for path in everything if not is_tools_own(os.path.basename(path))])
 
 
 def _is_own(lost: list[str], targets: list[str], guard: GuardContext) -> bool:
-    """Each path asked about costs a process, so many files are asked about by the folder that holds them."""
-    for paths in (lost, targets):
+    repos = [path for path in lost if os.path.isdir(f"{path}/.git")]
+    rest = [path for path in lost if path not in repos or not guard.work.made_clone(path)]
+    if not rest:
+        return True
+    # Each path asked about costs a process, so many files are asked about by the folder that holds them.
+    for paths in (rest, targets):
         if len(paths) <= _MOST_ASKED:
             return guard.work.made_only(paths)
-    return guard.work.made_only([os.path.commonpath(lost)])
+    return guard.work.made_only([os.path.commonpath(rest)])

@@ -1,7 +1,8 @@
 """Git commands that discard changes, stashes, branches, reflogs or history.
 
-Most are judged by their form. The repository is looked at to let a session take back its own work, and to see whether
-a command would sweep up another session's.
+What is never routine is judged by its form. For the rest, the repository is looked at, and the command passes if it
+would lose nothing (see `git_files` and `git_refs`). If that cannot be told, it asks. Everything passes in a throwaway
+clone.
 """
 
 import os
@@ -31,53 +32,50 @@ from hookline.effects.git import (
     GitUpdateRef,
     git_operation,
 )
-from hookline.git import GitError, find_repo, refs
-from hookline.git.restorable import State, unsaved
+from hookline.git import GitError, find_repo
+from hookline.guard import clones
 from hookline.guard.context import GuardContext
 from hookline.guard.families import git_harms as harms
-from hookline.guard.model import Risk
+from hookline.guard.families.git_files import FilesAtRisk
+from hookline.guard.families.git_refs import RefsAtRisk
+from hookline.guard.git_line import moved_branch
+from hookline.guard.model import CannotTell, Harm, Risk
 from hookline.shell import GitCall, ShellCommand, is_literal
-
-_MOST_SEPARATE_PATHS = 24  # Each costs a `git status`, so more are asked about as the folder that holds them all.
 
 
 def check(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
-    operation = git_operation(command)
-    if operation is None:  # It is BFG.
-        yield harms.REWRITE.risk()
-    elif not operation.is_dry_run:
-        if risk := _by_form(operation) or _by_repository(operation, guard):
+    for each in guard.in_each_directory(command):
+        operation = git_operation(each)
+        if operation is None:  # It is BFG.
+            yield harms.REWRITE.risk()
+        elif not operation.is_dry_run:
+            yield from _risks(operation, each, guard)
+
+
+def _risks(operation: GitOperation, command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
+    risks = [_by_form(operation), _sweeping(operation, guard)]
+    for look, unsure in ((_lost_files, harms.MAY_DISCARD), (_lost_refs, harms.MAY_STRAND)):
+        try:
+            risks.append(look(operation, command, guard))
+        except (CannotTell, GitError) as reason:
+            if not clones.cannot_start(operation.call, command, guard):
+                risks.append(unsure.risk(reason=str(reason)))
+    for risk in filter(None, risks):
+        only_files = risk.harm in harms.OF_ONE_WORKTREE and not isinstance(operation, GitOtherTree)
+        if not clones.is_throwaway(operation.call, command, guard, only_files):
             yield risk
-        elif _is_disguised_checkout(command, operation):
-            yield harms.OVERWRITE.risk()
 
 
 def _by_form(operation: GitOperation) -> Risk | None:
     match operation:
         case GitReset(mode="hard"):
             return harms.RESET_HARD.risk()
-        case GitReset(mode="merge"):
-            return harms.RESET_MERGE.risk()
-        case GitSwitch(forced=True):
-            return harms.FORCED_SWITCH.risk()
-        case GitStash(action="drop"):
-            return harms.DROP_STASH.risk(which="a stash")
-        case GitStash(action="clear"):
-            return harms.DROP_STASH.risk(which="every stash")
-        case GitTag(action="delete"):
-            return harms.DELETE_TAG.risk()
         case GitUpdateRef(may_strand_commits=True):
             return harms.UPDATE_REF.risk()
-        case GitFetch(overwritten_branches=[branch, *_]):
-            return harms.FORCED_FETCH.risk(branch=branch)
         case GitPrune(drops_recent_commits=True):
             return harms.PRUNE.risk()
         case GitReflog(erases=True):
             return harms.ERASE_REFLOG.risk()
-        case GitOtherTree(discards_changes=True):
-            return harms.OTHER_TREE.risk()
-        case GitIndexToFiles(discards_changes=True):
-            return harms.OVERWRITE.risk()
         case GitRewrite():
             return harms.REWRITE.risk()
         case GitUnknown(is_shell_alias=True):
@@ -85,18 +83,75 @@ def _by_form(operation: GitOperation) -> Risk | None:
     return None
 
 
-def _by_repository(operation: GitOperation, guard: GuardContext) -> Risk | None:
+def _lost_files(operation: GitOperation, command: ShellCommand, guard: GuardContext) -> Risk | None:
+    def files() -> FilesAtRisk:
+        return FilesAtRisk(operation, command, guard)
+
     match operation:
-        case GitRestore():
-            return _restore(operation, guard)
-        case GitSwitch():
-            return _switch(operation, guard)
+        case GitRestore(overwrites_files=True) if operation.paths or operation.picks_unseen:
+            return _if_any(harms.REVERT, files().restored(operation))
+        case GitSwitch(forced=True):
+            return _if_any(harms.REVERT, files().overwritten(source=operation.target))
+        case GitSwitch(target=str(word)) if _is_list_of_files(word, guard):
+            return _if_any(harms.REVERT, files().overwritten())
+        case GitReset(mode="merge"):
+            return _if_any(harms.RESET_MERGE, files().unstaged_by_merge_reset())
+        case GitIndexToFiles(discards_changes=True):
+            source = operation.action if operation.call.subcommand == "read-tree" else None
+            return _if_any(harms.REVERT, files().overwritten(source=source))
         case GitClean(forced=True):
-            return _clean(operation, guard)
+            return _if_any(harms.CLEAN, files().cleaned(operation))
         case GitRemove(forced=True, keeps_files=False):
-            return _remove(operation, guard)
-        case GitBranch(forced=True, is_remote_tracking=False):
-            return _branch(operation)
+            return _if_any(harms.FORCED_REMOVE, files().removed(operation))
+        case GitOtherTree(discards_changes=True):
+            return _if_any(harms.OTHER_TREE, files().in_other_tree(operation))
+    if (words := _disguised_checkout(command, operation)) is not None:
+        return _if_any(harms.REVERT, files().overwritten(words))
+    return None
+
+
+def _lost_refs(operation: GitOperation, command: ShellCommand, guard: GuardContext) -> Risk | None:
+    def refs() -> RefsAtRisk:
+        return RefsAtRisk(operation, command, guard)
+
+    match operation:
+        case GitStash(action="drop" | "clear"):
+            return _if_any(harms.DROP_STASH, refs().only_in_stash(operation))
+        case GitBranch(action="delete", forced=True, is_remote_tracking=False):
+            deleted = [ref for ref in operation.deleted_refs if not _is_list_of_merged(ref, guard)]
+            return _stranding(harms.DELETE_BRANCH, deleted, refs())
+        case GitTag(action="delete"):
+            at_risk = refs()
+            if annotated := [ref for ref in operation.deleted_refs if at_risk.has_message(ref)]:
+                return harms.DELETE_ANNOTATED_TAG.risk(name=annotated[0].removeprefix("refs/tags/"))
+            return _stranding(harms.DELETE_TAG, operation.deleted_refs, at_risk)
+        case GitFetch(overwritten_branches=[_, *_] as branches):
+            return _stranding(harms.FORCED_FETCH, [_full_name(name) for name in branches], refs())
+        case GitSwitch() | GitBranch() if branch := moved_branch(operation):
+            start = operation.start if isinstance(operation, GitBranch) else operation.target or "HEAD"
+            return _stranding(harms.MOVE_BRANCH, [_full_name(branch)], refs(), start)
+    return None
+
+
+def _full_name(branch: str) -> str:
+    if "*" in branch:
+        raise CannotTell("the branches are not known before it runs")
+    return f"refs/heads/{branch.removeprefix('refs/heads/')}"
+
+
+def _if_any(harm: Harm, paths: list[str]) -> Risk | None:
+    return harm.risk(paths) if paths else None
+
+
+def _stranding(harm: Harm, going: list[str], refs: RefsAtRisk, new_place: str | None = None) -> Risk | None:
+    for ref in going:
+        if count := refs.stranded(ref, going, new_place):
+            return harm.risk(name=ref.split("/", 2)[-1], commits="1 commit" if count == 1 else f"{count} commits")
+    return None
+
+
+def _sweeping(operation: GitOperation, guard: GuardContext) -> Risk | None:
+    match operation:
         case GitStash(takes_away=True):
             return _sweep(operation.call, operation.paths, "take away", guard)
         case GitAdd() if operation.paths or operation.takes_all:
@@ -106,94 +161,28 @@ def _by_repository(operation: GitOperation, guard: GuardContext) -> Risk | None:
     return None
 
 
-def _restore(restore: GitRestore, guard: GuardContext) -> Risk | None:
-    words = restore.paths
-    if not restore.overwrites_files or not (words or restore.picks_unseen):
-        return None
-    if restore.takes_a_side and words and "." not in words:
-        return None
-    if restore.source in (None, "HEAD") and _is_own_work(restore.call, words, ["changed"], guard):
-        return None
-    if not words or words == ["."]:
-        return harms.REVERT_TREE.risk()
-    return harms.REVERT.risk(map(restore.call.path, words))
+def _sources_of(word: str, guard: GuardContext) -> Iterator[ShellCommand]:
+    """The commands whose output stands in the word, and those that pipe into them."""
+    pending = guard.feeders(word)
+    while pending:
+        feeder = pending.pop()
+        yield feeder
+        pending += feeder.fed_by
 
 
-def _switch(switch: GitSwitch, guard: GuardContext) -> Risk | None:
-    if switch.call.subcommand == "checkout" and switch.target and _is_list_of_files(switch.target, guard):
-        return harms.REVERT_TREE.risk()
-    if switch.new_branch and switch.replaces_branch:
-        return _replaced_branch(switch.call, switch.new_branch, switch.target or "HEAD")
-    return None
+def _is_list_of_merged(word: str, guard: GuardContext) -> bool:
+    """As in `git branch --merged | xargs git branch -D`."""
+    operations = filter(None, map(git_operation, _sources_of(word, guard)))
+    return any(isinstance(each, GitBranch) and each.options.has("merged") for each in operations)
 
 
 def _is_list_of_files(word: str, guard: GuardContext) -> bool:
     """Whether the word comes from a command that prints paths, as in `git checkout $(git diff --name-only)`."""
-    pending = guard.feeders(word)
-    while pending:
-        feeder = pending.pop()
+    for feeder in _sources_of(word, guard):
         operation = git_operation(feeder)
         if operation.lists_files if operation else feeder.program == "find":
             return True
-        pending += feeder.fed_by
     return False
-
-
-def _clean(clean: GitClean, guard: GuardContext) -> Risk | None:
-    states: list[State] = ["untracked", "ignored"] if clean.takes_ignored else ["untracked"]
-    if _is_own_work(clean.call, clean.paths, states, guard):
-        return None
-    return (harms.CLEAN_IGNORED if clean.takes_ignored else harms.CLEAN).risk(map(clean.call.path, clean.paths))
-
-
-def _remove(remove: GitRemove, guard: GuardContext) -> Risk | None:
-    if _is_own_work(remove.call, remove.paths, ["changed"], guard):
-        return None
-    return harms.FORCED_REMOVE.risk(map(remove.call.path, remove.paths))
-
-
-def _branch(branch: GitBranch) -> Risk | None:
-    if branch.action == "delete":
-        return harms.DELETE_BRANCH.risk()
-    if branch.action == "create":
-        return harms.MOVE_BRANCH.risk()
-    if branch.action in ("rename", "copy"):
-        return _replaced_branch(branch.call, branch.name, branch.start)
-    return None
-
-
-def _replaced_branch(call: GitCall, branch: str, start: str) -> Risk | None:
-    """`checkout -B` and `branch -M` are how scripts make a branch, so they pass unless commits would be lost."""
-    repo = find_repo(call.cwd) if call.cwd else None
-    if not repo or not is_literal(branch + start) or start.startswith("-"):
-        return None
-    return harms.REPLACE_BRANCH.risk(branch=branch) if refs.has_own_commits(repo.root, branch, start) else None
-
-
-def _is_own_work(call: GitCall, words: Sequence[str], states: Sequence[State], guard: GuardContext) -> bool:
-    """Whether there are unsaved files of these kinds under the paths, and this session made all of them."""
-    repo = find_repo(call.cwd) if call.cwd and not (call.git_dir or call.work_tree) else None
-    if not repo or not all(map(_is_plain_path, words)) or any(map(_moves_files, guard.earlier)):
-        return False
-    try:
-        found = unsaved(repo, [os.path.realpath(call.path(word)) for word in words], ignored="ignored" in states)
-    except GitError:
-        return False
-    lost = [item.folder or item.path for item in found if item.state in states]
-    if len(lost) > _MOST_SEPARATE_PATHS:
-        lost = [os.path.commonpath(lost)]
-    return bool(lost) and guard.work.made_only(lost)
-
-
-def _is_plain_path(word: str) -> bool:
-    """Git expands these characters itself, even when the shell does not."""
-    return is_literal(word) and set(word).isdisjoint("*?[:")
-
-
-def _moves_files(command: ShellCommand) -> bool:
-    """After such a command, what is on disk now says nothing about what would be lost."""
-    operation = git_operation(command)
-    return not operation.reads_only if operation else command.program == "mv"
 
 
 def _sweep(call: GitCall, words: Sequence[str], verb: str, guard: GuardContext) -> Risk | None:
@@ -209,12 +198,12 @@ def _sweep(call: GitCall, words: Sequence[str], verb: str, guard: GuardContext) 
     return harms.OTHERS_FILES.risk(theirs, verb=verb) if theirs else None
 
 
-def _is_disguised_checkout(command: ShellCommand, operation: GitOperation) -> bool:
-    """`git diff | git apply -R` and `git show HEAD:file > file` discard changes just as a checkout does."""
+def _disguised_checkout(command: ShellCommand, operation: GitOperation) -> list[str] | None:
+    """The paths that `git show HEAD:file > file` reverts, or [] for `git diff | git apply -R`, which may revert any."""
     if isinstance(operation, GitApply) and operation.reverses and operation.patches_files:
         feeders = filter(None, map(git_operation, command.fed_by))
-        return any(feeder.call.subcommand in ("diff", "stash") for feeder in feeders)
+        return [] if any(feeder.call.subcommand in ("diff", "stash") for feeder in feeders) else None
     if isinstance(operation, GitShow):
         targets = [redirection.target for redirection in command.redirections if redirection.writes]
-        return any(target in operation.stored_paths and os.path.exists(target) for target in targets)
-    return False
+        return [target for target in targets if target in operation.stored_paths and os.path.exists(target)] or None
+    return None

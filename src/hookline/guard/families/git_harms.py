@@ -2,7 +2,6 @@
 
 from hookline.guard.model import Harm
 
-_STASH_FIRST = "Run `git stash -u` instead, which keeps a copy."
 _STASH_PATHS = "Run `git stash push -- PATH` instead, which keeps a copy."
 _LIST_FIRST = "List them with `git clean -n`, and remove yours by name."
 _LEAVE_TO_GC = "Plain `git gc` keeps the recent ones."
@@ -14,27 +13,25 @@ RESET_HARD = Harm(
     "discard every uncommitted change",
     "Run `git stash -u` to set changes aside, or `git reset --keep` to move the branch without losing any.",
 )
-RESET_MERGE = Harm("git.reset-merge", "ask", "discard the staged changes", "Use `git merge --abort`, or stash first.")
-FORCED_SWITCH = Harm("git.forced-switch", "ask", "discard every uncommitted change", _STASH_FIRST)
-REVERT = Harm("git.revert-paths", "ask", "discard the uncommitted changes in {paths}", _STASH_PATHS)
-REVERT_TREE = Harm("git.revert-tree", "ask", "discard the uncommitted changes in the working tree", _STASH_PATHS)
-OVERWRITE = Harm("git.overwrite", "ask", "overwrite the working tree, and so discard uncommitted changes", _STASH_FIRST)
-CLEAN = Harm("git.clean", "ask", "delete untracked files, which git cannot restore", _LIST_FIRST)
-CLEAN_IGNORED = Harm(
-    "git.clean-ignored",
-    "ask",
-    "delete untracked and ignored files, such as .env, which git cannot restore",
-    _LIST_FIRST,
+RESET_MERGE = Harm(
+    "git.reset-merge", "ask", "discard the staged changes in {paths}", "Use `git merge --abort`, or stash first."
 )
+REVERT = Harm("git.revert-paths", "ask", "discard the uncommitted changes in {paths}", _STASH_PATHS)
+CLEAN = Harm("git.clean", "ask", "delete files that git cannot restore: {paths}", _LIST_FIRST)
 FORCED_REMOVE = Harm(
-    "git.forced-rm", "ask", "delete files along with their uncommitted changes", "Leave out `-f`, or use `--cached`."
+    "git.forced-rm", "ask", "delete the uncommitted changes in {paths}", "Leave out `-f`, or use `--cached`."
 )
 OTHER_TREE = Harm(
-    "git.other-tree",
-    "ask",
-    "discard the uncommitted changes in that tree",
-    "Leave out `--force`: git then refuses to lose any.",
+    "git.other-tree", "ask", "discard work that git cannot restore: {paths}", "Commit it or move it aside first."
 )
+MAY_DISCARD = Harm(
+    "git.may-discard",
+    "ask",
+    "discard uncommitted work. The guard cannot check, because {reason}",
+    "Run it as a call of its own, with its paths written out.",
+    verb="may",
+)
+OF_ONE_WORKTREE = (RESET_HARD, RESET_MERGE, REVERT, CLEAN, FORCED_REMOVE, MAY_DISCARD)
 OTHERS_FILES = Harm(
     "git.others-files",
     "ask",
@@ -43,25 +40,29 @@ OTHERS_FILES = Harm(
 )
 
 # Stashes, branches and tags
+_ONLY_THERE = "{name}, with {commits} that no other branch or tag has"
 DROP_STASH = Harm(
-    "git.drop-stash", "ask", "delete {which}, with the changes that only it holds", "Leave it, or use `git stash pop`."
-)
-DELETE_BRANCH = Harm(
-    "git.delete-branch",
+    "git.drop-stash",
     "ask",
-    "delete a branch even if it is unmerged",
-    "Use `git branch -d`, which refuses to lose commits.",
+    "delete the only copy of the stashed changes to {paths}",
+    "Leave it, or use `git stash pop`.",
 )
-MOVE_BRANCH = Harm(
-    "git.move-branch", "ask", "move a branch away from its commits", "Make a new branch, or note the old commit first."
-)
-REPLACE_BRANCH = Harm(
-    "git.replace-branch", "ask", "replace {branch}, which has commits that no other branch has", "Choose another name."
-)
+DELETE_BRANCH = Harm("git.delete-branch", "ask", f"delete the branch {_ONLY_THERE}", "Merge or push it first.")
+MOVE_BRANCH = Harm("git.move-branch", "ask", f"replace the branch {_ONLY_THERE}", "Choose another name.")
 FORCED_FETCH = Harm(
-    "git.forced-fetch", "ask", "overwrite the local branch {branch}", "Fetch without force, then merge or rebase."
+    "git.forced-fetch", "ask", f"overwrite the branch {_ONLY_THERE}", "Fetch without force, then merge or rebase."
 )
-DELETE_TAG = Harm("git.delete-tag", "ask", "delete a tag", "Note its commit first.")
+DELETE_TAG = Harm("git.delete-tag", "ask", f"delete the tag {_ONLY_THERE}", "Make a branch there first.")
+DELETE_ANNOTATED_TAG = Harm(
+    "git.delete-annotated-tag", "ask", "delete the tag {name}, with its message", "Note its commit and message first."
+)
+MAY_STRAND = Harm(
+    "git.may-strand",
+    "ask",
+    "lose commits that nothing else keeps. The guard cannot check, because {reason}",
+    "Run it as a call of its own, with its names written out.",
+    verb="may",
+)
 UPDATE_REF = Harm(
     "git.update-ref",
     "ask",

@@ -52,7 +52,7 @@ def check(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
     if options.has("help", "h", "dry-run") or not words:
         return
     if command.program == "hookline":
-        if words[0] in _USER_COMMANDS:
+        if words[0] in _USER_COMMANDS and not (words[0] == "trust" and options.has("check")):
             yield USER_COMMAND.risk()
     elif command.program == "sqlite3":
         database = os.path.realpath(command.path(words[0]))

@@ -44,6 +44,7 @@ _WITH_WORD = {
         ERASES,
     ),
     "cryptsetup": (names("luksformat erase lukserase"), ERASES),
+    "lvm": (names("lvremove vgremove pvremove"), ERASES),
     "zfs": (names("destroy"), ERASES),
     "zpool": (names("destroy labelclear"), ERASES),
     "systemctl": (names("poweroff reboot halt"), STOPS),

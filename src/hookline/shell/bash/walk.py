@@ -64,7 +64,27 @@ def analyse(line: str, cwd: str | None, variables: Mapping[str, str], root_of: R
         past_limit=bool(limit),
         remote=tuple(command for command in walk.trace.commands if command.remote),
         sources=walk.trace.sources,
+        spawns_endlessly=walk.spawns_endlessly,
     )
+
+
+def _spawns_endlessly(loop: Sequence[ShellCommand]) -> bool:
+    """For the commands of a `while` or `until` loop, beginning with its condition."""
+    if not loop:
+        return False
+    condition, *body = loop
+    is_constant_test = condition.program in ("[", "[[") and condition.args[:-1] in (("1",), ("true",))
+    if condition.program not in ("true", "false", ":") and not is_constant_test:
+        return False
+    is_running = False
+    for command in body:
+        if command.background:
+            is_running = True
+        elif command.program == "wait":
+            is_running = False
+        elif command.program not in ("echo", "printf", "disown", "true", "false", ":"):
+            return False  # It may take time, or end the loop.
+    return is_running
 
 
 class _Walk:
@@ -76,6 +96,7 @@ class _Walk:
         self.problems: list[str] = []
         self.trace = CommandTrace()
         self.active_functions: set[str] = set()  # A recursive call is not followed.
+        self.spawns_endlessly = False
         # Traps are walked at the end, because they see the final values of variables.
         self.traps: list[tuple[InnerCommand, ShellCommand, ShellState, Surroundings]] = []
 
@@ -184,7 +205,10 @@ class _Walk:
 
     def loop(self, node: Compound, words: list[str], state: ShellState, around: Surroundings) -> None:
         if not words:  # `while`
+            start = len(self.trace.commands)
             self.chain(node.bodies[0], state, around)
+            if not around.background and _spawns_endlessly(self.trace.commands[start:]):
+                self.spawns_endlessly = True
         else:
             variable, *values = words
             if len(node.words) == 1:  # `for name; do` loops over the arguments
@@ -240,6 +264,8 @@ class _Walk:
         name = argv[0] if argv else ""
         if name not in self.active_functions and (name in state.functions or name in state.aliases):
             return self.call_function(argv, state, around)
+        if name in self.active_functions and around.background:
+            self.spawns_endlessly = True
         own = {name: value for name, value in assigned.items() if isinstance(value, str)}
         assignments = {**state.exported, **own} if own else state.exported
         return self.run(tuple(argv), assignments, state, around)
@@ -250,11 +276,15 @@ class _Walk:
         outer_arguments, had_exited = state.arguments, state.has_exited
         self.active_functions.add(name)
         state.arguments = tuple(argv[1:])
+        outer_variables, start = dict(state.variables), len(self.trace.commands)
         with self.budget:
             if name in state.aliases:
                 output = self.script(state.aliases[name] + ' "$@"', state, around)
             else:
                 output = self.chain(state.functions[name], state, around)
+        declared = (arg for each in self.trace.commands[start:] if each.program == "local" for arg in each.args)
+        for variable in {arg.partition("=")[0] for arg in declared} & outer_variables.keys():
+            state.set(variable, outer_variables[variable])
         state.arguments, state.has_exited = outer_arguments, had_exited
         self.active_functions.discard(name)
         return output
@@ -312,6 +342,8 @@ class _Walk:
             return self.run(argv, assignments, state, around)
         if not inner.same_shell:
             state.arguments = argv
+        if inner.script_name is not None:
+            state.set("0", inner.script_name)
         return self.script(inner.script, state, around)
 
     def record(self, command: ShellCommand, state: ShellState) -> str | None:

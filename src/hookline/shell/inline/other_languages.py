@@ -18,6 +18,7 @@ _STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`"""
 _HOME = r"""(?:require\(\W+(?:node:)?os\W+\)|os)\.homedir\(\)|process\.env\.HOME|Dir\.home|\$ENV\{HOME\}"""
 _ARGUMENT = rf"(?:{_STRING}|{_HOME}|\$?\w+)"
 _CONSTANT = rf"(\$?\b[A-Za-z_]\w*)\s*=\s*({_STRING})\s*(?:[;,\n]|$)"  # name = "text"
+_TEMPORARY = r"(?i)mkdtemp|tmpdir|tempdir"
 _COMMENT = r"(?<!\S)(?://|#)[^\n]*"
 _PRINTS = r"print|puts|echo|readfile|\bp\b"
 _PRINTS_DOTENV = r"console\.log\([^;]*(\.parsed|process\.env\s*\))"
@@ -31,7 +32,8 @@ _FUNCTIONS = {
     "rm -r": r"rm_rf?|rmtree|remove_tree|remove_dir|removeSync|rimraf(?:Sync)?",
     "rm": r"rm|rmSync|rmdirSync|unlink(?:Sync)?|(?:Deno|os)\.remove|File\.delete",
     "cat": r"readFile(?:Sync)?|readTextFile|file_get_contents|readfile|(?:File|IO)\.read(?:lines)?",
-    "tee": r"(?:write|append)File(?:Sync)?|writeTextFile|createWriteStream|file_put_contents|(?:File|Bun)\.write",
+    "tee -a": r"appendFile(?:Sync)?",
+    "tee": r"writeFile(?:Sync)?|writeTextFile|createWriteStream|file_put_contents|(?:File|Bun)\.write",
     "mv": r"rename(?:Sync)?",
     "cp -r": r"copyFile(?:Sync)?|cpSync",
 }
@@ -63,6 +65,13 @@ def run_by_other_language(code: str, language: str, home: str) -> Iterator[Actio
             continue
         elif (action := _action(command, token, constants, home)) is not None:
             yield action
+        elif command == "rm -r" and _is_call(token) and not re.search(_TEMPORARY, code):
+            yield ("rm", "-r", "--", unknown("path"))
+
+
+def _is_call(token: re.Match[str]) -> bool:
+    """An import names the function too, but gives it no arguments."""
+    return bool(token["arguments"]) and "(" in token[0]
 
 
 def _special_forms(code: str, language: str) -> Iterator[Action]:

@@ -7,15 +7,19 @@ literal list is visited once for each item, and a function is visited again at e
 import ast
 import os.path
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hookline.shell.inline.actions import Action
+from hookline.shell.inline.other_languages import run_by_other_language
 from hookline.shell.inline.python_values import PythonValues
 from hookline.shell.limits import Budget
 from hookline.shell.model import ShellCommand, unknown
 from hookline.shell.options import names
 
+_FILE_NAME = "<inline code>"
+_DELETES_UNKNOWN = ("rm", "-r", "--", unknown("path"))
 _RUNNERS = names("system popen run call check_call check_output Popen getoutput")  # in `os` and `subprocess`
 # These three tables give the shell command that has the same effect as a function or a method.
 _ONE_PATH_FUNCTIONS = {"shutil.rmtree": "rm -r", "os.remove": "rm", "os.unlink": "rm", "dotenv.dotenv_values": "cat"}
@@ -29,18 +33,17 @@ _ONLY_NAMES = r"""(split|partition)\(\s*['"]=['"][^)]*\)\[0\]|\.keys\(\)"""
 
 
 def run_by_python(code: str, arguments: Sequence[str], command: ShellCommand, budget: Budget) -> Iterator[Action]:
+    # A warning about an invalid escape in the code would reach the hook's stderr.
+    warnings.filterwarnings("ignore", module=_FILE_NAME)
     try:
-        tree = ast.parse(code.replace("\\", "\\\\") if _may_warn(code) else code)
+        tree = ast.parse(code, _FILE_NAME)
     except (SyntaxError, ValueError, MemoryError):
+        # Another version of Python may still run it, so its plain calls are looked for in the text.
+        yield from run_by_other_language(code, "python", command.getenv("HOME") or unknown("HOME"))
         return
     prints = ("print" in code or "stdout" in code) and not re.search(_ONLY_NAMES, code)
     visitor = _PythonVisitor(PythonValues(arguments, command), budget, prints)
     yield from dict.fromkeys(visitor.visit(tree))  # each action once
-
-
-def _may_warn(code: str) -> bool:
-    """Whether parsing may print a warning about an invalid escape, which would reach the hook's stderr."""
-    return any(piece[:1] not in "\n'\"nrt" for piece in code.split("\\")[1:])
 
 
 def _keyword(call: ast.Call, name: str) -> ast.expr | None:
@@ -74,7 +77,8 @@ class _PythonVisitor:
             case ast.Import() | ast.ImportFrom():
                 self.values.add_import(node)
             case ast.FunctionDef():
-                yield from self._function_body(node, [])
+                # The values of its parameters are known only where it is called.
+                yield from (action for action in self._function_body(node, []) if action != _DELETES_UNKNOWN)
                 self.functions[node.name] = node
             case ast.For():
                 yield from self._loop(node.target, node.iter, node.body)
@@ -87,6 +91,8 @@ class _PythonVisitor:
         match node:
             case ast.Assign(targets=[target, *_], value=value) | ast.AnnAssign(target=target, value=value):
                 self.values.assign(target, value)
+            case ast.withitem(optional_vars=ast.Name() as target):
+                self.values.assign(target, node.context_expr)
             case ast.Call(func=ast.Name(id=name)) if name in self.functions:
                 function = self.functions.pop(name)  # removed for now, so that recursion ends
                 yield from self._function_body(function, node.args)
@@ -117,6 +123,8 @@ class _PythonVisitor:
             self.directory = self._directory(node.args[0])
         owner, _, method = name.rpartition(".")
         first, second, *_ = [*map(self.values.text, node.args), None, None]
+        if name in _ONE_PATH_FUNCTIONS:
+            first = first or self.values.text(_keyword(node, "path"))
         call = _ResolvedCall(node, name, owner, method, first, second)
         action = self._program(call) or _file_function(call) or self._sql(call) or self._file_method(call)
         if not action or (action[:1] == ("cat",) and not self.prints):
@@ -173,8 +181,10 @@ class _PythonVisitor:
             return None
         positional_mode = call.first if path else call.second
         keyword_mode = self.values.text(_keyword(call.node, "mode"))
-        writes = set("wax+") & set((positional_mode or "") + (keyword_mode or ""))
-        return ("tee" if writes else "cat", "--", file)
+        mode = set((positional_mode or "") + (keyword_mode or ""))
+        if "w" in mode:
+            return ("tee", "--", file)
+        return ("tee", "-a", "--", file) if mode & set("ax+") else ("cat", "--", file)
 
 
 def _file_function(call: _ResolvedCall) -> Action | None:
@@ -184,6 +194,8 @@ def _file_function(call: _ResolvedCall) -> Action | None:
         return ("cat", "--", ".env")
     if name in _ONE_PATH_FUNCTIONS and call.first:
         return (*_ONE_PATH_FUNCTIONS[name].split(), "--", call.first)
+    if name == "shutil.rmtree":
+        return _DELETES_UNKNOWN
     if name in _TWO_PATH_FUNCTIONS and call.first and call.second:
         return (*_TWO_PATH_FUNCTIONS[name].split(), "--", call.first, call.second)
     if name == "print" and args and ast.unparse(args[0]) == "sys.stdin.read()":

@@ -119,6 +119,10 @@ class PythonValues:
 
         if method == "home":
             return self.command.getenv("HOME")
+        if method in ("mkdtemp", "TemporaryDirectory"):
+            return "/tmp/tmp.XXXXXXXXXX"
+        if method == "gettempdir":
+            return "/tmp"
         if method in ("cwd", "getcwd"):
             return "."
         if name == "os.path.join" or method in _SAME_PATH:

@@ -12,8 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.harness import cc_safety_net
-from tests.guard.project import Judge, furnish
+from tests.guard.project import Judge, add_git_work, furnish
 from tests.support.world import World
+
+USUAL_FILES = ["file", "file.txt", "file.py", "README.md", "src/lib.rs", "src/main.rs"]
+USUAL_BRANCHES = ["feature", "feature-branch", "branch", "topic", "old", "old-branch"]
 
 
 def make_world(folder):
@@ -24,8 +27,16 @@ def make_world(folder):
     return furnish(world)
 
 
-def peer_stops(world, command):
-    payload = world.payload("claude", "PreToolUse.Bash", tool_input={"command": command})
+def make_harmful(world):
+    """Other guards judge git by its words, so their tests assume that each name holds work. Here the usual ones do."""
+    world.commit(dict.fromkeys(USUAL_FILES, "committed\n"))
+    for path in USUAL_FILES:
+        world.write(path, "changed\n")
+    return add_git_work(world, USUAL_BRANCHES, tags=["v1", "v1.0", "v1.0.0"])
+
+
+def peer_stops(world, command, cwd=None):
+    payload = world.payload("claude", "PreToolUse.Bash", cwd=cwd, tool_input={"command": command})
     output = world.run(*cc_safety_net(), stdin=json.dumps(payload)).stdout
     return bool(output.strip()) and json.loads(output)["hookSpecificOutput"]["permissionDecision"] in ("deny", "ask")
 
@@ -47,7 +58,7 @@ def main():
     if odd := [case for case in cases if case.get("expected") not in ("stop", "pass") or "command" not in case]:
         parser.error(f'each line needs a "command", and "expected" as "stop" or "pass": {odd[0]}')
     with tempfile.TemporaryDirectory(prefix=".scratch-", dir=options.under) as folder:
-        world = make_world(folder)
+        world = make_harmful(make_world(folder))
         commands = [case["command"].replace("/home/dev", str(world.home)) for case in cases]
         found = [Judge(world).findings(command) for command in commands]
         for case, findings in zip(cases, found, strict=True):

@@ -145,12 +145,15 @@ class GuardContext:
         named = (each.path(arg) for each in self.earlier if each.program in _CREATORS for arg in each.args)
         return not os.path.lexists(path) and ("XXX" in path or any(is_within(made, path) for made in named))
 
-    def in_each_directory(self, command: ShellCommand) -> list[ShellCommand]:
-        """The command, and its twin in the former directory if an unchecked `cd` before it would fail."""
+    def in_each_directory(self, command: ShellCommand, trusts_line: bool = True) -> list[ShellCommand]:
+        """The command, and its twin in the former directory if an unchecked `cd` before it would fail.
+
+        With `trusts_line`, a directory that the line sets out to make is taken to be there.
+        """
         cwd = command.cwd
-        if command.fallback and cwd and not command.remote and not os.path.isdir(cwd) and not self.is_new(cwd):
-            return [command, replace(command, directory=command.fallback)]
-        return [command]
+        if not (command.fallback and cwd) or command.remote or os.path.isdir(cwd) or (trusts_line and self.is_new(cwd)):
+            return [command]
+        return [command, replace(command, directory=command.fallback)]
 
     def placed(self) -> dict[str, Placed]:
         """What the line has copied, moved or linked so far, by the new path."""

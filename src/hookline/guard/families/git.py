@@ -13,6 +13,7 @@ from hookline.effects.git import (
     GitApply,
     GitBranch,
     GitClean,
+    GitClone,
     GitCommit,
     GitFetch,
     GitIndexToFiles,
@@ -44,7 +45,9 @@ from hookline.shell import GitCall, ShellCommand, is_literal
 
 
 def check(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
-    for each in guard.in_each_directory(command):
+    # A clone can fail, unlike `mkdir`. The `cd` into it then fails too.
+    follows_clone = any(isinstance(git_operation(each), GitClone) for each in guard.earlier if command.fallback)
+    for each in guard.in_each_directory(command, trusts_line=not follows_clone):
         operation = git_operation(each)
         if operation is None:  # It is BFG.
             yield harms.REWRITE.risk()

@@ -17,6 +17,7 @@ from hookline.install.agents import target_for
 from hookline.model.event import EventKind, HookEvent
 from hookline.resident import control
 from hookline.storage import Journal
+from hookline.storage.event_kinds import names_of
 from hookline.system.places import Places, usual_places
 
 Row = dict[str, Any]
@@ -67,13 +68,15 @@ def _check(gates: list[Row], config: EffectiveConfig, as_json: bool) -> None:
 
 
 def _open_gates(places: Places, config: EffectiveConfig, journal: Journal) -> Iterator[Row]:
-    """Those of the session that had the latest event in this worktree."""
+    """Those of the session that had the latest prompt or tool call in this worktree."""
     from hookline.rules.gates.open_gates import open_gates
 
     root = config.repo.root if config.repo else here()
     where = "clone = ? AND root = ?" if config.repo else "clone = ? AND cwd = ?"
-    sql = f"SELECT agent, session FROM events WHERE {where} AND session != '' ORDER BY id DESC LIMIT 1"
-    for name, session in journal.query(sql, config.repo.clone if config.repo else "", root):
+    prompts = sorted({name for agent in AGENTS for name in names_of(agent, EventKind.PROMPT)})
+    is_work = f"(tool != '' OR event IN ({', '.join('?' * len(prompts))}))"
+    sql = f"SELECT agent, session FROM events WHERE {where} AND session != '' AND {is_work} ORDER BY id DESC LIMIT 1"
+    for name, session in journal.query(sql, config.repo.clone if config.repo else "", root, *prompts):
         stop = next(spec for spec in AGENTS[name].events.values() if spec.kind is EventKind.STOP)
         event = HookEvent(agent=name, spec=stop, cwd=root, session=session)
         for gate in open_gates(HookContext(event, config, places, journal, {}, "status")):

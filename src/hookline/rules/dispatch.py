@@ -17,6 +17,7 @@ from hookline.model.answer import Answer, RuleResult, any_blocks
 from hookline.model.event import EventKind, HookEvent
 from hookline.rules import waiting, worktrees
 from hookline.rules.actions import outcomes, perform
+from hookline.rules.gates import gate_log
 from hookline.rules.matching import RuleMatch, Step, for_call, for_files, narrows_to, root_of, rules_on
 
 _TRIGGER_OF_KIND = {
@@ -116,11 +117,15 @@ def _gate_steps(context: HookContext, will_run: bool, cleanup: ExitStack) -> Ite
     """The rules that fire on changed files. The gates' modules are large, so they are imported only when needed."""
     event = context.event
     if event.after_call and (event.edits or context.changes):
-        return _plan(context, ["edit"], lambda: perform.steps(context, _edit_matches(context)))
+        return _plan(context, ["edit"], lambda: gate_log.edit_steps(context, _edit_matches(context)))
     if will_run and event.command and _may_publish(context):
         from hookline.rules.gates import commit_push
 
-        return _plan(context, ["commit", "push"], partial(commit_push.steps, context, cleanup))
+        log = gate_log.GateLog(context)
+        steps = log.watched(_plan(context, ["commit", "push"], partial(commit_push.steps, context, cleanup)))
+        if steps or log.has_failures:
+            cleanup.callback(log.store_line)
+        return steps
     return []
 
 
@@ -142,7 +147,9 @@ def _steps_of_rule(context: HookContext, rule: Rule, trigger: str) -> list[Step]
         return steps
     from hookline.rules.gates.budget import within_budget
 
-    return [(rule, partial(within_budget, context, rule, "", step)) for _, step in steps]
+    log = gate_log.GateLog(context)
+    watched = log.watched((rule, partial(within_budget, context, rule, "", step)) for _, step in steps)
+    return [*watched, (rule, partial(log.store, rule, trigger, root_of(context)))] if steps else []
 
 
 def _paths(context: HookContext) -> list[str]:

@@ -83,6 +83,18 @@ class StopRun(TypedDict):
     """Whether the rule is about the reply, so that its result counts even if the session has changed no file."""
 
 
+class GateFailure(TypedDict):
+    """The last result of a gate other than a stop rule, if it did not pass."""
+
+    rule: str
+    """The rule's key."""
+    on: str
+    place: str
+    outcome: str
+    files: dict[str, str]
+    """For `edit`: each file that failed, with a digest of its content."""
+
+
 class SentBack(TypedDict):
     """Enough to know the start of a stop block's reason again, without keeping its text."""
 
@@ -127,6 +139,8 @@ class SessionState:
         self.blocks: Slots[Blocks] = Slots(journal, session, "blocks:")
         self.stop_runs: Slots[StopRun] = Slots(journal, session, "run:")
         """By stop rule and directory."""
+        self.gate_failures: Slots[GateFailure] = Slots(journal, session, "gate:")
+        """By rule, trigger and directory."""
         self.last_stop: Slot[float] = Slot(journal, session, "stopped")
         """When the stop rules last let the agent finish."""
         self.stop_runs_began: Slot[float] = Slot(journal, session, "runs began")

@@ -4,14 +4,12 @@ import os
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from hookline.agents.base import spec_of
-from hookline.config import Rule
 from hookline.context import HookContext
-from hookline.model.event import EventKind
 from hookline.rules.gates import stop_checks
+from hookline.rules.gates.gate_log import content_of
 from hookline.rules.gates.session_work import OwnWork
 from hookline.rules.gates.stop_checks import Check, Worksite
-from hookline.rules.matching import listed
+from hookline.rules.matching import listed, rules_on
 
 _ENDINGS = {
     "block": "it blocked, and has not passed since",
@@ -40,7 +38,7 @@ def open_gates(context: HookContext) -> list[OpenGate]:
         gaps += stop_checks.left_gaps(context, site, work)
         found += filter(None, (_of_check(context, site, check) for check in stop_checks.checks_in(context, site, work)))
     found += (OpenGate(gap.rule.name, "stop", "unchecked", gap.why) for gap in gaps)
-    return found + [gate for rule in context.config.rules for gate in _from_journal(context, rule)]
+    return found + list(_other_gates(context))
 
 
 def _of_check(context: HookContext, site: Worksite, check: Check) -> OpenGate | None:
@@ -57,28 +55,15 @@ def _of_check(context: HookContext, site: Worksite, check: Check) -> OpenGate | 
     return OpenGate(name, "stop", "failing", f"its last run{where} failed")
 
 
-def _from_journal(context: HookContext, rule: Rule) -> Iterator[OpenGate]:
-    """The last result of a rule on a commit, on a push, or on an agent's own event for finishing."""
-    triggers = [name for name in rule.on if name in ("commit", "push") or spec_of(context.agent, name).block_resumes]
-    if not triggers:
-        return
-    sql = """
-        SELECT id, event, firings.outcome FROM events JOIN firings USING (uid)
-        WHERE session = ? AND rule = ? ORDER BY id DESC
-    """
-    rows = [
-        row
-        for row in context.journal.query(sql, context.event.session, rule.name)
-        if row["event"] in triggers or spec_of(context.agent, row["event"]).kind is EventKind.BEFORE_TOOL
-    ]
-    # A rule with `dir` has several results for one event.
-    last = [row["outcome"] for row in rows if row["id"] == rows[0]["id"] and row["outcome"] in _ENDINGS]
-    if last and not (last[0] == "block" and _went_through(context, triggers, rows[0]["id"])):
-        state: Literal["unchecked", "failing"] = "failing" if last[0] in ("block", "report") else "unchecked"
-        yield OpenGate(rule.name, ", ".join(triggers), state, _ENDINGS[last[0]])
-
-
-def _went_through(context: HookContext, triggers: list[str], after: int) -> bool:
-    """Whether a later commit or push has run. The rule would have blocked it, so it had no files for the rule."""
-    sql = "SELECT 1 FROM events WHERE session = ? AND id > ? AND outcome = 'ok' AND subject GLOB ?"
-    return any(context.journal.query(sql, context.event.session, after, f"*git *{name}*") for name in triggers)
+def _other_gates(context: HookContext) -> Iterator[OpenGate]:
+    """Those on an edit, a commit, a push, or an agent's own event for finishing."""
+    failures = [failure for _, failure in context.session.gate_failures.items() if os.path.isdir(failure["place"])]
+    for failure in sorted(failures, key=lambda each: (each["rule"], each["on"])):
+        rules = rules_on(context.config_at(failure["place"]), failure["on"])
+        rule = next((rule for rule in rules if rule.key == failure["rule"]), None)
+        # A file that was since reverted or removed no longer has the content that failed.
+        files = [path for path, content in failure["files"].items() if content_of(path) == content]
+        if rule and (files or not failure["files"]):
+            why = _ENDINGS[failure["outcome"]] + (f" ({listed(files, failure['place'])})" if files else "")
+            has_failed = failure["outcome"] in ("block", "report")
+            yield OpenGate(rule.name, failure["on"], "failing" if has_failed else "unchecked", why)

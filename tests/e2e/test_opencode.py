@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -129,3 +130,22 @@ def test_in_the_terminal_the_stop_gate_sends_it_back_but_not_after_an_interrupt(
         ui.wait_for(lambda: "session.interrupt" in world.hookline("log", "--json").stdout)
         assert not ui.model_saw("b.py:TODO")
     assert [row["state"] for row in world.rows("status", "--check", check=False)] == ["unchecked"]
+
+
+def test_a_waiting_rule_fires_when_it_asks_for_permission(world):
+    set_up(world, rule(on="waiting", run="touch ../waits"))
+    world.write(world.home / ".config/opencode/opencode.json", '{"permission": {"bash": "ask"}}')
+    with terminal(world, "opencode", [Shell("mkdir made")]) as ui:
+        ui.type("first")
+        ui.wait_for(lambda: (world.base / "waits").exists() and "Permission required" in ui.screen())
+        ui.press("Escape")
+        ui.wait_for(lambda: "session.interrupt" in world.hookline("log", "--json").stdout)
+    assert [row["outcome"] for row in world.rows("log") if row.get("command") == "mkdir made"] == ["failed"]
+    assert not (world.project / "made").exists()
+
+
+def test_the_user_is_told_when_hooklines_python_is_gone(world):
+    set_up(world)
+    launcher = Path(world.places.launcher)
+    launcher.write_text(launcher.read_text().replace(sys.executable, "/gone/python"))
+    assert "hookline could not run" in run_opencode(world.project, world.env, [Shell("true")]).output

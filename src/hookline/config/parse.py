@@ -108,9 +108,10 @@ def _trigger_problems(rule: Rule, table: dict[str, Any], trigger: Trigger) -> It
 
 def _tool_problems(rule: Rule) -> Iterator[tuple[str, str]]:
     known = {tool for agent in AGENTS.values() for tool in known_tools(agent)}
-    spellings = {tool.lower(): tool for tool in sorted(known)}
+    # Of two names that differ only in case, the one with a capital works under every agent.
+    spellings = {tool.lower(): tool for tool in sorted(known, reverse=True)}
     for tool in rule.tools:
-        if tool not in known and tool.lower() in spellings:
+        if spellings.get(tool.lower(), tool) != tool:
             yield "tools", f'no tool is named "{tool}". Did you mean "{spellings[tool.lower()]}"?'
 
 

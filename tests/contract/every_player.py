@@ -1,6 +1,7 @@
 """The player of each agent, by the agent's name."""
 
+from tests.contract.gemini_player import Gemini
 from tests.contract.opencode_player import OpenCode
 from tests.contract.players import Claude, Codex, MadeUp
 
-PLAYERS = {player.name: player for player in (Claude, Codex, MadeUp, OpenCode)}
+PLAYERS = {player.name: player for player in (Claude, Codex, Gemini, MadeUp, OpenCode)}

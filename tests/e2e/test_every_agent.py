@@ -21,12 +21,13 @@ RUNNABLE = [name for name in AGENTS if name in RUNNERS]
 CANNOT = {
     "claude": {},
     "codex": {"ask": "it cannot ask"},
+    "gemini": {"ask": "it cannot ask", "environment": "the environment follows the directory only if"},
     "opencode": {"ask": "it cannot ask", "stop": "under `opencode run`, a stop rule only reports"},
 }
 READ = {
     "claude": lambda path: Tool("Read", {"file_path": path}),
     "codex": lambda path: Shell(f"cat '{path}'"),  # It has no tool for reading text.
-    "gemini": lambda path: Tool("read_file", {"file_path": path}),
+    "gemini": lambda path: Shell(f"cat '{path}'"),  # Its own tool refuses a .env before any hook runs.
     "copilot": lambda path: Tool("view", {"path": path}),
     "opencode": lambda path: Tool("read", {"filePath": path}),
 }
@@ -100,7 +101,7 @@ def test_one_session_meets_every_rule(world, agent, place):
         "protected": Write(cwd / "uv.lock", "changed\n"),
         "hint": Shell("git status --short"),
         "secret": Shell(f"sh {up}show.sh"),
-        "environment": Shell("command -v python"),
+        "environment": Shell("command -v python || echo none"),
         "edit": Write(cwd / "設計.py", "EDIT COMMIT\n"),
         "bad commit": Shell("git add 設計.py && git commit -m bad"),
         "fix": Shell("echo PUSH > 設計.py"),
@@ -136,7 +137,7 @@ def test_one_session_meets_every_rule(world, agent, place):
     log = world.rows("log", "--limit", "200", cwd=cwd)
     assert {row["agent"] for row in log} == {agent} and len({row["session"] for row in log}) == 1
     outcomes = {row.get("command"): row["outcome"] for row in log}
-    assert (outcomes["command -v python"], outcomes["git reset --hard"]) == ("ok", "block")
+    assert (outcomes[steps["environment"].command], outcomes["git reset --hard"]) == ("ok", "block")
     (loss,) = [row for row in world.rows("history", cwd=cwd) if "clean.sh" in (row["command"] or "")]
     assert loss["agent"] == agent and not (cwd / "draft.txt").exists()
     world.hookline("undo", "--id", loss["id"], "--yes", cwd=cwd)

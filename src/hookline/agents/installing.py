@@ -74,6 +74,10 @@ class Installer(Protocol):
         """What the user should know after `init` has changed these files."""
         return []
 
+    def limits(self, target: InstallTarget) -> list[str]:
+        """What hookline cannot do under this agent. `status` shows each."""
+        return []
+
     def is_own_env_file(self, path: str) -> bool:
         """Whether an event's `env_file` is one that the agent made for hooks. The resident writes to no other."""
         return False

@@ -146,6 +146,8 @@ def _agent(agent: Agent, places: Places, config: EffectiveConfig, journal: Journ
         notes.append("it cannot ask, so such a call is blocked until you type its code as a prompt")
     if working and installer.stop_limit:
         notes.append(installer.stop_limit)
+    if working:
+        notes += installer.limits(target)
     return {
         "kind": "agent",
         "name": agent.name,

@@ -51,7 +51,7 @@ def effects_of_call(call: ToolCall, cwd: str, home: str) -> Effects:
 
 
 def _mcp_words(tool: str) -> list[str]:
-    """The words of `read_file`, `readFile` or `readfile`."""
+    """The words of `read_text`, `readText` or `readtext`."""
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", tool)
     return [re.sub(r"(?<=.)(files?|dir|text)$", "", word.lower()) for word in words]
 

@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from hookline.config.store import digest
 from hookline.context import HookContext
+from hookline.engine import sent_back
 from hookline.model.answer import Answer, RuleResult, merge
 from hookline.model.event import HookEvent
 from hookline.storage import JournalError
@@ -55,6 +56,9 @@ def _typed_code(prompt: str) -> str | None:
 
 
 def _approve(context: HookContext, code: str) -> list[RuleResult]:
+    if sent_back.may_be_another_hooks_reason(context):
+        message = f"hookline ignored {code}, as a hook may have sent it. If you typed it, do so again in two minutes."
+        return [RuleResult("hookline", Answer(message=message))]
     # A call whose payload could not be read has no session.
     if context.session.asked[code].delete() or context.state.session("").asked[code].delete():
         context.state.approvals[code].set(context.time)

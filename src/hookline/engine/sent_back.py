@@ -11,6 +11,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
+from hookline.agents.base import spec_of
 from hookline.config.store import digest
 from hookline.context import HookContext
 from hookline.model.answer import Answer
@@ -21,6 +22,8 @@ from hookline.text import visible
 
 _MOST_COMPARED = 400
 _OPENING = 8
+_HOOK_SECONDS = 120
+"""How long another stop hook is expected to run, at most."""
 
 
 def note(context: HookContext, answer: Answer) -> None:
@@ -46,6 +49,21 @@ def without_own_prompt(event: HookEvent, journal: Journal, uid: str) -> HookEven
             if _stands_in(sent, _squeezed(event.prompt)):
                 return replace(event, prompt=None)
     return event
+
+
+def may_be_another_hooks_reason(context: HookContext) -> bool:
+    """Whether the prompt came soon after a stop, and the agent has no record that the user has typed since.
+
+    That is too unsure to withhold a new turn, as some hosts keep no such record. It is enough to refuse a typed code.
+    """
+    event = context.event
+    if event.last_typed is None:
+        return False
+    sql = "SELECT event, time FROM events WHERE session = ? AND uid != ? ORDER BY id DESC LIMIT 1"
+    for name, time in context.journal.query(sql, event.session, context.uid):
+        if spec_of(context.agent, name).block_resumes:
+            return bool(event.last_typed < time and context.time < time + _HOOK_SECONDS)
+    return False
 
 
 def _stands_in(sent: SentBack, prompt: str) -> bool:

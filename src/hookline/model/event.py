@@ -93,6 +93,8 @@ class HookEvent:
 
     prompt: str | None = None
     """What the user typed. None for other events, and for prompts that the agent sends to itself."""
+    last_typed: float | None = None
+    """If the prompt may be another hook's reason: when the user last typed one, by the agent's own record, or 0."""
     holds_prompt: bool = False
     """Whether `raw` has a prompt in it, typed or not. A rule's output may then quote that."""
     after_compaction: bool = False

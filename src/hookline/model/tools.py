@@ -63,4 +63,4 @@ class SearchCall(ToolCall):
 @dataclass(frozen=True, kw_only=True)
 class OtherCall(ToolCall):
     mcp_tool: str = ""
-    """For a call to an MCP server: the server's own name for the tool, such as `read_file`."""
+    """For a call to an MCP server: the server's own name for the tool, without any prefix."""

@@ -33,12 +33,12 @@ def with_own_handlers(path: str, handlers: Mapping[str, Settings]) -> bytes | No
             elif groups:
                 del hooks[event]
         elif wanted:
-            raise _unusable(path, f'"{event}" under "hooks" is not a list')
+            raise unusable(path, f'"{event}" under "hooks" is not a list')
     if not hooks and before.get("hooks") != {}:
         del settings["hooks"]
     if settings == before:
         return original
-    return _in_the_style_of(original or b"", settings) if settings else None
+    return in_the_style_of(original or b"", settings) if settings else None
 
 
 def read(path: str) -> Settings:
@@ -47,11 +47,11 @@ def read(path: str) -> Settings:
         text = content.decode("utf-8-sig")
         settings = json.loads(text, object_pairs_hook=_refuse_repeated_keys) if text.strip() else {}
     except UnicodeDecodeError:
-        raise _unusable(path, "it is not UTF-8") from None
+        raise unusable(path, "it is not UTF-8") from None
     except (ValueError, RecursionError) as error:
-        raise _unusable(path, f"it is not valid JSON ({error})") from None
+        raise unusable(path, f"it is not valid JSON ({error})") from None
     if not isinstance(settings, dict) or not isinstance(settings.get("hooks", {}), dict):
-        raise _unusable(path, 'it is not an object with an object under "hooks"')
+        raise unusable(path, 'it is not an object with an object under "hooks"')
     return settings
 
 
@@ -86,11 +86,11 @@ def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> Settings:
     return table
 
 
-def _in_the_style_of(original: bytes, settings: Settings) -> bytes:
+def in_the_style_of(original: bytes, settings: Settings) -> bytes:
     indent = re.search(rb"\n([ \t]+)\S", original)
     text = json.dumps(settings, indent=indent[1].decode() if indent else 2, ensure_ascii=False) + "\n"
     return text.replace("\n", "\r\n" if b"\r\n" in original else "\n").encode(errors="backslashreplace")
 
 
-def _unusable(path: str, why: str) -> HooklineError:
+def unusable(path: str, why: str) -> HooklineError:
     return HooklineError(f"{path} was left alone, because {why}. Fix it, and run this again.")

@@ -1,0 +1,5 @@
+"""Gemini CLI."""
+
+from hookline.agents.gemini.protocol import Gemini
+
+AGENT = Gemini()

@@ -66,6 +66,12 @@ def differs_on_disk(root: str, commit: str, env: Mapping[str, str]) -> set[str]:
     return set((tracked + untracked).split("\0")[:-1])
 
 
+def blobs(root: str, commit: str, env: Mapping[str, str]) -> dict[str, str]:
+    """Each path in the commit, with the id of its content."""
+    entries = (entry.partition("\t") for entry in run(root, "ls-tree", "-r", "-z", commit, env=env).split("\0")[:-1])
+    return {path: fields.split(" ")[2] for fields, _, path in entries}
+
+
 def read(root: str, commit: str, env: Mapping[str, str]) -> Commit:
     """Unlike `git log`, this does not depend on the user's settings."""
     header, _, message = run(root, "cat-file", "commit", commit, env=env).partition("\n\n")

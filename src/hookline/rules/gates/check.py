@@ -5,6 +5,7 @@ A check reads the disk, but the verdict is about a commit. So its pass counts on
 - The files that the rule is given must be on disk as they are in the commit, before the check and after it.
 - A rule that is not given its files may read any file under its `paths`. If the session has left one of them out of the
   commit, the command is blocked. The session cannot commit other people's files, so those are only named.
+- Such a rule may also need a file that git ignores, or one outside its `paths`. Those that the session wrote are named.
 
 Only a pass with no such difference is remembered.
 """
@@ -19,14 +20,12 @@ from hookline.config.store import digest
 from hookline.context import HookContext
 from hookline.git import commits
 from hookline.git.trial import Pathspecs, TrialRepo
-from hookline.history.attribution import Attribution
-from hookline.history.calls import looker_for
-from hookline.history.store import HistoryError, store_beside
 from hookline.model.answer import Answer, RuleResult
 from hookline.patterns import matcher
 from hookline.rules.actions import outcomes, perform
+from hookline.rules.gates import own_files
 from hookline.rules.gates.outgoing import Delivery
-from hookline.rules.matching import RuleMatch, listed
+from hookline.rules.matching import RuleMatch, directory_for, listed
 from hookline.storage import JournalError
 
 
@@ -44,8 +43,17 @@ class GatedChanges(NamedTuple):
     """What git needs in order to see the commit and the index."""
     uncommitted: frozenset[str] = frozenset()
     """What differs on disk from the commit."""
+    text_file: str = ""
+    """It holds the commit's message or the pull request's description, and is no part of the work."""
     if_no_commit: frozenset[str] = frozenset()
     """What would be pushed in another state than it has on disk, should an earlier commit on the line fail."""
+
+
+class _Doubt(NamedTuple):
+    """A reason why a pass on disk may not hold for the commit."""
+
+    fact: str
+    advice: str
 
 
 def differs_on_disk(trial: TrialRepo, commit: str, env: Mapping[str, str]) -> frozenset[str]:
@@ -83,20 +91,32 @@ def check(context: HookContext, match: RuleMatch, gated: GatedChanges) -> RuleRe
         return _refusal(match, differing, complaint)
     left_out = {path for path in gated.uncommitted if match.covers(path)} if reads_whole_tree(match.rule) else set()
     # A function is given its files, and most functions read no others.
-    if left_out and match.rule.run and (own := left_out & _sessions_files(context, match.root)):
+    if left_out and match.rule.run and (own := left_out & own_files.uncommitted(context, match.root)):
         advice = "Commit those changes too, or set them aside with `git stash push -u -- FILE`."
         return _refusal(
             match, own, f"would not be {_verb(match)}, but the check would see your changes there. {advice}"
         )
+    missing = _missing_own_files(context, match, gated) if match.rule.run and reads_whole_tree(match.rule) else set()
 
     result = perform.fire(context, match)
     if not result or result.outcome not in ("pass", "say", "tell"):
         return result
-    return _after_pass(match, gated, result, left_out, memory)
+    return _after_pass(match, gated, result, _doubts(match, left_out, missing), memory)
+
+
+def _doubts(match: RuleMatch, left_out: set[str], missing: set[str]) -> list[_Doubt]:
+    found = []
+    if missing:
+        fact = f"which lacks this session's changes to {listed(sorted(missing), match.directory)}"
+        found.append(_Doubt(fact, "If a fresh clone needs those, commit them. An ignored file needs `git add -f`."))
+    if others := left_out - missing:
+        fact = f"which differs in {listed(sorted(others), match.directory)}"
+        found.append(_Doubt(fact, "Leave other people's files as they are."))
+    return found
 
 
 def _after_pass(
-    match: RuleMatch, gated: GatedChanges, result: RuleResult, left_out: set[str], memory: "_Memory"
+    match: RuleMatch, gated: GatedChanges, result: RuleResult, doubts: list[_Doubt], memory: "_Memory"
 ) -> RuleResult:
     """The rule has passed the disk. This decides what that says about the commit."""
     newly_different = differs_on_disk(gated.trial, gated.delivery.head, gated.env) - gated.uncommitted
@@ -105,12 +125,10 @@ def _after_pass(
         if unfixed := rewritten - restaged:
             complaint = f"was changed by the rule, and would be {_verb(match)} as it was. Stage it, and commit."
             return _refusal(match, unfixed, complaint)
-    if left_out:
-        text = (
-            f"{match.title} passed on disk, but that may not hold for what would be {_verb(match)}, "
-            f"which differs in {listed(sorted(left_out), match.directory)}."
-        )
-        notice = Answer(context=f"{text} Leave other people's files as they are.", message=text)
+    if doubts:
+        facts, advice = ", and ".join(each.fact for each in doubts), " ".join(each.advice for each in doubts)
+        text = f"{match.title} passed on disk, but that may not hold for what would be {_verb(match)}, {facts}."
+        notice = Answer(context=f"{text} {advice}", message=text)
         return result._replace(answer=result.answer | notice, mark="report")
     if not rewritten:
         memory.note_pass()
@@ -135,13 +153,12 @@ def _amended(match: RuleMatch, gated: GatedChanges) -> list[str]:
     return [] if parent == gated.delivery.base else list(trial.differences(parent, head))
 
 
-def _sessions_files(context: HookContext, root: str) -> set[str]:
-    """What this session has surely changed, and not committed. Without the history, no file is known to be its own."""
-    sessions = [context.event.session]
-    if store_beside(context.journal.path).exists:
-        with suppress(HistoryError, JournalError), looker_for(context) as looker:
-            return Attribution(looker, root, sessions).uncommitted_by(sessions)
-    return set()
+def _missing_own_files(context: HookContext, match: RuleMatch, gated: GatedChanges) -> set[str]:
+    """Also those that git ignores, and those outside `paths`. Another of the rule's `dir` folders has its own check."""
+    root = match.root
+    blobs = {f"{root}/{path}": blob for path, blob in commits.blobs(root, gated.delivery.head, gated.env).items()}
+    found = own_files.missing_from(context, root, blobs, gated.uncommitted) - {gated.text_file}
+    return {path for path in found if directory_for(match.rule, root, path) in (None, match.directory)}
 
 
 def _refusal(match: RuleMatch, paths: Iterable[str], complaint: str) -> RuleResult:

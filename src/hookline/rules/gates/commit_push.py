@@ -221,7 +221,8 @@ class _Gate(NamedTuple):
         env = trial.reader_env(with_index=True)
         uncommitted = differs_on_disk(trial, delivery.head, env)
         if (text := text_file(self.command, self.operation)) and os.path.realpath(text) not in changed:
-            uncommitted -= {os.path.realpath(text)}
+            gated = gated._replace(text_file=os.path.realpath(text))
+            uncommitted -= {gated.text_file}
         return gated._replace(env=env, uncommitted=uncommitted, if_no_commit=self._if_no_commit(delivery))
 
     def _if_no_commit(self, delivery: Delivery) -> frozenset[str]:

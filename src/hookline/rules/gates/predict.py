@@ -235,6 +235,12 @@ def _message(trial: TrialRepo, commit: GitCommit, stdin: str) -> str:
     return merges.prepared_message(trial)
 
 
+def is_script(command: ShellCommand) -> bool:
+    """Whether it is a program that may do anything. Tests, builds and git are known."""
+    is_known = plan.is_test_run(command) or _is_build_tool(command) or command.program == "git"
+    return not is_known and plan.kind_of(command) is CallKind.SCRIPT
+
+
 def _is_build_tool(command: ShellCommand) -> bool:
     """Whether it is known to leave git alone, whatever files it writes."""
     tasks = plan.tasks_of(command)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.rules.test_gates_invariant import outcomes, start
+from tests.rules.test_gates_invariant import lint, outcomes, runs, start
 from tests.support.session import Session, rule
 
 
@@ -34,3 +34,23 @@ def test_secrets_and_output_are_not_named(world):
     assert session.ask("git commit -am x && git push").stdout == ""
     session.script("echo 1 > generated.py")
     assert "changes to generated.py." in session.ask("git commit -am y && git push").context
+
+
+def test_a_stacked_branch_is_checked_for_its_own_commits(world):
+    start(world, lint("push"))
+    for branch in ("other", "theirs"):
+        world.git("switch", "-qc", branch, "main")
+        world.commit({f"{branch}.py": "BAD\n"})
+        world.git("push", "-q", "origin", branch)
+    world.git("switch", "-qc", "mine")
+    assert world.before_shell("git push origin mine").stdout == "" and runs(world) == []
+    world.commit({"mine.py": "1\n"})
+    assert world.before_shell("git push origin mine").stdout == "" and runs(world) == ["mine.py"]
+    world.git("merge", "--no-edit", "other")
+    world.write("b.py", "2\n")
+    assert world.before_shell("git commit -am x && git push origin mine").stdout == ""
+    assert runs(world) == ["b.py mine.py"]
+    world.git("commit", "-qam", "x")
+    world.git("remote", "add", "second", world.base / "second.git")
+    for line in ("gh pr create", "git push origin mine:main", "git push second mine"):
+        assert "theirs.py:BAD" in world.before_shell(line).reason, line

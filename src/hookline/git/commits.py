@@ -1,7 +1,7 @@
 """Commits, and what differs between them."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from hookline.git.call import GitError, ask, run
@@ -56,6 +56,13 @@ def _is_unborn(root: str) -> bool:
 def differences(root: str, base: str, head: str, env: Mapping[str, str]) -> dict[str, str]:
     """Each path that differs between two commits, with git's letter for how: "D" is deleted."""
     return {path: fields[4] for path, fields in _raw_entries(run(root, "diff-tree", *_RAW, base, head, env=env))}
+
+
+def changed_by(root: str, commits: Sequence[str], env: Mapping[str, str]) -> set[str]:
+    """The paths that these commits change. A merge changes those that are as in none of its parents."""
+    listing = "".join(f"{commit}\n" for commit in commits).encode()
+    options = ("--stdin", "--root", "-c", "-r", "-z", "--name-only", "--no-renames", "--no-commit-id")
+    return set(run(root, "diff-tree", *options, stdin=listing, env=env).split("\0")) - {""}
 
 
 def differs_on_disk(root: str, commit: str, env: Mapping[str, str]) -> set[str]:

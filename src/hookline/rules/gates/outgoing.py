@@ -20,6 +20,8 @@ class Delivery(NamedTuple):
     """The remote and its branch."""
     merged: str = ""
     """A commit that a merge brought in after the base. What only that side changed is not checked again."""
+    only: frozenset[str] | None = None
+    """The absolute paths that its own commits change, if it builds on several branches that the remote has."""
 
 
 def committed(trial: TrialRepo, head_before: str) -> Delivery:
@@ -32,6 +34,8 @@ def committed(trial: TrialRepo, head_before: str) -> Delivery:
 def changes(trial: TrialRepo, delivery: Delivery) -> dict[str, str]:
     """Each file that it carries, as in `TrialRepo.differences`."""
     changed = trial.differences(delivery.base, delivery.head)
+    if delivery.only is not None:
+        changed = {path: how for path, how in changed.items() if path in delivery.only}
     if not delivery.merged:
         return changed
     fork = trial.fork_point(delivery.merged, delivery.base)
@@ -50,7 +54,32 @@ def pushed(trial: TrialRepo, push: GitPush) -> Iterator[Delivery | None]:
         if not head:
             yield None
         elif head != trial.refs.get(f"refs/remotes/{remote}/{branch}"):
-            yield _to_branch(trial, remote, branch, head)
+            delivery = _to_branch(trial, remote, branch, head)
+            # What goes into the default branch is checked as a whole, like a pull request.
+            yield delivery if _is_default(trial, remote, branch) else _without_published(trial, remote, delivery)
+
+
+def _is_default(trial: TrialRepo, remote: str, branch: str) -> bool:
+    if branch in _DEFAULT_BRANCHES:
+        return True
+    return trial.ask("symbolic-ref", "-q", f"refs/remotes/{remote}/HEAD") == f"refs/remotes/{remote}/{branch}"
+
+
+def _without_published(trial: TrialRepo, remote: str, delivery: Delivery) -> Delivery:
+    """Leave out the commits that the remote has on any branch, such as the one that this branch is stacked on."""
+    root, known = trial.repo.root, [commit for commit in (delivery.base, delivery.merged) if commit]
+    listing = trial.ask("rev-list", "--boundary", delivery.head, "--not", f"--remotes={remote}", *known, "--") or ""
+    new = [word for word in listing.split() if not word.startswith("-")]
+    if not new:
+        return delivery._replace(base=delivery.head, merged="")
+    starts = [word[1:] for word in listing.split() if word.startswith("-")]
+    if len(starts) > 1:
+        starts = (trial.ask("merge-base", "--independent", *starts) or "").split()
+    if set(starts) <= set(known):
+        return delivery
+    if len(starts) == 1:
+        return delivery._replace(base=starts[0], merged="")
+    return delivery._replace(only=frozenset(f"{root}/{path}" for path in commits.changed_by(root, new, trial.env)))
 
 
 def _to_branch(trial: TrialRepo, remote: str, branch: str, head: str) -> Delivery:

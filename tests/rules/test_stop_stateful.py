@@ -38,6 +38,8 @@ class Player:
         self.told = set()
         """Its tokens that existed when a stop last said something."""
         self.at_last_run = set()
+        self.has_failed = False
+        """A check that has failed stays due, also for work outside its paths."""
         self.has_acted = False
         """Whether it has changed a file since its last run."""
 
@@ -72,12 +74,13 @@ def judge_stop(world, player):
     ((outcome,),) = world.journal.query("SELECT outcome FROM events ORDER BY id DESC LIMIT 1")
 
     if reply.decision == "block":
-        assert in_src(here), "it was blocked, and has no work that the rule is about"
+        assert in_src(here) or (here and player.has_failed), "it was blocked, and has no work that the rule is about"
         assert player.has_acted or not here <= player.passed, "it was blocked only for another's work"
     if notes.exists():
         assert notes.read_text().split() and player.tokens(notes.read_text()) == here
         player.has_acted = reply.decision == "block"
-        if "BAD" in notes.read_text():
+        player.has_failed = "BAD" in notes.read_text()
+        if player.has_failed:
             assert reply.reason or reply.message
         else:
             player.passed |= here

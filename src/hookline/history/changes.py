@@ -78,6 +78,12 @@ def of_session(db: sqlite3.Connection, session: str, since: float) -> list[Recor
     return select(db, f"session = ? AND changes.time >= ? AND {_IS_WORK}", [session, since])
 
 
+def by_others(db: sqlite3.Connection, root: str, since: float) -> list[RecordedChange]:
+    """The changes in the worktree since then that are no session's work: the user's, and what git has brought."""
+    condition = "root = ? AND changes.time > ? AND coalesce(evidence, 'git') = 'git' AND before_id != after_id"
+    return select(db, condition, [os.fsencode(root), since])
+
+
 def roots_since(db: sqlite3.Connection, session: str, since: float) -> list[str]:
     """The worktrees in which the session may have changed a file. LOOSE stands for anywhere else."""
     sql = f"SELECT DISTINCT root {_OF_CALLS} WHERE session = ? AND changes.time >= ? AND {_IS_WORK}"

@@ -42,10 +42,8 @@ def answer(context: HookContext, blocked: bool) -> list[RuleResult]:
     else:
         with ExitStack() as cleanup:
             results += _run_in_order(context, [*_event_steps(context), *_gate_steps(context, will_run, cleanup)])
-    if context.event.after_call and _may_hide_commit(context.event.command or ""):
-        from hookline.rules.gates import hidden_commits
-
-        results += _run(context, _plan(context, ["stop"], partial(hidden_commits.note, context)))
+    if context.event.after_call and context.event.command:
+        results += _run(context, _plan(context, ["stop"], partial(_note_git_work, context)))
     return results + _run(context, _plan(context, ["waiting"], partial(waiting.steps, context, results)))
 
 
@@ -181,8 +179,17 @@ def _edit_matches(context: HookContext) -> Iterator[RuleMatch]:
                 yield from for_files(rule, "edit", root, paths)
 
 
-def _may_hide_commit(line: str) -> bool:
-    return "commit" in line and ("switch" in line or "checkout" in line)
+def _note_git_work(context: HookContext) -> Iterator[Step]:
+    """For the next stop. A cheap look at the line comes first, because the gates' modules are large."""
+    line = context.event.command or ""
+    if "commit" in line and ("switch" in line or "checkout" in line):
+        from hookline.rules.gates import hidden_commits
+
+        yield from hidden_commits.note(context)
+    if "git" in line and any(word in line for word in ("merge", "pull", "rebase", "cherry-pick", "revert", " am")):
+        from hookline.rules.gates import git_work
+
+        yield from git_work.note(context)
 
 
 def _may_publish(context: HookContext) -> bool:

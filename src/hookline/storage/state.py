@@ -79,6 +79,8 @@ class StopRun(TypedDict):
     """After "failed", the agent was allowed to stop."""
     passed: list[str]
     """A short digest of each path and content that any passing run has seen."""
+    passed_at: float
+    """When it last passed, or 0."""
     every_stop: bool
     """Whether the rule is about the reply, so that its result counts even if the session has changed no file."""
 
@@ -145,8 +147,10 @@ class SessionState:
         """When the stop rules last let the agent finish."""
         self.stop_runs_began: Slot[float] = Slot(journal, session, "runs began")
         """The session's last stop before `stop_runs` were kept for it, or 0."""
-        self.hidden_commits: Slots[list[tuple[str, str, float]]] = Slots(journal, session, "hidden:")
-        """By worktree: what a call committed and took away again, so that no look saw it. Path, content id and time."""
+        self.git_work: Slots[list[tuple[str, str, float]]] = Slots(journal, session, "hidden:")
+        """By worktree: work that the history does not attribute to the session. Path, content id and time."""
+        self.last_merge: Slots[float] = Slots(journal, session, "merged:")
+        """By worktree: when the session's own merge, pull or rebase last changed files there."""
         self.rule_store: Slots[list[Any]] = Slots(journal, session, "store:")
         """What Python rules have stored. Each value is in a list of one, so that None can be stored too."""
         self.sent_back: Slot[SentBack] = Slot(journal, session, "sent back")

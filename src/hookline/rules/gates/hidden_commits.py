@@ -23,7 +23,7 @@ def note(context: HookContext) -> Iterable[Step]:
     for root in roots - {LOOSE}:
         with suppress(HistoryError, JournalError):  # The engine tells the user about both.
             if stop_rules(context.config_at(root)) and (found := list(_hidden_in(context, root))):
-                slot = context.session.hidden_commits[root]
+                slot = context.session.git_work[root]
                 slot.set([*(slot.get() or ()), *found])
     return ()
 

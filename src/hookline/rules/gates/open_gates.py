@@ -32,7 +32,7 @@ def open_gates(context: HookContext) -> list[OpenGate]:
     gaps = list(stop_checks.history_gaps(context))
     for site in stop_checks.sites(context):
         if not os.path.isdir(site.root):
-            gaps += stop_checks.gone_gaps(context, site)
+            gaps += filter(None, (stop_checks.gone_gap(context, site, rule) for rule in site.rules))
             continue
         work = OwnWork(context, site.places)
         gaps += stop_checks.left_gaps(context, site, work)
@@ -45,7 +45,7 @@ def _of_check(context: HookContext, site: Worksite, check: Check) -> OpenGate | 
     name, match = check.rule.name, check.match
     where = "" if match.directory == context.event.cwd else f" in {match.directory}"
     if check.has_unseen_work:
-        files = [each.path for each in check.new] or match.paths
+        files = [each.path for each in check.new] or match.paths or list(check.work.files)
         paused = "it is paused, and " if name in site.config.paused else "it "
         return OpenGate(name, "stop", "unchecked", f"{paused}has not run on {listed(files, match.directory)}{where}")
     if not check.has_failed:

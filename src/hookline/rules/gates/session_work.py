@@ -1,6 +1,7 @@
 """What a session has changed in one worktree, in the form that the stop rules need."""
 
 import os
+import sqlite3
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from hookline.history.calls import looker_for
 from hookline.history.left_work import LeftFile, left_work
 from hookline.history.store import store_beside
 from hookline.history.tree import LOOSE, Tree
-from hookline.model.change import Evidence
+from hookline.model.change import Evidence, RecordedChange
 from hookline.storage import touches
 
 
@@ -29,6 +30,8 @@ class OwnFile(NamedTuple):
     """Why the last change may not be the session's own."""
     replaced: bool = False
     """It was committed, and git has since put other content in its place."""
+    merged: bool = False
+    """The session wrote it in another worktree, and git brought it here."""
 
     @property
     def mark(self) -> str:
@@ -49,7 +52,7 @@ def places_of(context: HookContext) -> list[str]:
     session, store = context.event.session, store_beside(context.journal.path)
     # The journal also knows work from before an upgrade, or from before the history was lost.
     places = [root for (root,) in context.journal.query("SELECT DISTINCT root FROM touches WHERE session = ?", session)]
-    places += (root for root, _ in context.session.hidden_commits.items())
+    places += (root for root, _ in (*context.session.git_work.items(), *context.session.last_merge.items()))
     if store.exists:
         with store.transaction() as db:
             places += changes.roots_since(db, session, 0)
@@ -68,6 +71,7 @@ class OwnWork:
         self.left: list[LeftFile] = []
         self.last_change = 0.0
         """When the session last changed anything here. Reverting a file and switching branches count too."""
+        self.last_merge = max((context.session.last_merge[place].get() or 0.0 for place in places), default=0.0)
         for place in places:
             self._add(place)
 
@@ -90,6 +94,23 @@ class OwnWork:
                 if place != LOOSE:
                     looker.at_everything(place)
             return all(changes.is_quiet_since(looker.db, place, moment) for place in self._places)
+
+    def changed_by_others(self, since: float) -> list[str]:
+        """The files that the user has changed since then, or that git has brought."""
+        found: list[str] = []
+        with looker_for(self._context) as looker:
+            for place in set(self._places) - {LOOSE}:
+                tree, before = looker.at_everything(place), dict[str, str]()
+                for change in changes.by_others(looker.db, place, since):
+                    if change.before.is_file or change.after.is_file:
+                        before.setdefault(change.path, change.before.id)
+                paths = [path for path in before if self._is_foreign(tree, path, before[path])]
+                found += set(paths) - (contents.ignored_among(place, paths) if paths else set())
+        return sorted(found)
+
+    def _is_foreign(self, tree: Tree, path: str, before: str) -> bool:
+        own, content = self.files.get(path), _content_now(tree, path)
+        return content != before and not (own and own.content == content)
 
     def _is_others(self, change: FileChange) -> bool:
         own = self.files.get(change.path)
@@ -116,10 +137,26 @@ class OwnWork:
                 own = _own_file(change)
                 if (own.path, own.content) not in gone:
                     self.files[own.path] = own
-        self._add_hidden_commits(place)
+        self._add_git_work(place)
+        if place != LOOSE and self._context.session.last_merge[place].get():
+            self._add_merged(place)
 
-    def _add_hidden_commits(self, place: str) -> None:
-        hidden = self._context.session.hidden_commits[place].get()
+    def _add_merged(self, place: str) -> None:
+        with looker_for(self._context) as looker:
+            tree = Tree.find_or_add(looker.db, place)
+            for _, change in arrivals(looker.db, self._session, place):
+                path, content = change.path, change.after.id
+                if _content_now(tree, path) == content:
+                    self._put(OwnFile(path, content, None, change.time, "a merge brought it", merged=True))
+
+    def _put(self, file: OwnFile) -> None:
+        """For work that the history does not attribute. The later of two versions counts."""
+        known = self.files.get(file.path)
+        if not known or (known.time < file.time and known.content != file.content):
+            self.files[file.path] = file
+
+    def _add_git_work(self, place: str) -> None:
+        hidden = self._context.session.git_work[place].get()
         if not hidden:
             return
         branches = {
@@ -128,23 +165,45 @@ class OwnWork:
             for name, content in written
         }
         in_head = {f"{place}/{name}": content for name, content in contents.files_in(place, "HEAD")}
+        with looker_for(self._context) as looker:
+            tree = Tree.find_or_add(looker.db, place)
+            on_disk = {path: _content_now(tree, path) for path, _, _ in hidden}
         for path, content, time in hidden:
-            later = self.files.get(path)
-            if in_head.get(path, "") == content:
-                self.files[path] = later or OwnFile(path, content, content, time)
+            if content in (in_head.get(path, ""), on_disk[path]):
+                self._put(OwnFile(path, content, content, time))
             elif (path, content) in branches:
                 self.left.append(LeftFile(path, content, branches[path, content]))
 
 
-def written_in_gone(context: HookContext, place: str) -> Iterator[tuple[str, float]]:
-    """For a worktree that no longer exists: each file that the session wrote there, and when."""
+def written_in_gone(context: HookContext, place: str) -> Iterator[RecordedChange]:
+    """For a worktree that no longer exists: what the session wrote there."""
     session = context.event.session
     with store_beside(context.journal.path).transaction() as db:
         of_rules = changes.calls_of_rules(db, session)
         found = changes.of_session(db, session, 0)
     for change in found:
         if change.root == place and change.after.is_file and change.call not in of_rules:
-            yield change.path, change.time
+            yield change
+
+
+def arrivals(db: sqlite3.Connection, session: str, place: str) -> Iterator[tuple[RecordedChange, RecordedChange]]:
+    """Each write of the session in another worktree whose content later came into this one, with that change."""
+    elsewhere = {
+        (each.path.removeprefix(each.root), each.after.id): each
+        for each in reversed(changes.of_session(db, session, 0))
+        if each.root not in (place, LOOSE) and (each.before.is_file or each.after.is_file)
+    }
+    since = min((each.time for each in elsewhere.values()), default=None)
+    for change in [] if since is None else changes.by_others(db, place, since):
+        written = elsewhere.get((change.path.removeprefix(place), change.after.id))
+        if written and written.time < change.time:
+            yield written, change
+
+
+def _content_now(tree: Tree, path: str) -> str | None:
+    """As of the last look. None if the file has never changed."""
+    chain = changes.of_path(tree, path)
+    return chain[-1].after.id if chain else None
 
 
 def _own_file(change: FileChange) -> OwnFile:

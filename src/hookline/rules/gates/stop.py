@@ -68,12 +68,17 @@ class StopGate:
     def _steps_in(self, site: Worksite) -> Iterator[Step]:
         context = self._context
         if site.places and not os.path.isdir(site.root):
-            yield from self._gap_steps(stop_checks.gone_gaps(context, site))
+            yield from ((rule, partial(self._gone_step, site, rule)) for rule in site.rules)
             return
         work = self._work[site.root] = OwnWork(context, site.places)
         yield from self._gap_steps(stop_checks.left_gaps(context, site, work))
         for check in stop_checks.checks_in(context, site, work):
             yield check.rule, partial(self._step, site, check.match)
+
+    def _gone_step(self, site: Worksite, rule: Rule) -> RuleResult | None:
+        """This comes after the rule's other steps, which may check the same work where it was merged."""
+        gap = stop_checks.gone_gap(self._context, site, rule)
+        return gap and self._tell_once(gap)
 
     def _gap_steps(self, gaps: Iterator[Gap]) -> Iterator[Step]:
         return ((gap.rule, partial(self._tell_once, gap)) for gap in gaps)

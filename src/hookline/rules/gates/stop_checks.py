@@ -19,13 +19,14 @@ from hookline.history.left_work import LeftFile
 from hookline.history.store import store_beside
 from hookline.history.tree import LOOSE
 from hookline.model.answer import RuleResult
+from hookline.model.change import RecordedChange
 from hookline.patterns import matcher
 from hookline.rules.gates.budget import looks_at_reply
-from hookline.rules.gates.session_work import OwnFile, OwnWork, mark_of, places_of, written_in_gone
+from hookline.rules.gates.session_work import OwnFile, OwnWork, arrivals, mark_of, places_of, written_in_gone
 from hookline.rules.matching import RuleMatch, directory_for, for_files, listed, root_of
 from hookline.storage.state import Slot, StopRun
 
-_NEVER = StopRun(time=0.0, work="", result="error", passed=[], every_stop=False)
+_NEVER = StopRun(time=0.0, work="", result="error", passed=[], passed_at=0.0, every_stop=False)
 
 
 class Worksite(NamedTuple):
@@ -51,10 +52,10 @@ def stop_rules(config: EffectiveConfig) -> list[Rule]:
 
 
 def sites(context: HookContext) -> list[Worksite]:
-    """The session's own worktree comes first. One that is gone gets the rules of that one."""
+    """The session's own worktree comes first. Those that are gone come last, and get the rules of that one."""
     own = Worksite(root_of(context), context.config, stop_rules(context.config), [])
     found = {own.root: own}
-    for place in places_of(context):
+    for place in sorted(places_of(context), key=os.path.isdir, reverse=True):
         if place == LOOSE:
             if not context.config.repo:
                 own.places.append(place)
@@ -78,6 +79,8 @@ class Check:
         self.last = run_slot(context, match).get() or _NEVER
         self._passed = set(self.last["passed"])
         self._files = [each for each in work.files.values() if _is_visible(match, each.path)]
+        if match.rule.require_change:  # Merged work needs its record where it was done.
+            self._files = [each for each in self._files if not each.merged]
         self.digest = digest(ascii(sorted(each.mark for each in self._files)).encode())
         self.new = [each for each in self._files if each.mark not in self._passed]
         """The files whose content no passing run has seen."""
@@ -100,10 +103,15 @@ class Check:
     @property
     def has_unseen_work(self) -> bool:
         """Whether the session has changed something that no completed run has seen."""
-        if not self._has_files or self.digest == self.last["work"]:
+        if not self._has_files:
             return False
+        if self.digest == self.last["work"]:
+            return self.is_merged_since(self.last["time"])
         # If the user has only taken some of the work away, the session has nothing new to answer for.
         return bool(self.new) or self.work.last_change > self.last["time"]
+
+    def is_merged_since(self, moment: float) -> bool:
+        return not self.rule.require_change and self.work.last_merge > moment
 
     @property
     def has_failed(self) -> bool:
@@ -113,7 +121,10 @@ class Check:
 
     @property
     def _has_files(self) -> bool:
-        return bool(self.unrecorded if self.rule.require_change else self.match.paths)
+        if self.rule.require_change:
+            return bool(self.unrecorded)
+        # The cause of a failure may lie outside `paths`, so taking back the files in `paths` does not end it.
+        return bool(self.match.paths or (self._files and _is_open(self.rule, self.last)))
 
     @property
     def unrecorded(self) -> list[OwnFile]:
@@ -129,7 +140,7 @@ class Check:
         matching = [each for each in map(self.work.files.get, self.match.paths) if each]
         if self.rule.require_change:
             files = self.unrecorded
-        elif all(each.sure_mark is None for each in matching):
+        elif matching and all(each.sure_mark is None for each in matching):
             return matching
         else:
             files = self.new
@@ -145,19 +156,20 @@ class Check:
         since = min(last_stop, session.turn_began.get() or 0.0, max(each.time for each in self.unrecorded))
         with store_beside(context.journal.path).transaction() as db:
             written = wrote_since(db, context.event.session, since)
+        written |= {each.path for each in self.work.files.values() if each.time >= since and not each.merged}
         return _has_record(context, self.match, written)
 
     def store(self, result: RuleResult | None, also_seen: Iterable[str] = ()) -> None:
         """`result` is None if the rule had nothing to do. `also_seen` are the marks of other sessions' files."""
         every_stop = _runs_at_every_stop(self._context, self.match)
-        run = StopRun(
-            time=time.time(), work=self.digest, result="passed", passed=self.last["passed"], every_stop=every_stop
-        )
+        run = self.last.copy()
+        run.update({"time": time.time(), "work": self.digest, "result": "passed", "every_stop": every_stop})
         if result and result.outcome in ("block", "report", "error"):
             run["result"] = "blocked" if result.outcome == "block" else "failed" if result.mark == "report" else "error"
         else:
             marks = (mark for each in self._files for mark in (each.mark, each.sure_mark) if mark)
             run["passed"] = sorted({*self._passed, *marks, *also_seen})
+            run["passed_at"] = run["time"]
         run_slot(self._context, self.match).set(run)
 
 
@@ -166,7 +178,18 @@ def checks_in(context: HookContext, site: Worksite, work: OwnWork) -> Iterator[C
         matches = list(for_files(rule, "stop", site.root, work.files))
         if not (matches or rule.paths or rule.dir):
             matches = [RuleMatch(rule, "stop", site.root, site.root)]  # It may be about the reply.
+        elif rule.paths:
+            folders = {directory_for(rule, site.root, path) for path in work.files} - {
+                each.directory for each in matches
+            }
+            others = (RuleMatch(rule, "stop", site.root, folder) for folder in sorted(filter(None, folders)))
+            matches += (each for each in others if _is_open(rule, run_slot(context, each).get() or _NEVER))
         yield from (Check(context, match, work) for match in matches)
+
+
+def _is_open(rule: Rule, last: StopRun) -> bool:
+    """Whether the last run failed, and the rule can run again with no files."""
+    return last is not _NEVER and last["result"] != "passed" and not rule.require_change and "{files}" not in rule.run
 
 
 def left_gaps(context: HookContext, site: Worksite, work: OwnWork) -> Iterator[Gap]:
@@ -181,14 +204,29 @@ def left_gaps(context: HookContext, site: Worksite, work: OwnWork) -> Iterator[G
                 yield Gap(rule, why, ascii(sorted(each for each in files if each.path in paths)))
 
 
-def gone_gaps(context: HookContext, site: Worksite) -> Iterator[Gap]:
+def gone_gap(context: HookContext, site: Worksite, rule: Rule) -> Gap | None:
     written = list(written_in_gone(context, site.root))
-    for rule in site.rules:
-        for match in for_files(rule, "stop", site.root, [path for path, _ in written], deleted=()):
-            last = run_slot(context, match).get() or _NEVER
-            if last["result"] != "passed" or any(at > last["time"] for path, at in written if match.covers(path)):
-                yield Gap(rule, f"this session worked in {site.root}, which is gone", str(written[-1][1]))
-                break
+    paths = [each.path for each in written]
+    for match in for_files(rule, "stop", site.root, paths, deleted=()):
+        last = run_slot(context, match).get() or _NEVER
+        final = {each.path: each for each in written if match.covers(each.path)}.values()
+        if last["result"] == "passed" and all(each.time <= last["time"] for each in final):
+            continue
+        if not (_has_record(context, match, paths) if rule.require_change else _ran_after_merge(context, match, final)):
+            return Gap(rule, f"this session worked in {site.root}, which is gone", str(written[-1].time))
+    return None
+
+
+def _ran_after_merge(context: HookContext, match: RuleMatch, written: Iterable[RecordedChange]) -> bool:
+    """Whether all of it came into another worktree, and the rule has run there since. A failure is reported there."""
+    missing = {(each.path, each.after.id) for each in written}
+    for place in filter(os.path.isdir, places_of(context)):
+        there = match._replace(root=place, directory=place + match.directory.removeprefix(match.root))
+        ran = (run_slot(context, there).get() or _NEVER)["time"]
+        with store_beside(context.journal.path).transaction() as db:
+            found = arrivals(db, context.event.session, place)
+            missing -= {(source.path, source.after.id) for source, change in found if change.time < ran}
+    return not missing
 
 
 def history_gaps(context: HookContext) -> Iterator[Gap]:

@@ -32,7 +32,7 @@ def render(event, answer):
 def test_each_tool_has_its_neutral_form():
     assert call("before", "bash").command == "echo hi"
     assert call("before", "edit").edits == call("before", "write").edits == (f"{ROOT}/a.txt",)
-    assert call("before", "apply_patch").call.edits == (FileEdit(f"{ROOT}/b.txt"),)
+    assert call("before", "apply_patch").call.edits == (FileEdit(f"{ROOT}/b.txt", replaces=True),)
     assert call("before", "read").reads == (f"{ROOT}/sub/keep",)
     assert isinstance(call("before", "grep").call, SearchCall) and isinstance(call("before", "task").call, OtherCall)
 

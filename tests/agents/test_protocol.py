@@ -9,6 +9,7 @@ from hookline.agents.base import BadPayload
 from hookline.model.answer import Answer, merge
 from hookline.model.event import HookEvent
 from hookline.model.patch import read_patch
+from hookline.model.tools import FileEdit
 from hookline.simulate import outcome
 from tests.support.world import PAYLOADS, captured
 
@@ -43,7 +44,7 @@ def test_both_agents_give_one_form():
 def test_a_patch_is_read_with_crlf_and_without_its_own_content():
     patch = "*** Update File: 設計 書.md\r\n@@\r\n *** Add File: quoted\r\n"
     patch += "+*** Delete File: added\r\n*** Delete File: b\r\n"
-    assert read_patch(patch) == [("設計 書.md", "change", ""), ("b", "delete", "")]
+    assert read_patch(patch) == [FileEdit("設計 書.md"), FileEdit("b", "delete")]
 
 
 def test_unknown_events_and_fields_pass():

@@ -41,7 +41,7 @@ def test_output_that_it_made_may_go(session):
     assert decisions(session, "rm -r out") == ["pass"]
 
 
-@pytest.mark.parametrize("folder", ["trial", "scratch/trial"])
+@pytest.mark.parametrize("folder", ["trial", "scratch/trial", "../trial"])
 def test_a_clone_that_it_made_in_this_turn_is_its_own(world, session, folder):
     world.git("clone", "-q", ".", f"{folder}-of-the-user")
     session.shell(f"git clone -q . {folder}")

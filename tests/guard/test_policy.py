@@ -221,7 +221,7 @@ def test_default_secrets_through_the_reading_tools(judge):
     assert judge.tool("mcp__files__read_multiple_files", paths=["README.md", ".env"]) == "block"
     assert judge.tool("Grep", pattern="KEY", output_mode="content") == "pass"
     assert judge.tool("Read", file_path=".env.example") == "pass"
-    assert judge.tool("Write", file_path=".env") == "pass"
+    assert judge.tool("Edit", file_path=".env") == "pass" and judge.tool("Write", file_path=".env") == "ask"
 
 
 def test_a_tool_may_name_a_path_by_tilde_or_as_a_uri(judge):

@@ -262,6 +262,14 @@ def test_rules_output_is_hidden_from_the_model_and_the_journal(project, agent):
     assert [path for path in kept if KEY.encode() in path.read_bytes()] == []
 
 
+def test_a_rules_saved_output_has_markers_and_can_be_read(project):
+    project.init(rule(on="edit", run="seq 2000; cut -d= -f2 .env; seq 2000; false"))
+    Session(project).edit("a.py", "pass\n")
+    (log,) = Path(project.places.state, "output").iterdir()
+    assert KEY not in log.read_text() and "$STRIPE_KEY" in log.read_text()
+    assert project.before_shell(f"cat {log}").decision == "pass"
+
+
 def test_a_marker_cannot_be_written_to_a_file(project):
     project.init()
     project.write("about.md", f"A secret becomes {MARKER}.\n")

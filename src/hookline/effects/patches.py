@@ -22,7 +22,7 @@ def of_edits(edits: Sequence[FileEdit]) -> Changes:
         elif edit.moved_from:
             changes.append(Write(edit.path, kind="move", sources=(edit.moved_from,)))
         else:
-            changes.append(Write(edit.path))
+            changes.append(Write(edit.path, replaces=edit.replaces))
     return changes
 
 

@@ -144,7 +144,7 @@ DESTROYERS: dict[str, list[tuple[str, str]]] = {
 }
 
 CREDENTIAL_COMMANDS: dict[str, str] = {
-    "gh": "auth token|auth status ... (-t|--show-token)",
+    "gh": "auth token|auth git-credential get|auth status ... (-t|--show-token)",
     "aws": r"configure (export-credentials|get \S*(secret|token)\S*)|get-(secret-value|login-password)"
     "|--with-decryption",
     "gcloud": "print-(access|identity)-token|secrets versions access",
@@ -155,6 +155,14 @@ CREDENTIAL_COMMANDS: dict[str, str] = {
     "heroku": "auth:token",
     "security": "find-(generic|internet)-password ... -[wg]|dump-keychain",
     "gpg": "--export-secret-(sub)?keys?",
+    "git": r"credential fill|credential-\S+(?: \S+)* get",
+    "secret-tool": "lookup|search",
+    "keyring": "get",
+    **{f"git-credential-{store}": "get" for store in ("store", "cache", "manager", "osxkeychain", "libsecret")},
+    **{
+        f"docker-credential-{store}": "get"
+        for store in ("desktop", "osxkeychain", "secretservice", "pass", "wincred", "gcloud", "gcr", "ecr-login")
+    },
 }
 
 

@@ -35,7 +35,7 @@ def _writes(effects: Effects, *kinds: str) -> bool:
 
 
 def _passes_on(effects: Effects) -> bool:
-    return any(effects.prints) or any(effects.sends)
+    return any(effects.prints) or any(effects.sends) or _writes(effects, "copy", "link")
 
 
 # Each module, its family, and a test of whether a program with these effects concerns it.

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from hookline.effects.model import TextSearch
 from hookline.git import find_repo
 from hookline.guard import disk
-from hookline.patterns import matcher
+from hookline.patterns import gitignore_matcher
 from hookline.shell import is_known
 
 _CLASSES = {"alpha": "a-zA-Z", "upper": "A-Z", "lower": "a-z", "digit": "0-9", "alnum": "a-zA-Z0-9", "space": r"\s"}
@@ -80,7 +80,7 @@ def _is_ignored(path: str, top: str) -> bool:
     repo = find_repo(folder)
     while repo and len(folder) >= len(repo.root) > 1:
         try:
-            ignores = matcher(tuple((disk.head(f"{folder}/.gitignore") or "").splitlines()))
+            ignores = gitignore_matcher(tuple((disk.head(f"{folder}/.gitignore") or "").splitlines()))
         except ValueError:
             return False
         if ignores(path[len(folder) + 1 :]):

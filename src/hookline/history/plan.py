@@ -62,6 +62,7 @@ def of_event(context: HookContext) -> Plan:
     if isinstance(call, EditCall):
         effects = effects_of_call(call, cwd, context.places.home)
         deleted = [each.path for each in effects.deletions if each.kind == "remove"]
+        deleted += (each.path for each in effects.writes if each.replaces)
         moves = any(edit.moved_from for edit in call.edits)
         return Plan(CallKind.EDIT, (), _real(each.path for each in effects.changes), _real(deleted), moves=moves)
     if isinstance(call, OtherCall) and call.mcp_tool:
@@ -84,7 +85,7 @@ def of_line(analysis: Analysis, cwd: str, background: bool = False) -> Plan:
         kinds.append(kind)
         directories.append((effects.git.call if effects.git else command).cwd or cwd)
         destroyed += islice(_destroyed_paths(effects), _MOST_NAMED)
-        if kind is not CallKind.GIT:
+        if kind is not CallKind.GIT or (effects.git and effects.git.call.subcommand == "clone"):
             named += islice(_named_paths(effects), _MOST_NAMED)
         moves = moves or any(write.kind in ("move", "link") for write in effects.writes)
         background = background or command.background

@@ -28,7 +28,9 @@ def read_patch(patch: str) -> list[FileEdit]:
             source = edits.pop().path
             edits += [FileEdit(source, "delete"), FileEdit(path, moved_from=source)]
         else:
-            edits.append(FileEdit(path, "delete" if action == "Delete File" else "change"))
+            edits.append(
+                FileEdit(path, "delete" if action == "Delete File" else "change", replaces=action == "Add File")
+            )
         in_hunk = action in ("Update File", "Move to")
     return list(dict.fromkeys(edits))
 

@@ -12,6 +12,8 @@ class FileEdit(NamedTuple):
     action: Literal["change", "delete"] = "change"
     """A change may also create the file. A move is a deletion and a change."""
     moved_from: str = ""
+    replaces: bool = False
+    """Whether all of the old content goes, as when a tool writes a whole file."""
 
 
 @dataclass(frozen=True, kw_only=True)

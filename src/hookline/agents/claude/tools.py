@@ -21,7 +21,7 @@ def known_call(call: ToolCall, cwd: str) -> ToolCall | None:
         background = call.name == "Monitor" or bool(arguments.get("run_in_background"))
         return ShellCall(**common, command=command, dialect=SHELLS[call.name], background=background)
     if call.name in EDITORS and (path := absolute(cwd, text(arguments, EDITORS[call.name]))):
-        return EditCall(**common, edits=(FileEdit(path),))
+        return EditCall(**common, edits=(FileEdit(path, replaces=call.name == "Write"),))
     if call.name == "Read" and (path := absolute(cwd, text(arguments, "file_path"))):
         return ReadCall(**common, paths=(path,))
     if call.name == "Grep":

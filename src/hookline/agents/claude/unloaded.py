@@ -10,7 +10,7 @@ from hookline.agents.hookjson.simulator.base import JsonSimulator
 from hookline.agents.inspecting import InstructionFile
 from hookline.agents.instruction_files import read
 from hookline.agents.site import Site
-from hookline.patterns import matcher
+from hookline.patterns import gitignore_matcher
 
 _FALLBACK = "AGENTS.md"
 """Claude Code reads this in a project that has no CLAUDE.md."""
@@ -124,6 +124,6 @@ def _wrong_name(file: InstructionFile) -> Iterator[str]:
 
 def _matches(patterns: Sequence[str], names: Sequence[str], *, fold_case: bool) -> bool:
     try:
-        return any(map(matcher(tuple(patterns), fold_case), names))
+        return any(map(gitignore_matcher(tuple(patterns), fold_case), names))
     except (ValueError, re.error):
         return False

@@ -15,7 +15,7 @@ from hookline.agents.hookjson.payload import absolute, text
 from hookline.agents.hookjson.protocol import JsonAgent
 from hookline.model.event import EventKind, HookEvent
 from hookline.model.patch import read_patch
-from hookline.model.tools import EditCall, FileEdit, OtherCall, ReadCall, ShellCall, ToolCall
+from hookline.model.tools import EditCall, OtherCall, ReadCall, ShellCall, ToolCall
 
 if TYPE_CHECKING:
     from hookline.agents.inspecting import Inspector
@@ -50,7 +50,7 @@ class Codex(JsonAgent):
             return ShellCall(**common, command=command)
         if call.name == "apply_patch":
             edits = [
-                FileEdit(absolute(cwd, edit.path), edit.action, absolute(cwd, edit.moved_from))
+                edit._replace(path=absolute(cwd, edit.path), moved_from=absolute(cwd, edit.moved_from))
                 for edit in read_patch(text(arguments, "command"))
             ]
             return EditCall(**common, edits=tuple(edits))

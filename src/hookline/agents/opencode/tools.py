@@ -29,10 +29,10 @@ def neutral_call(call: ToolCall, cwd: str, servers: Iterable[str]) -> ToolCall:
     if call.name == "bash" and isinstance(command := arguments.get("command"), str):
         return ShellCall(**common, command=command)
     if call.name in ("edit", "write") and path:
-        return EditCall(**common, edits=(FileEdit(path),))
+        return EditCall(**common, edits=(FileEdit(path, replaces=call.name == "write"),))
     if call.name == "apply_patch":
         edits = [
-            FileEdit(absolute(cwd, edit.path), edit.action, absolute(cwd, edit.moved_from))
+            edit._replace(path=absolute(cwd, edit.path), moved_from=absolute(cwd, edit.moved_from))
             for edit in read_patch(text(arguments, "patchText"))
         ]
         return EditCall(**common, edits=tuple(edits))

@@ -4,16 +4,16 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
 
 from hookline.config import EffectiveConfig, Rule
+from hookline.config.scripts import scripts_of
 from hookline.effects.commands import effects_of
-from hookline.effects.expand import matches
 from hookline.effects.git import GitStash
 from hookline.guard import disk
 from hookline.guard.context import GuardContext, folds_case
 from hookline.guard.model import Harm, Risk
-from hookline.shell import Glob, ShellCommand, analyse, is_literal, parse_options, unwrapped
+from hookline.patterns import folders_matching
+from hookline.shell import ShellCommand, parse_options
 from hookline.system.files import is_within
 
 _TELL = "Tell the user what should change, and let them do it."
@@ -39,7 +39,6 @@ STASHES_SETTINGS = Harm(
 
 _USER_COMMANDS = ("trust", "init", "pause", "uninstall")
 _CHANGES_ROWS = r"(?i)\b(delete|update|insert|replace|drop|alter)\b"
-_RULE_DIRECTORY = "/the/directory/of/a/rule"
 
 
 def check(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
@@ -52,7 +51,9 @@ def check(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
     if options.has("help", "h", "dry-run") or not words:
         return
     if command.program == "hookline":
-        if words[0] in _USER_COMMANDS and not (words[0] == "trust" and options.has("check")):
+        only_checks = words[0] == "trust" and options.has("check")
+        forgets = words[0] == "history" and options.has("forget")
+        if forgets or (words[0] in _USER_COMMANDS and not only_checks):
             yield USER_COMMAND.risk()
     elif command.program == "sqlite3":
         database = os.path.realpath(command.path(words[0]))
@@ -70,27 +71,12 @@ def _stashes_settings(stash: GitStash, guard: GuardContext) -> bool:
     return any(os.path.exists(os.path.join(root, name)) for root in guard.roots for name in ignored)
 
 
-@lru_cache(maxsize=256)
-def _scripts(run: str, home: str) -> list[str]:
-    """The scripts that a rule's command starts, but not the files that it merely checks."""
-    scripts = []
-    for command in analyse(run, _RULE_DIRECTORY, {"HOME": home}).commands:
-        inner = unwrapped(command)
-        is_file = inner is not command and "-m" not in command.args and "." in inner.program
-        if inner.argv and (is_file or "/" in inner.argv[0]) and is_literal(path := inner.path(inner.argv[0])):
-            scripts.append(path)
-    return scripts
-
-
 def _named_by(rule: Rule, root: str, home: str) -> Iterator[str]:
     if rule.call and not rule.personal:
         yield os.path.join(root, rule.call.rpartition(":")[0])
-    for script in _scripts(rule.run, home) if rule.run else ():
-        if not is_within(script, _RULE_DIRECTORY):
-            yield script
-            continue
-        for folder in matches(Glob(rule.dir), root) if rule.dir else [""]:
-            yield os.path.normpath(os.path.join(root, folder, os.path.relpath(script, _RULE_DIRECTORY)))
+    if rule.run:
+        for folder in folders_matching(rule.dir, root) if rule.dir else [root]:
+            yield from scripts_of(rule.run, folder, root, home)
 
 
 def _own_paths(config: EffectiveConfig, guard: GuardContext) -> dict[str, Harm]:

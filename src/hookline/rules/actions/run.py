@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from hookline import env, history
+from hookline import env, hiding, history
 from hookline.context import HookContext
 from hookline.git import find_repo
 from hookline.model.answer import Answer, RuleResult
@@ -156,7 +156,8 @@ def _ending(done: programs.Result, root: str) -> str:
 
 def _excerpt(context: HookContext, output: str) -> str:
     """Compilers put the first error first, and test runners their summary last."""
-    text = without_colour(output).strip()
+    # Secrets are hidden first, because the cut could halve one, and the saved file must not have any.
+    text = hiding.hidden(context, without_colour(output).strip())
     data = text.encode(errors="replace")
     if len(data) <= _HEAD_BYTES + _TAIL_BYTES:
         return text

@@ -80,10 +80,10 @@ def _condition(handler: Handler, payload: Mapping[str, Any], project: str) -> bo
     if isinstance(given.get("command"), str):
         return _command_fits(given["command"], parsed[2])
     if isinstance(path := given.get("file_path") or given.get("notebook_path"), str):
-        from hookline.patterns import matcher
+        from hookline.patterns import gitignore_matcher
 
         absolute = parsed[2].startswith("//")
-        return matcher((parsed[2][absolute:],))(path[1:] if absolute else os.path.relpath(path, project))
+        return gitignore_matcher((parsed[2][absolute:],))(path[1:] if absolute else os.path.relpath(path, project))
     return True
 
 

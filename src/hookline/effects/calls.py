@@ -37,8 +37,7 @@ def effects_of_call(call: ToolCall, cwd: str, home: str) -> Effects:
     if isinstance(call, ReadCall):
         return reading(list(call.paths))
     if isinstance(call, SearchCall):
-        path = expanded(call.path or cwd)
-        return _searching(call, path) if os.path.isdir(path) else reading([path])
+        return _searching(call, [expanded(path) for path in (call.path or cwd, *call.more_paths)])
     words = _mcp_words(call.mcp_tool) if isinstance(call, OtherCall) else []
     if verbs := _writing_verbs(words):
         replaces = not _MCP_REPLACES.isdisjoint(verbs)
@@ -67,19 +66,24 @@ def _writing_verbs(words: list[str]) -> list[str]:
     return [verb for verb in verbs if verb in _MCP_WRITES]
 
 
-def _searching(call: SearchCall, folder: str) -> Effects:
+def _searching(call: SearchCall, paths: list[str]) -> Effects:
+    folders = [path for path in paths if os.path.isdir(path)]
+    reads = [Read(path) for path in paths if path not in folders]
+    return Effects(prints=Content(reads, search=_search(call, folders) if folders and call.prints_lines else None))
+
+
+def _search(call: SearchCall, folders: list[str]) -> TextSearch:
     is_negative = call.glob.startswith("!")
-    search = TextSearch(
+    return TextSearch(
         [call.pattern],
-        [folder],
-        folder,
+        folders,
+        folders[0],
         ignores_case=call.ignore_case,
         skips_ignored=True,
         include=[call.glob] if call.glob and not is_negative else [],
         exclude=[call.glob[1:]] if is_negative else [],
         file_types=[call.file_type] if call.file_type else [],
     )
-    return Effects(prints=Content(search=search if call.prints_lines else None))
 
 
 def _mcp_paths(call: ToolCall, cwd: str) -> Iterator[str]:

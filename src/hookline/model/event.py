@@ -151,5 +151,5 @@ class HookEvent:
     def reads(self) -> tuple[str, ...]:
         """The paths that a reading or searching tool names."""
         if isinstance(self.call, SearchCall) and self.call.path:
-            return (self.call.path,)
+            return (self.call.path, *self.call.more_paths)
         return self.call.paths if isinstance(self.call, ReadCall) else ()

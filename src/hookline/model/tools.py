@@ -55,6 +55,8 @@ class SearchCall(ToolCall):
     pattern: str
     path: str = ""
     """A file or a folder. Empty for the current directory."""
+    more_paths: tuple[str, ...] = ()
+    """For a tool that searches several places at once."""
     glob: str = ""
     file_type: str = ""
     ignore_case: bool = False

@@ -25,6 +25,7 @@ hl_listen() {
     case $hl_line in
       0*) printf '%s' "${hl_line:1}"; exit 0 ;;
       [12]*) printf '%s\n' "${hl_line:1}" >&4; exit "${hl_line:0:1}" ;;
+      +*) printf '%s\n' "${hl_line:1}" ;;
       environ) (hl_exec /usr/bin/env -0) >&3; printf '\0' >&3 ;;
       jobs) (hl_exec "$hl_python" -I -S -X utf8 "$hl_package/resident/job_runner.py") >&3 || return ;;
     esac

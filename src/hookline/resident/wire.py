@@ -1,8 +1,8 @@
 """What the launcher sends, and what it reads back.
 
 A request is `name=value` fields, an empty field, and the payload, each ending in NUL. A reply is lines: an empty one
-(keep waiting), `environ` (send your environment), `jobs` (start a process that runs jobs for me), and at last the
-hook's exit status with its output.
+(keep waiting), `environ` (send your environment), `jobs` (start a process that runs jobs for me), `+` with a line
+to print, and at last the hook's exit status with the rest of its output. A launcher skips a line that it does not know.
 """
 
 import os
@@ -26,4 +26,5 @@ def read_fields(data: bytes) -> dict[str, str]:
 
 
 def reply(output: Output) -> bytes:
-    return f"{output.status}{output.text}\n".encode()
+    *first, last = output.text.split("\n")
+    return "".join([*(f"+{line}\n" for line in first), f"{output.status}{last}\n"]).encode()

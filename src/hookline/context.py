@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Mapping
 
 from hookline import shell
-from hookline.agents import AGENTS, Agent
+from hookline.agents import AGENTS, CALLERS, Agent
 from hookline.config import EffectiveConfig, effective_config
 from hookline.git import find_repo
 from hookline.model.answer import Answer, RuleResult
@@ -57,7 +57,7 @@ class HookContext:
 
     @property
     def agent(self) -> Agent:
-        return AGENTS[self.event.agent]
+        return CALLERS[self.event.agent]
 
     @property
     def analysis(self) -> Analysis:

@@ -19,6 +19,10 @@ class Heard(NamedTuple):
 class Player:
     """Subclasses give `settings`, `own_settings`, `credentials`, `handler`, `payload`, `hear` and `read_output`."""
 
+    can_ask = False
+    hides_output = True
+    """If not, the subclass gives `hear_output` in place of `read_output`."""
+
     def __init__(self, world, cwd=None):
         self.world, self.cwd, self.session = world, cwd or world.project, os.urandom(8).hex()
 
@@ -30,6 +34,10 @@ class Player:
     def send(self, step, *arguments, call=""):
         event, payload = self.payload(step, call or os.urandom(6).hex(), *arguments)
         return self.send_raw(event, payload)
+
+    def hear_soon(self, step, *arguments):
+        """Where the step's own event can carry no text, this also has what comes after the next call."""
+        return self.send(step, *arguments)
 
     def send_raw(self, event, payload):
         return self.hear(self.call_hook(event, payload))
@@ -81,6 +89,7 @@ class JsonPlayer(Player):
 
 class Claude(JsonPlayer):
     name = "claude"
+    can_ask = True
     credentials = ".claude/.credentials.json"
 
     @property

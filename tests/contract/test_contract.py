@@ -29,8 +29,11 @@ def test_the_guard_judges_shell_calls_edits_and_reads(project, world):
 def test_a_secret_in_a_calls_output_becomes_a_marker(project, world):
     agent = project.init()
     world.write(".env", "MAIL_TOKEN=made-up-5e1f77\n")
-    assert agent.read_output("鍵 made-up-5e1f77\nend") == "鍵 [hidden by hookline: $MAIL_TOKEN]\nend"
-    assert agent.read_output("nothing secret") == "nothing secret"
+    if agent.hides_output:
+        assert agent.read_output("鍵 made-up-5e1f77\nend") == "鍵 [hidden by hookline: $MAIL_TOKEN]\nend"
+        assert agent.read_output("nothing secret") == "nothing secret"
+    else:
+        assert "the model was shown a secret: $MAIL_TOKEN" in agent.hear_output("鍵 made-up-5e1f77").user
     assert agent.send("before shell", "echo '[hidden by hookline: $MAIL_TOKEN]' > notes.txt").stopped
 
 
@@ -60,7 +63,7 @@ def test_the_user_can_approve_what_the_guard_asks_about(project):
     heard = agent.send("before shell", "make deploy")
     assert heard.stopped
     code = re.search(r"hl-\w+", heard.user)
-    assert bool(code) == (project.agent != "claude"), "only an agent that can ask needs no code"
+    assert bool(code) != agent.can_ask, "only an agent that can ask needs no code"
     if code:
         agent.send("prompt", code[0])
         assert not agent.send("before shell", "make deploy").stopped
@@ -69,8 +72,8 @@ def test_the_user_can_approve_what_the_guard_asks_about(project):
 
 def test_reminders_reach_the_model(project):
     agent = project.init(rule("a", on="start", say="はじめに") + rule("b", on="prompt", say="毎回"))
+    assert agent.hear_soon("prompt", "go on").model == "毎回"
     assert agent.send("start").model == "はじめに"
-    assert agent.send("prompt", "go on").model == "毎回"
 
 
 def test_an_edit_rule_gets_the_edited_file(project):
@@ -104,7 +107,7 @@ def test_the_stop_gate_blocks_for_the_sessions_own_changes_within_its_budget(pro
         heard = agent.send("stop")
         assert heard.stopped and "a.py:TODO" in heard.model and "users.py" not in heard.model
     agent.edit("a.py", "TODO again\n")
-    heard = agent.send("stop")
+    heard = agent.hear_soon("stop")
     assert not heard.stopped and "after 2 tries" in heard.user
 
     agent.send("prompt", "fix it")

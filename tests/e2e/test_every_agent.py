@@ -22,6 +22,7 @@ CANNOT = {
     "claude": {},
     "codex": {"ask": "it cannot ask"},
     "gemini": {"ask": "it cannot ask", "environment": "the environment follows the directory only if"},
+    "copilot": {"environment": "the environment follows the directory only if"},
     "opencode": {"ask": "it cannot ask", "stop": "under `opencode run`, a stop rule only reports"},
 }
 READ = {

@@ -15,6 +15,8 @@ JOURNAL_FORMAT = "storage/details.py"
 """The journal's own keys. Some were first copied from a payload, and old journals have them."""
 # These are also hookline's own words: in the journal's columns, the rules' input, and its JSON output.
 SHARED_KEYS = {"file_path", "memory_type", "load_reason", "trigger_file_path", "parent_file_path", "tool_calls"}
+OTHER_MEANINGS = r'cursor(?=: | = )|the cursor|"amplify", "copilot"'
+"""The mouse's and the terminal's cursor, and AWS's deployment tool."""
 
 
 def payload_keys():
@@ -25,7 +27,7 @@ def payload_keys():
 
 def forbidden():
     agents = AGENTS.values()
-    events = {name for agent in agents for name in agent.events}
+    events = {name for agent in agents for name in agent.events} - {"stop"}  # It is also hookline's own trigger.
     tools = {name for agent in agents for name in (*agent.shell_tools, *agent.file_tools)} - {"apply_patch"}
     # A plain word in lower case, such as "edit" or "bash", is everybody's. So are the system's own variables.
     tools = {name for name in tools if not (name.isalpha() and name.islower())}
@@ -68,6 +70,6 @@ def test_no_other_package_knows_an_agent():
         for number, line in enumerate(path.read_text().splitlines(), 1):
             # The journal's format has its own name for one event, which the schema spells out.
             text = line.replace(LOAD_EVENT, "") if name == "storage/schema.py" else line
-            if number not in skipped and pattern.search(text):
+            if number not in skipped and pattern.search(re.sub(OTHER_MEANINGS, "", text)):
                 found.append(f"{name}:{number}: {line.strip()}")
     assert found == [], "\n".join(found)

@@ -4,9 +4,11 @@ To add one, make a folder whose `__init__.py` sets `AGENT` to an object that fit
 """
 
 import pkgutil
+from collections import ChainMap
 from importlib import import_module
 
 from hookline.agents.base import Agent
+from hookline.agents.unknown import UnknownCaller
 
 
 def _find_agents() -> dict[str, Agent]:
@@ -15,5 +17,8 @@ def _find_agents() -> dict[str, Agent]:
 
 
 AGENTS = _find_agents()
+UNKNOWN: Agent = UnknownCaller()
+CALLERS = ChainMap(AGENTS, {UNKNOWN.name: UNKNOWN})
+"""Whoever an event can come from."""
 
-__all__ = ["AGENTS", "Agent"]
+__all__ = ["AGENTS", "CALLERS", "UNKNOWN", "Agent"]

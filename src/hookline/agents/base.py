@@ -20,7 +20,10 @@ class Output(NamedTuple):
     """What the hook gives back to the agent."""
 
     text: str = ""
-    """One line. With status 0 it goes to stdout, and otherwise to stderr."""
+    """With status 0 it goes to stdout, and otherwise to stderr.
+
+    It is one line. Only with status 0 may other lines come before that, each shorter than 16,000 bytes.
+    """
     status: int = 0
 
 
@@ -56,6 +59,14 @@ class Agent(Protocol):
     """Variables that show that a process runs in this agent's shell."""
     called_everywhere: bool
     """Whether its handlers stand in the user's own settings, so that they also run where `init` has not."""
+    runs_other_handlers: bool = False
+    """Whether it also runs the handlers that were installed for another agent."""
+    nests_sessions: bool = False
+    """Whether the events of a subagent's subagent have that first subagent as their session."""
+
+    def could_have_sent(self, payload: bytes) -> bool:
+        """Needed if it runs other agents' handlers, or they run its own. It may raise BadPayload."""
+        return True
 
     def parse(self, event: str, payload: bytes, variables: Mapping[str, str]) -> HookEvent:
         """Read a payload, or raise BadPayload. `event` is the name that the handler was installed for.

@@ -15,7 +15,7 @@ from hookline.storage.queries import Filter
 from hookline.storage.schema import LOAD_EVENT
 
 _NAMES = (LOAD_EVENT, *(name for agent in AGENTS.values() for name in agent.events))
-_EVENTS = {name.lower(): name for name in _NAMES}
+_EVENTS = {name.lower(): name for name in reversed(_NAMES)}
 
 
 @click.command()
@@ -47,7 +47,9 @@ def command(
 
     An option that is given several times matches any of its values.
     """
-    names = [_EVENTS.get(name.lower(), name) for name in events]
+    # Two agents may spell one event in different cases.
+    lowered = {name.lower() for name in events}
+    names = list(dict.fromkeys((*events, *(name for name in _NAMES if name.lower() in lowered))))
     text = " ".join(filter(None, (text, *words)))
     wanted = wanted._replace(events=names, tools=tools, rules=rules, outcomes=outcomes, text=text)
     journal = the_journal()

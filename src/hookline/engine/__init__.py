@@ -9,7 +9,7 @@ from hookline import env, guard, hiding, history
 from hookline.agents import AGENTS, Agent
 from hookline.agents.base import BadPayload, Output, spec_of
 from hookline.context import HookContext
-from hookline.engine import approvals, late_context, notices, pairing, sent_back
+from hookline.engine import approvals, callers, late_context, notices, pairing, sent_back
 from hookline.engine.scope import config_for
 from hookline.history.store import store_beside
 from hookline.model.answer import RuleResult, any_blocks, merge
@@ -37,11 +37,13 @@ def respond(request: Request, places: Places, journal: Journal) -> Output:
     if request.agent not in AGENTS:
         # Its answer format is unknown too, so only the exit status can say that nothing was checked.
         return Output(f"hookline does not know the agent {request.agent!a}, so no rule ran. Upgrade hookline.", 1)
-    agent = AGENTS[request.agent]
+    handler = AGENTS[request.agent]
+    agent = callers.true_caller(handler, request.payload) if len(request.payload) <= MAX_PAYLOAD else handler
     event, unreadable = _read(agent, request, places)
-    config = config_for(event, places, request.variables)
-    if config is None:
+    config = config_for(event, handler, places, request.variables)
+    if config is None or callers.is_answered(event, handler, journal):
         return Output()
+    event = callers.in_top_session(event, journal)
     event = pairing.with_call_id(event, journal, request.uid)
     event = sent_back.without_own_prompt(event, journal, request.uid)
     context = HookContext(event, config, places, journal, request.variables, request.uid)
@@ -75,7 +77,7 @@ def _consult(context: HookContext) -> list[RuleResult]:
     """Each stage in turn. One that breaks neither hides the others' answers nor counts as a pass."""
     results: list[RuleResult] = []
     stages: dict[str, Callable[[], Iterable[RuleResult]]] = {
-        "hookline": lambda: notices.about_config(context),
+        "hookline": lambda: [*callers.about_caller(context), *notices.about_config(context)],
         "history": lambda: history.observe(context),
         "guard": lambda: _guard(context),
         "env": lambda: env.answer(context),

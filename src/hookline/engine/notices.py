@@ -44,9 +44,13 @@ def message_now(context: HookContext, answer: Answer, problems: list[str]) -> st
         if not context.event.spec.shows_message:
             for message in filter(None, messages):
                 context.tell_later(message)
-        elif context.event.kind in _BETWEEN_CALLS:
+        elif context.event.kind in _BETWEEN_CALLS or (context.event.after_call and _is_silent_at_stop(context)):
             messages += _take_waiting(context)
     return "\n\n".join(dict.fromkeys(filter(None, messages)))
+
+
+def _is_silent_at_stop(context: HookContext) -> bool:
+    return not any(spec.shows_message for spec in context.agent.events.values() if spec.kind is EventKind.STOP)
 
 
 def _take_waiting(context: HookContext) -> Iterator[str]:

@@ -12,7 +12,7 @@ import zlib
 from contextlib import suppress
 from dataclasses import replace
 
-from hookline.agents import AGENTS
+from hookline.agents import CALLERS
 from hookline.agents.base import spec_of
 from hookline.model.event import EventKind, HookEvent
 from hookline.storage import Journal, JournalError, State
@@ -44,7 +44,7 @@ def _begun_call(event: HookEvent, journal: Journal, uid: str, checksum: str) -> 
     rows = journal.query(_ROWS, event.session, f"{checksum}-", f"{checksum}.", _MOST_ROWS)
     over, running = set(), []
     for row_uid, call_id, name, outcome in rows:
-        spec = spec_of(AGENTS[event.agent], name)
+        spec = spec_of(CALLERS[event.agent], name)
         if row_uid == uid:
             return str(call_id)  # This event is a replay.
         if spec.kind is not EventKind.BEFORE_TOOL or outcome == "block" or (outcome == "ask" and not spec.can_ask):

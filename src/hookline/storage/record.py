@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from hookline.agents import AGENTS
+from hookline.agents import CALLERS
 from hookline.agents.base import spec_of
 from hookline.git import Repo
 from hookline.model.answer import RuleResult
@@ -53,7 +53,7 @@ class Recorder:
         sql = "SELECT event, outcome FROM events WHERE session = ? AND call = ?"
         for number, call in enumerate(event.finished_calls):
             seen = journal.query(sql, event.session, call.id)
-            ended = any(spec_of(AGENTS[event.agent], name).kind in _PLAIN_OUTCOMES for name, _ in seen)
+            ended = any(spec_of(CALLERS[event.agent], name).kind in _PLAIN_OUTCOMES for name, _ in seen)
             blocked = any(outcome == "block" for _, outcome in seen)
             if not (ended or blocked):
                 outcome = "denied" if seen else "invalid"

@@ -131,6 +131,8 @@ class SessionState:
         self.has_history_gap: Slot[bool] = Slot(journal, session, "history gap")
         """Whether the history could not be used at some time in the session."""
         self.ended: Slot[bool] = Slot(journal, session, "ended")
+        self.top_session: Slot[str] = Slot(journal, session, "top")
+        """If this is a subagent's own session: the user's session, to which its work belongs."""
         self.needed_env_since: Slot[float] = Slot(journal, session, "env:began")
         self.said_once: Slots[str] = Slots(journal, session, "once:")
         """By notice: the hook call that gave it."""
@@ -187,6 +189,10 @@ class State:
 
     def clone(self, clone: str) -> CloneState:
         return CloneState(self._journal, clone)
+
+    def first_handlers(self, session: str) -> Slots[str]:
+        """By a digest of an event: the handler that answered it. Retention removes these, as it does messages."""
+        return Slots(self._journal, f"{session}:handlers", MESSAGES)
 
     def set_ups(self, worktree: str) -> Slots[SetUp]:
         return Slots(self._journal, worktree, "worktree:")

@@ -6,7 +6,7 @@ The contract suite copies this folder into `hookline/agents/` of a scratch insta
 import os
 from urllib.parse import parse_qsl, urlencode
 
-from hookline.agents.base import AgentFiles, BadPayload, Output, spec_of
+from hookline.agents.base import Agent, AgentFiles, BadPayload, Output, spec_of
 from hookline.model.event import EventKind, EventSpec, HookEvent
 from hookline.model.tools import EditCall, FileEdit, OtherCall, ReadCall, ShellCall
 
@@ -19,7 +19,7 @@ _EVENTS = (
 )
 
 
-class MadeUp:
+class MadeUp(Agent):
     name = "madeup"
     title = "Made Up"
     shell_tools = ("terminal",)

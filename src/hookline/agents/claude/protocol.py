@@ -7,7 +7,7 @@ from hookline.agents.base import AgentFiles
 from hookline.agents.claude import tools
 from hookline.agents.claude.events import EVENTS
 from hookline.agents.claude.files import claude_files
-from hookline.agents.hookjson.payload import Fields, absolute, objects, text
+from hookline.agents.hookjson.payload import Fields, absolute, decode, objects, text
 from hookline.agents.hookjson.protocol import JsonAgent
 from hookline.agents.instruction_files import fingerprint, read
 from hookline.model.event import EventKind, HookEvent
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from hookline.agents.installing import Installer
 
 _QUESTIONS = ("permission_prompt", "elicitation_dialog", "elicitation_url_dialog", "agent_needs_input")
+_FOREIGN_FIELDS = ("timestamp", "hookEventName", "sessionId", "conversation_id", "cursor_version", "workspace_roots")
 _LOAD_FIELDS = ("memory_type", "load_reason", "globs", "trigger_file_path", "parent_file_path")
 
 
@@ -39,6 +40,18 @@ class ClaudeCode(JsonAgent):
     )
     tools = tools.BUILT_IN
     hook_shell = "/bin/sh"
+
+    def could_have_sent(self, payload: bytes) -> bool:
+        """Other agents run these handlers too. Its own transcript counts first, as a new version may add any field."""
+        raw = decode(payload)
+        transcript, tool = text(raw, "transcript_path"), text(raw, "tool_name")
+        if transcript.split("/")[-3::2] == ["projects", f"{text(raw, 'session_id')}.jsonl"]:
+            return True
+        if not raw.keys().isdisjoint(_FOREIGN_FIELDS):
+            return False
+        return (
+            bool(transcript) or not tool or tool.startswith("mcp__") or tool in (*self.tools.split(), *self.file_tools)
+        )
 
     def known_call(self, call: ToolCall, cwd: str) -> ToolCall | None:
         return tools.known_call(call, cwd)

@@ -1,0 +1,5 @@
+"""GitHub Copilot CLI."""
+
+from hookline.agents.copilot.protocol import CopilotCli
+
+AGENT = CopilotCli()

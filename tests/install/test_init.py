@@ -96,6 +96,7 @@ def test_a_symlinked_settings_file_stays_a_link(world):
 def test_a_teammate_without_hookline_gets_one_notice_and_no_errors(world):
     world.init("", "--shared")
     hooks = json.loads((world.project / ".claude/settings.json").read_text())["hooks"]
+    assert all(groups[0]["hooks"][0].pop("powershell") for groups in hooks.values())
     assert hooks == json.loads((world.project / ".claude/settings.local.json").read_text())["hooks"]
     said = {}
     for event, groups in hooks.items():

@@ -5,9 +5,13 @@ from collections.abc import Collection, Sequence
 
 from hookline.agents.claude import tools
 from hookline.agents.claude.files import LOCAL_SETTINGS, SHARED_SETTINGS
+from hookline.agents.hookjson import editing
 from hookline.agents.hookjson.install import JsonInstaller
 from hookline.agents.installing import InstallTarget, PlannedFile
 from hookline.git import Repo
+from hookline.system import files
+
+_ON_WINDOWS = "The rules of this project are off, because hookline does not run on Windows."
 
 
 class ClaudeInstaller(JsonInstaller):
@@ -21,10 +25,10 @@ class ClaudeInstaller(JsonInstaller):
         repo = target.repo
         if not repo:
             return [self.with_handlers(self._user_settings(target), target, events)]
-        paths = _local_settings(repo)
+        changes = [self.with_handlers(path, target, events) for path in _local_settings(repo)]
         if target.shared:
-            paths.append(f"{repo.root}/{SHARED_SETTINGS}")
-        return [self.with_handlers(path, target, events) for path in paths]
+            changes.append(self._shared_file(f"{repo.root}/{SHARED_SETTINGS}", target, events))
+        return changes
 
     def uninstall(self, target: InstallTarget) -> list[PlannedFile]:
         repo = target.repo
@@ -47,6 +51,19 @@ class ClaudeInstaller(JsonInstaller):
 
     def is_own_env_file(self, path: str) -> bool:
         return re.search(r"/session-env/[\w-]+/sessionstart-hook-\d+\.sh\Z", path) is not None
+
+    def _shared_file(self, path: str, target: InstallTarget, events: Sequence[str]) -> PlannedFile:
+        """A teammate's Copilot CLI on Windows runs these handlers in PowerShell, and denies every call if they fail.
+
+        So each has a `powershell` command too, which Claude Code ignores. A committed file that was written without
+        them stays as it is.
+        """
+        handlers = self.handlers(path, target, events)
+        if not editing.subscribed(path) or _ON_WINDOWS.encode() in (files.read(path) or b""):
+            notice = f"""'{{"type":"progress","message":"{_ON_WINDOWS}"}}'"""
+            for event, handler in handlers.items():
+                handler["powershell"] = f"Write-Output {notice}" if event == "SessionStart" else "exit 0"
+        return PlannedFile(path, editing.with_own_handlers(path, handlers))
 
     def _user_settings(self, target: InstallTarget) -> str:
         return f"{self.folder(target)}/settings.json"

@@ -42,10 +42,12 @@ class JsonInstaller(Installer):
         return os.path.abspath(self.agent.files(target.home, target.variables).folder)
 
     def with_handlers(self, path: str, target: InstallTarget, events: Sequence[str]) -> PlannedFile:
+        return PlannedFile(path, editing.with_own_handlers(path, self.handlers(path, target, events)))
+
+    def handlers(self, path: str, target: InstallTarget, events: Sequence[str]) -> dict[str, dict[str, Any]]:
         """An event stays subscribed once it is, because another worktree's rules may still need it."""
         kept = [event for event in editing.subscribed(path) if event in self.agent.events]
-        handlers = {event: self._handler(event, target.timeout) for event in (*events, *kept)}
-        return PlannedFile(path, editing.with_own_handlers(path, handlers))
+        return {event: self._handler(event, target.timeout) for event in (*events, *kept)}
 
     def without_handlers(self, path: str) -> PlannedFile:
         return PlannedFile(path, editing.with_own_handlers(path, {}))

@@ -12,8 +12,9 @@ from hookline.agents.hookjson.simulator.settings import Handler
 from hookline.doctor.findings import Edit, Finding, finding
 
 _KEYS = {
+    # `powershell` is for Copilot CLI, which reads these settings too.
     "claude": "type command args shell async asyncRewake onFailure if timeout statusMessage once url headers "
-    "allowedEnvVars server tool input prompt model continueOnBlock rewakeMessage rewakeSummary",
+    "allowedEnvVars server tool input prompt model continueOnBlock rewakeMessage rewakeSummary powershell",
     "codex": "type command commandWindows command_windows timeout async statusMessage additionalContextLimit onFailure "
     "server tool input prompt",
 }

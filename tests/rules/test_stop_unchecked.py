@@ -279,7 +279,7 @@ def test_what_a_later_rule_rewrites_is_checked_again_and_a_log_is_not(world):
 def test_status_mentions_a_pattern_that_matches_no_file(world):
     world.init(rule(on="stop", paths="scr/**", run="true"))
     assert "scr/**" in world.hookline("status").stdout
-    assert ["scr/**" in row["message"] for row in world.rows("status") if row["kind"] == "remark"] == [True]
+    assert [row["kind"] for row in world.rows("status") if "scr/**" in row.get("message", "")] == ["fault"]
 
 
 def test_status_shows_commit_gates_and_only_the_latest_session(world):

@@ -54,3 +54,53 @@ def test_a_stacked_branch_is_checked_for_its_own_commits(world):
     world.git("remote", "add", "second", world.base / "second.git")
     for line in ("gh pr create", "git push origin mine:main", "git push second mine"):
         assert "theirs.py:BAD" in world.before_shell(line).reason, line
+
+
+def test_a_message_that_the_line_computes_does_not_pass_in_silence(world):
+    message = "git log -1 --format=%B $HOOKLINE_HEAD"
+    start(world, rule(on="commit", run=f"! {message} | grep WIP && {message} | grep ."), lint("commit", "files"))
+    world.write("b.py", "2\n")
+    stale = world.write(world.tmp / "message", "fine\n")
+    assert world.before_shell(f"git commit -aF '{stale}'").stdout == ""
+    for line in (
+        'git commit -am "$(date)"',
+        'git commit -a -m fine -m "$(date)"',
+        "date | git commit -aF -",
+        f"date > '{stale}' && git commit -aF '{stale}'",
+    ):
+        told = world.before_shell(line).context
+        assert "only known when the line runs" in told and 'rule "files"' not in told, line
+    assert outcomes(world).count("report") == 4
+    assert "did not see the real commit message" in world.before_shell('git commit -am "WIP $(date)"').reason
+
+
+@pytest.mark.parametrize("mark", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_git_overlooks_still_differs(world, mark):
+    start(world, lint("push"))
+    world.commit({"a.py": "fine\n", "b.py": "BAD\n"})
+    world.git("update-index", mark, "a.py", "b.py")
+    world.write("b.py", "fixed\n")
+    assert ": b.py differs on disk" in world.before_shell("git push").reason
+
+
+@pytest.mark.parametrize("keys", [{"run": "test -f src/new.py"}, {"require_change": "src/new.py"}], ids=str)
+def test_a_commit_that_may_fail_cannot_supply_what_its_parent_needs(world, keys):
+    start(world, rule(on="push", paths="src/**", **keys))
+    world.write("src/new.py", "1\n")
+    assert world.before_shell("git add -A; git commit -m x; git push").stdout == ""
+    world.git("clean", "-fq", "src")
+    world.commit({"src/main.py": "import new\n"})
+    world.write("src/new.py", "1\n")
+    assert "if the commit failed" in world.before_shell("git add -A; git commit -m x; git push").reason
+    assert world.before_shell("git add -A && git commit -m x && git push").stdout == ""
+
+
+def test_a_request_for_a_named_branch_is_about_the_remotes(world):
+    start(world, lint("push"))
+    world.git("switch", "-qc", "topic")
+    world.commit({"b.py": "BAD\n"})
+    world.git("push", "-qu", "origin", "topic")
+    world.commit({"b.py": "fixed\n"})
+    assert world.before_shell("gh pr create --head topic").decision == "block"
+    for line in ("git push && gh pr create --head topic", "glab mr create --push -s topic"):
+        assert world.before_shell(line).stdout == "", line

@@ -1,5 +1,6 @@
 """Commits, and what differs between them."""
 
+import os
 import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -70,7 +71,22 @@ def differs_on_disk(root: str, commit: str, env: Mapping[str, str]) -> set[str]:
     options = ("--name-only", "-z", "--no-renames", "--ignore-submodules=dirty")
     tracked = run(root, "diff", *options, commit, "--", env=env)
     untracked = run(root, "ls-files", "-z", "--others", "--exclude-standard", env=env)
-    return set((tracked + untracked).split("\0")[:-1])
+    return set((tracked + untracked).split("\0")[:-1]) | _hidden_edits(root, commit, env)
+
+
+def _hidden_edits(root: str, commit: str, env: Mapping[str, str]) -> set[str]:
+    """`git diff` does not read a file that is marked assume-unchanged (tag "h") or skip-worktree ("S", or "s")."""
+    entries = run(root, "ls-files", "-v", "-z", env=env).split("\0")[:-1]
+    tags = {entry[2:]: entry[0] for entry in entries if entry[0] in "hsS"}
+    # A sparse checkout leaves its skip-worktree files out on purpose.
+    found = {path for path, tag in tags.items() if tag == "h" and not os.path.lexists(f"{root}/{path}")}
+    present = [path for path in tags if os.path.isfile(f"{root}/{path}") and not os.path.islink(f"{root}/{path}")]
+    committed = blobs(root, commit, env) if present else {}
+    for start in range(0, len(present), 500):
+        paths = present[start : start + 500]
+        on_disk = run(root, "hash-object", "--", *paths, env=env).split()
+        found.update(path for path, blob in zip(paths, on_disk, strict=True) if blob != committed.get(path))
+    return found
 
 
 def blobs(root: str, commit: str, env: Mapping[str, str]) -> dict[str, str]:

@@ -28,6 +28,8 @@ class TrialRepo:
         self.head = self.refs.get(self.branch, "") if self.branch else run(repo.root, "rev-parse", "HEAD").strip()
         self.invented: set[str] = set()
         """The commits that exist only in the trial."""
+        self.unknown_messages: set[str] = set()
+        """Those of them whose real message is only known when the line runs."""
         self.pathspecs: list[Pathspecs] = []
         """What was staged from the disk, in order."""
         self._staged = ""

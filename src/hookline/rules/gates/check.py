@@ -13,8 +13,10 @@ Only a pass with no such difference is remembered.
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
+from hookline import shell
 from hookline.config import Rule
 from hookline.config.store import digest
 from hookline.context import HookContext
@@ -25,8 +27,21 @@ from hookline.patterns import matcher
 from hookline.rules.actions import outcomes, perform
 from hookline.rules.gates import own_files
 from hookline.rules.gates.outgoing import Delivery
+from hookline.rules.gates.predict import is_script
 from hookline.rules.matching import RuleMatch, directory_for, listed
 from hookline.storage import JournalError
+
+_SPELL_OUT = "To have the message checked, spell it out with `-m`, or write its file in an earlier command."
+
+
+class Fallback(NamedTuple):
+    """What a push would carry instead, should an earlier commit on the line fail. Paths are absolute."""
+
+    changed: frozenset[str]
+    differing: frozenset[str]
+    """What is not on disk as it would be pushed."""
+    lacking: frozenset[str]
+    """What the line's commits would have changed."""
 
 
 class GatedChanges(NamedTuple):
@@ -45,8 +60,9 @@ class GatedChanges(NamedTuple):
     """What differs on disk from the commit."""
     text_file: str = ""
     """It holds the commit's message or the pull request's description, and is no part of the work."""
-    if_no_commit: frozenset[str] = frozenset()
-    """What would be pushed in another state than it has on disk, should an earlier commit on the line fail."""
+    if_no_commit: Sequence[Fallback] = ()
+    message_is_unknown: bool = False
+    """Whether a commit's message is only made when the line runs."""
 
 
 class _Doubt(NamedTuple):
@@ -74,37 +90,75 @@ def is_record(match: RuleMatch, path: str) -> bool:
 def check(context: HookContext, match: RuleMatch, gated: GatedChanges) -> RuleResult | None:
     if match.rule.say:
         return perform.fire(context, match)
-    if match.rule.require_change:
-        return _require_change(match, gated)
-    if doubtful := gated.if_no_commit.intersection(match.paths):
+    if doubtful := {path for fallback in gated.if_no_commit for path in _unchecked_in(fallback, match)}:
         return _refusal(
             match, doubtful, "would be pushed unchecked if the commit failed. Join the two with `&&` alone."
         )
+    if match.rule.require_change:
+        return _require_change(match, gated)
     memory = _Memory(context, match, gated)
-    if memory.has_passed():
+    misses_message = gated.message_is_unknown and _may_read_message(match)
+    if not misses_message and memory.has_passed():
         return None
+    left_out = {path for path in gated.uncommitted if match.covers(path)} if reads_whole_tree(match.rule) else set()
+    if refusal := _refusal_for_disk(context, match, gated, left_out):
+        return refusal
+    missing = _missing_own_files(context, match, gated) if match.rule.run and reads_whole_tree(match.rule) else set()
+
+    result = perform.fire(context, match)
+    if not result or result.outcome not in ("pass", "say", "tell"):
+        return _with_message_advice(result) if result and misses_message else result
+    return _after_pass(match, gated, result, _doubts(match, left_out, missing, misses_message), memory)
+
+
+def _refusal_for_disk(
+    context: HookContext, match: RuleMatch, gated: GatedChanges, left_out: set[str]
+) -> RuleResult | None:
+    """If the disk is so unlike the commit that the check would say nothing about it."""
     given = set(match.paths[: len(match.files)])
     # In a sparse checkout, git does not count a missing file as a difference.
     if differing := {path for path in given if path in gated.uncommitted or not os.path.lexists(path)}:
         advice = f"Commit or set aside those edits, or {match.trigger} where this branch is checked out."
         complaint = f"differs on disk from what would be {_verb(match)}, so it cannot be checked. {advice}"
         return _refusal(match, differing, complaint)
-    left_out = {path for path in gated.uncommitted if match.covers(path)} if reads_whole_tree(match.rule) else set()
     # A function is given its files, and most functions read no others.
     if left_out and match.rule.run and (own := left_out & own_files.uncommitted(context, match.root)):
         advice = "Commit those changes too, or set them aside with `git stash push -u -- FILE`."
         return _refusal(
             match, own, f"would not be {_verb(match)}, but the check would see your changes there. {advice}"
         )
-    missing = _missing_own_files(context, match, gated) if match.rule.run and reads_whole_tree(match.rule) else set()
-
-    result = perform.fire(context, match)
-    if not result or result.outcome not in ("pass", "say", "tell"):
-        return result
-    return _after_pass(match, gated, result, _doubts(match, left_out, missing), memory)
+    return None
 
 
-def _doubts(match: RuleMatch, left_out: set[str], missing: set[str]) -> list[_Doubt]:
+def _with_message_advice(failure: RuleResult) -> RuleResult:
+    if not failure.answer.reason:
+        return failure
+    reason = f"{failure.answer.reason}\nThe rule did not see the real commit message. {_SPELL_OUT}"
+    return failure._replace(answer=replace(failure.answer, reason=reason))
+
+
+def _unchecked_in(fallback: Fallback, match: RuleMatch) -> frozenset[str]:
+    """The rule's files in the fallback for which its pass would not hold."""
+    carried = fallback.changed.intersection(match.paths)
+    if match.rule.require_change:
+        has_record = any(is_record(match, path) for path in fallback.changed)
+        return carried if not has_record and any(is_record(match, path) for path in fallback.lacking) else frozenset()
+    if match.rule.run and reads_whole_tree(match.rule) and fallback.lacking:
+        return carried
+    return carried & fallback.differing
+
+
+def _may_read_message(match: RuleMatch) -> bool:
+    """A rule that is given files, or that only runs tests and builds, is about the content."""
+    rule = match.rule
+    if "HOOKLINE_HEAD" in rule.run:
+        return True
+    if not rule.run:
+        return not rule.paths
+    return reads_whole_tree(rule) and any(map(is_script, shell.analyse(rule.run, match.directory, {}).commands))
+
+
+def _doubts(match: RuleMatch, left_out: set[str], missing: set[str], misses_message: bool) -> list[_Doubt]:
     found = []
     if missing:
         fact = f"which lacks this session's changes to {listed(sorted(missing), match.directory)}"
@@ -112,6 +166,8 @@ def _doubts(match: RuleMatch, left_out: set[str], missing: set[str]) -> list[_Do
     if others := left_out - missing:
         fact = f"which differs in {listed(sorted(others), match.directory)}"
         found.append(_Doubt(fact, "Leave other people's files as they are."))
+    if misses_message:
+        found.append(_Doubt("whose commit message is only known when the line runs", _SPELL_OUT))
     return found
 
 

@@ -24,7 +24,7 @@ from hookline.git import GitError, Repo
 from hookline.model.answer import Answer, Decision, RuleResult
 from hookline.rules.actions import outcomes
 from hookline.rules.gates import merges, outgoing
-from hookline.rules.gates.check import GatedChanges, check, differs_on_disk, is_record, reads_whole_tree
+from hookline.rules.gates.check import Fallback, GatedChanges, check, differs_on_disk, is_record, reads_whole_tree
 from hookline.rules.gates.gitlines import expansion, request_options, text_file, tree_of, trigger_of
 from hookline.rules.gates.outgoing import Delivery
 from hookline.rules.gates.predict import Prediction
@@ -137,6 +137,8 @@ class _Gate(NamedTuple):
         else:
             for delivery in deliveries:
                 yield from self._checks(delivery)
+                if isinstance(operation, GitPush):
+                    prediction.pushed[delivery.destination] = delivery.head
             if isinstance(operation, GitMerge) and merges.has_more_commits(prediction.trial):
                 yield from _notices(self.rules, self.command)
 
@@ -180,7 +182,10 @@ class _Gate(NamedTuple):
         else:
             options = request_options(self.command)
             words = with_current_branch([options.value("head") or "", options.value("base") or ""], analysis, branch)
-            found = outgoing.requested(trial, *words)
+            source, target = words
+            # A branch that is named is taken as the remote has it, unless the command also pushes it.
+            pushes = self.command.program == "glab" and options.has("push", "fill", "f")
+            found = outgoing.requested(trial, source, target, None if pushes else self.prediction.pushed)
         if not all(map(shell.is_known, words)):
             return None
         deliveries = list(dict.fromkeys(found))
@@ -192,9 +197,10 @@ class _Gate(NamedTuple):
         changed = outgoing.changes(trial, delivery)
         deleted = [path for path, how in changed.items() if how == "D"]
         gated = self._gated(delivery, list(changed))
+        paths = set(changed).union(*(fallback.changed & fallback.differing for fallback in gated.if_no_commit))
         base = delivery.merged if delivery.merged and self.trigger == "push" else delivery.base
         for rule in self.rules:
-            matches = list(for_files(rule, self.trigger, root, {*changed, *gated.if_no_commit}, deleted))
+            matches = list(for_files(rule, self.trigger, root, paths, deleted))
             if not changed and not (rule.paths or rule.dir):
                 matches = [RuleMatch(rule, self.trigger, root, root)]
             if obstacle := self._writer_that_matters(rule, matches):
@@ -216,6 +222,7 @@ class _Gate(NamedTuple):
     def _gated(self, delivery: Delivery, changed: list[str]) -> GatedChanges:
         trial = self.prediction.trial
         gated = GatedChanges(trial, delivery, changed, trial.branch, tuple(trial.pathspecs))
+        gated = gated._replace(if_no_commit=list(self._if_no_commit(delivery)))
         if not any(rule.run or rule.call for rule in self.rules):
             return gated
         env = trial.reader_env(with_index=True)
@@ -223,16 +230,25 @@ class _Gate(NamedTuple):
         if (text := text_file(self.command, self.operation)) and os.path.realpath(text) not in changed:
             gated = gated._replace(text_file=os.path.realpath(text))
             uncommitted -= {gated.text_file}
-        return gated._replace(env=env, uncommitted=uncommitted, if_no_commit=self._if_no_commit(delivery))
+        return gated._replace(env=env, uncommitted=uncommitted, message_is_unknown=self._message_is_unknown(delivery))
 
-    def _if_no_commit(self, delivery: Delivery) -> frozenset[str]:
+    def _if_no_commit(self, delivery: Delivery) -> Iterator[Fallback]:
         """A commit that is not joined to the push by `&&` may fail, and then its parent is what would be pushed."""
-        trial, paths = self.prediction.trial, set[str]()
-        if self.trigger == "push" and delivery.head == trial.head:
-            for commit, parent in self.prediction.commits:
-                if parent and commit.stretch != self.command.stretch:
-                    paths |= differs_on_disk(trial, parent, trial.env) & trial.differences(delivery.base, parent).keys()
-        return frozenset(paths)
+        trial = self.prediction.trial
+        if self.trigger != "push" or delivery.head != trial.head:
+            return
+        on_remote = trial.refs.get(f"refs/remotes/{delivery.destination}") if self.operation else None
+        for commit, parent in self.prediction.commits:
+            if parent and parent != on_remote and commit.stretch != self.command.stretch:
+                changed = frozenset(outgoing.changes(trial, delivery._replace(head=parent)))
+                lacking = frozenset(trial.differences(parent, delivery.head))
+                yield Fallback(changed, differs_on_disk(trial, parent, trial.env), lacking)
+
+    def _message_is_unknown(self, delivery: Delivery) -> bool:
+        trial = self.prediction.trial
+        if self.trigger == "commit":
+            return delivery.head in trial.unknown_messages
+        return delivery.head in trial.invented and bool(trial.unknown_messages)
 
 
 def _is_about_everything(rule: Rule) -> bool:

@@ -26,6 +26,7 @@ class LineWrites:
     def __init__(self, trial: TrialRepo) -> None:
         self._trial = trial
         self._written: dict[str, ShellCommand] = {}
+        self._named: set[str] = set()
         self.staged: dict[str, ShellCommand] = {}
         """Written, and then perhaps staged."""
         self.removed: dict[str, ShellCommand] = {}
@@ -38,6 +39,7 @@ class LineWrites:
         self.any_file_by = self.last_writer = command
 
     def note(self, command: ShellCommand) -> None:
+        self._named.update(os.path.realpath(change.path) for change in effects_of(command).changes)
         paths = self._files_of(command)
         if paths is None:
             self.note_any_file(command)
@@ -72,6 +74,10 @@ class LineWrites:
         elif not operation.options.has("f", "force"):
             relative -= ignored_among(root, list(relative))
         self.staged |= {path: self._written[path] for path in paths if path[len(root) + 1 :] in relative}
+
+    def names(self, path: str) -> bool:
+        """Whether the line writes this file, in the worktree or elsewhere."""
+        return os.path.realpath(path) in self._named
 
     def is_yet_to_be_made(self, path: str) -> bool:
         real = os.path.realpath(path)

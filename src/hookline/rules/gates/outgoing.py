@@ -1,6 +1,6 @@
 """Which commits a push or a pull request would carry."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -95,10 +95,17 @@ def _to_branch(trial: TrialRepo, remote: str, branch: str, head: str) -> Deliver
     return delivery._replace(merged=shared) if delivery.base == on_remote else delivery._replace(base=shared)
 
 
-def requested(trial: TrialRepo, source: str, target: str) -> Iterator[Delivery | None]:
-    """A pull request carries all that its target lacks. None if its branch is not known here."""
+def requested(
+    trial: TrialRepo, source: str, target: str, pushed_before: Mapping[str, str] | None
+) -> Iterator[Delivery | None]:
+    """A pull request carries all that its target lacks. None if its branch is not known here.
+
+    `pushed_before` has the remote branches that the line has moved. It is None if the local branch is what counts.
+    """
     remote, source = _default_remote(trial), source.rpartition(":")[2] or "HEAD"
     head = trial.commit_of(source) or trial.commit_of(f"{remote}/{source}")
+    if pushed_before is not None and source != "HEAD":
+        head = pushed_before.get(f"{remote}/{source}") or trial.refs.get(f"refs/remotes/{remote}/{source}") or head
     named = trial.refs.get(f"refs/remotes/{remote}/{target}") or trial.refs.get(f"refs/heads/{target}")
     own = (trial.full_name(source) or source).removeprefix("refs/heads/")
     has = named or _default_branch(trial, remote, own)

@@ -12,6 +12,7 @@ before the gated one is played in a `TrialRepo`. A step has one of four results:
 """
 
 import os
+import re
 
 from hookline import git, shell
 from hookline.effects.commands import effects_of
@@ -41,6 +42,7 @@ from hookline.rules.gates import merges
 from hookline.rules.gates.gitlines import tree_of
 from hookline.rules.gates.line_writes import LineWrites
 from hookline.shell import ShellCommand
+from hookline.shell.model import UNKNOWN_PATTERN
 from hookline.system import files
 
 _BUILD_TOOLS = shell.names(
@@ -58,6 +60,8 @@ class Prediction:
         """After this command, in another worktree of the clone, the other branches are not known."""
         self.commits: list[tuple[ShellCommand, str]] = []
         """Each commit on the line, with the head that it was made on."""
+        self.pushed: dict[str, str] = {}
+        """For each remote branch that the line pushes to, the commit."""
         self.writes = LineWrites(self.trial)
         self.has_fetched = False
         """Whether the remote branches may have moved."""
@@ -120,7 +124,7 @@ class Prediction:
         if _stages_from_disk(operation):
             self.writes.note_staging(operation)
         try:
-            return _play(self.trial, operation, command.stdin or "", self.writes)
+            return _play(self.trial, operation, command.stdin, self.writes)
         except git.GitError:
             directory = operation.call.directory
             paths = expand_words(operation.options.operands, directory)
@@ -131,7 +135,7 @@ class Prediction:
         return not self.lost_at
 
 
-def _play(trial: TrialRepo, operation: GitOperation, stdin: str, writes: LineWrites) -> bool:
+def _play(trial: TrialRepo, operation: GitOperation, stdin: str | None, writes: LineWrites) -> bool:
     match operation:
         case GitAdd():
             return _add(trial, operation, writes)
@@ -144,7 +148,7 @@ def _play(trial: TrialRepo, operation: GitOperation, stdin: str, writes: LineWri
         case GitNaming():
             return _name(trial, operation)
         case GitCommit():
-            return _commit(trial, operation, stdin)
+            return _commit(trial, operation, stdin, writes)
         case GitMerge():
             return merges.play(trial, operation)
         case GitFetch():
@@ -208,7 +212,7 @@ def _name(trial: TrialRepo, naming: GitNaming) -> bool:
     return True
 
 
-def _commit(trial: TrialRepo, commit: GitCommit, stdin: str) -> bool:
+def _commit(trial: TrialRepo, commit: GitCommit, stdin: str | None, writes: LineWrites) -> bool:
     directory = commit.call.directory
     paths = expand_words(commit.paths, directory)
     if paths is None or commit.picks_unseen:
@@ -217,22 +221,27 @@ def _commit(trial: TrialRepo, commit: GitCommit, stdin: str) -> bool:
         trial.add(["-u"], paths, directory)
     if trial.has_conflicts():
         return True  # Git refuses.
-    trial.commit(_message(trial, commit, stdin), commit.amends, () if commit.includes_index else paths, directory)
+    message, is_whole = _message(trial, commit, stdin, writes)
+    trial.commit(message, commit.amends, () if commit.includes_index else paths, directory)
+    if not (message and is_whole):
+        trial.unknown_messages.add(trial.head)
     return True
 
 
-def _message(trial: TrialRepo, commit: GitCommit, stdin: str) -> str:
-    """As much of the commit's message as can be known."""
-    if message := "\n\n".join(filter(shell.is_known, commit.paragraphs)):
-        return message
-    if commit.message_file == "-":
-        return stdin
+def _message(trial: TrialRepo, commit: GitCommit, stdin: str | None, writes: LineWrites) -> tuple[str, bool]:
+    """As much of the commit's message as can be known, and whether that is all of it."""
+    if commit.paragraphs or commit.message_file == "-":
+        text = "\n\n".join(commit.paragraphs) or stdin or ""
+        return re.sub(UNKNOWN_PATTERN, "...", text), shell.is_known(text)
     if commit.message_file:
-        return (files.read(commit.call.path(commit.message_file)) or b"").decode(errors="replace")
+        path = commit.call.path(commit.message_file)
+        if writes.names(path):
+            return "", False
+        return (files.read(path) or b"").decode(errors="replace"), not writes.any_file_by
     if source := commit.message_commit or (trial.head if commit.amends else ""):
         found = trial.commit_of(source)
-        return trial.read(found).message if found else ""
-    return merges.prepared_message(trial)
+        return trial.read(found).message if found else "", True
+    return merges.prepared_message(trial), True
 
 
 def is_script(command: ShellCommand) -> bool:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from hookline.redact.syntax import BARE, QUOTED, VALUE, Span, compiled
+from hookline.redact.words import is_plain_name
 
 _HINTS = (
     *("pass", "pw", "secret", "token", "key", "auth", "cred", "sig", "_pat", "cookie", "session", "salt", "jwt", "otp"),
-    *("pin", "psk", "mnemonic", "login"),
+    *("pin", "psk", "mnemonic", "login", "_role"),
 )
 # A name, and what joins it to a value. The last group that matched names the form: `a=`, `"a": `, `a: `, `a:` or `a `.
 _NAMED = (
@@ -22,7 +23,7 @@ _FIELD_VALUE = rf"{QUOTED}|`[^`\s]+`|(?:(?![,}}]){BARE}|[,}}](?=\w))+"
 _SENTENCE = r"[a-z]+ [a-z]"
 _STRONG = (
     *("password", "passwd", "passphrase", "secret", "token", "apikey", "secretkey", "accesskey", "privatekey"),
-    *("sshpass", "storepass", "keypass", "requirepass", "dbpass", "accountkey", "authkey"),
+    *("sshpass", "storepass", "keypass", "requirepass", "dbpass", "pgpass", "accountkey", "authkey"),
 )
 _WEAK = {"pass", "pw", "pwd", "auth", "credential", "credentials", "creds", "pat", "cookie", "salt", "passcode"}
 _WEAK |= {"secrets", "passwords", "authorization", "jwt", "otp", "pin", "pincode", "psk", "mnemonic"}
@@ -30,7 +31,10 @@ _IF_RANDOM = {"key", "keys", "tokens", "sig", "signature", "session", "sessionid
 _KEY_KINDS = {"api", "access", "secret", "private", "signing", "encryption", "master", "license", "account", "app"}
 _KEY_KINDS |= {"subscription", "client", "auth"}
 _PLAIN_KEYS = {"sort", "primary", "foreign", "partition", "cache", "object", "public", "project", "routing"}
-_WEAK_ENDINGS = (["secret", "id"], ["key", "data"])
+_WEAK_ENDINGS = (["secret", "id"], ["key", "data"], ["service", "role"])
+_MADE_OF_WORDS = r"pass|pw|psk|mnemonic|salt|secret"
+"""People make up these secrets themselves, often from plain words."""
+_RUN_TOGETHER = r"(?:admin|user|root|smtp|mail|ftp|ldap|sql|redis|mongo|proxy)(?:pass|pwd?)"
 _ABOUT_A_SECRET = {
     *("file", "files", "path", "dir", "name", "names", "id", "url", "uri", "endpoint", "host", "port", "type", "mode"),
     *("method", "stdin", "length", "len", "size", "count", "limit", "ttl", "expiry", "timeout", "env", "var", "header"),
@@ -56,6 +60,8 @@ def looks_secret(name: str) -> bool:
 def holds_secret(name: str, value: str) -> bool:
     """Whether the variable's name marks this value as secret."""
     strength = _strength(name[-80:], False)
+    if strength != "strong" and not compiled(_MADE_OF_WORDS).search(name.lower()) and is_plain_name(value):
+        return False
     return bool(strength) and _is_secret(value, strength)
 
 
@@ -124,6 +130,8 @@ def _strength_of_short_words(words: list[str], in_capitals: bool) -> str:
     if last == "key" and _KEY_KINDS.intersection(words):
         return "strong"
     if len(words) > 1 and last in ("pass", "pw", "pwd"):
+        return "strong"
+    if compiled(_RUN_TOGETHER + r"\Z").search(last):
         return "strong"
     if last in _WEAK:
         return "weak"

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from hookline.redact import is_harmless, names, shapes
 from hookline.redact.syntax import compiled
+from hookline.redact.words import is_plain_name, is_random
 
 _SHORTEST = 8
-# An ordinary word, a number, a default password, a placeholder or a path. Any output may have these for other reasons.
+_ONE_WORD = r"[A-Za-z]?[a-z]{0,11}|[A-Z]{1,12}"
+# A number, a default password, a placeholder or a path. Any output may have these for other reasons.
 _COMMON = (
-    r"[A-Za-z]?[a-z]{0,11}|[A-Z]{1,12}|[\d.]{1,11}|<[^<>]*>|.{0,20}(?:x{8,}|X{8,}|\*{4,}|\.{3})"
+    r"[\d.]{1,11}|<[^<>]*>|.{0,20}(?:x{8,}|X{8,}|\*{4,}|\.{3})"
     r"|(?i:(?:passw[o0]rd|secret|changeme|admin|postgres|test)\d{0,4}!?)"
     r"|(?i:(?:[a-z]+[-_ ]){0,6}(?:your|change|changeme|replace|placeholder|here)(?:[-_ ][a-z]+){0,8})"
     r"|(?:\.{1,2}|~|/[a-z]{3,}|/Users|/Library)/\S*"
@@ -45,7 +47,9 @@ def settings_in(text: str) -> Iterator[NamedValue]:
 
 def is_common(value: str) -> bool:
     """Whether it is too short or too usual to be told from other text."""
-    return len(value) < _SHORTEST or is_harmless(value) or bool(compiled(_COMMON).fullmatch(value))
+    if len(value) < _SHORTEST or is_harmless(value) or compiled(_COMMON).fullmatch(value):
+        return True
+    return bool(compiled(_ONE_WORD).fullmatch(value)) and not is_random(value)
 
 
 def secrets_in(name: str, value: str) -> list[str]:
@@ -56,6 +60,8 @@ def secrets_in(name: str, value: str) -> list[str]:
     parts = [text[start:end] for start, end in shapes.find(text, text.lower())]
     if value.startswith("{") or ";" in value or "?" in value:  # JSON, a connection string or a URL's query
         parts += (value[start:end].strip("\"'") for start, end in names.find(value, value.lower()))
+    # A password that repeats the user's name is a default for development, and that name is all over the project.
+    parts = [part for part in parts if not (f"//{part}:{part}@" in value and is_plain_name(part))]
     # A URL gives even a short password away, unless that is a plain word.
     has_password = any(not is_common(part.ljust(_SHORTEST, "a")) for part in parts if not is_harmless(part))
     if not (has_password or names.holds_secret(name, value)) or is_common(value):

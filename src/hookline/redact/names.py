@@ -32,7 +32,7 @@ _KEY_KINDS = {"api", "access", "secret", "private", "signing", "encryption", "ma
 _KEY_KINDS |= {"subscription", "client", "auth"}
 _PLAIN_KEYS = {"sort", "primary", "foreign", "partition", "cache", "object", "public", "project", "routing"}
 _WEAK_ENDINGS = (["secret", "id"], ["key", "data"], ["service", "role"])
-_MADE_OF_WORDS = r"pass|pw|psk|mnemonic|salt|secret"
+_MADE_OF_WORDS = r"pass|pw|psk|mnemonic|salt|secret|auth|cred|login"
 """People make up these secrets themselves, often from plain words."""
 _RUN_TOGETHER = r"(?:admin|user|root|smtp|mail|ftp|ldap|sql|redis|mongo|proxy)(?:pass|pwd?)"
 _ABOUT_A_SECRET = {

@@ -2,7 +2,7 @@
 
 import time
 import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from hookline import shell
 from hookline.agents import AGENTS, CALLERS, Agent
@@ -52,6 +52,8 @@ class HookContext:
         self.time = time.time()
         self.changes: list[RecordedChange] = []
         """After a call: what it has changed on disk. The history fills this in before any rule runs."""
+        self.secrets: Collection[str] = ()
+        """The secret values that the session knows, which no record may have. `hiding` fills this in."""
         self._analysis: Analysis | None = None
         self._configs = {config.repo.root: config} if config.repo else {}
 
@@ -103,7 +105,7 @@ class HookContext:
         waiting = self.session.messages
         if self.event.kind is EventKind.SESSION_END and self.config.repo:
             waiting = self.state.clone(self.config.repo.clone).messages
-        waiting[f"{self.uid}:{zlib.crc32(ascii(message).encode())}"].set(redact(message))
+        waiting[f"{self.uid}:{zlib.crc32(ascii(message).encode())}"].set(redact(message, self.secrets))
 
     def describe(self, error: Exception) -> str:
         """The cause, for a message. An unexpected error also goes to the crash log."""

@@ -59,6 +59,7 @@ def after(world, printed, **options):
         ("SUPABASE_SERVICE_ROLE", "Sr9madeupMadeup123456", []),
         ("ADMIN_PASSWORD", "xkqjvbwmzrtp", []),
         ("PASS", "correct-horse-battery", []),
+        ("BASIC_AUTH", "admin:sunshine42", []),
         ("MAPS_KEY", "madeUp9x/8y7z6w5v4u", []),
         ("MAPS_KEY", "key-0a1b2c3d4e5f", []),
         ("DATABASE_URL", "postgres://Zq8vN2kLp0:Zq8vN2kLp0@db/app", ["Zq8vN2kLp0"]),
@@ -301,3 +302,41 @@ def test_a_marker_cannot_be_written_to_a_file(project):
         assert [reply.decision for reply in replies] == [decision] * len(replies)
     for harmless in (f"grep -rF '{MARKER}' . > found.txt", f"echo '{MARKER}'; date > now.txt"):
         assert project.before_shell(harmless).decision == "pass"
+
+
+@pytest.mark.parametrize("folder", ["../linked", ".worktrees/linked"])
+def test_a_linked_worktree_knows_the_main_checkouts_secrets(project, folder):
+    project.init()
+    project.git("worktree", "add", "-q", "-b", "linked", folder)
+    session = Session(project, cwd=(project.project / folder).resolve())
+    reply = session.fire("PostToolUse.Bash", tool_response={"stdout": KEY, "stderr": ""})
+    assert reply.specific["updatedToolOutput"]["stdout"] == MARKER
+
+
+def test_a_session_remembers_values_whose_file_has_gone(project):
+    project.init()
+    project.warm()
+    session = Session(project, name="session-1")
+    session.shell("mv .env env.old")
+    assert after(project, KEY) == MARKER
+    session.prompt()
+    assert after(project, KEY) == MARKER
+    project.write(".env", "STRIPE_KEY=made-up-New7Rt5x\n")
+    assert after(project, f"{KEY} made-up-New7Rt5x") == f"[hidden by hookline: a former $STRIPE_KEY] {MARKER}"
+
+
+@pytest.mark.parametrize("is_warm", [False, True])
+def test_a_known_value_in_a_command_is_not_recorded(project, agent, is_warm):
+    key = "madeup9x8y7z6w5v4u"
+    project.write(".env", f"STRIPE_KEY={key}\n")
+    project.init()
+    if is_warm:
+        project.warm()
+    else:
+        project.env["HOOKLINE_RESIDENT"] = "0"
+    session = Session(project, agent)
+    session.shell(f"true {key} > made.txt")
+    assert session.ask(f"cat .env {key}").decision == "block"
+    assert [row["command"] for row in project.rows("history")] == ["true [redacted] > made.txt"]
+    kept = [path for path in Path(project.places.state).glob("journal*") if path.is_file()]
+    assert kept and [path for path in kept if key.encode() in path.read_bytes()] == []

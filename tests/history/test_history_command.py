@@ -166,3 +166,16 @@ def test_forgetting_keeps_the_copy_of_another_file_and_says_so(project):
     session.script("rm b")
     project.hookline("undo")
     assert os.path.exists(project.project / "b")
+
+
+def test_a_patch_shows_no_known_value_in_another_file(project):
+    old, new, kept = "madeUp9x8y7z6w5v4u", "madeUp1a2b3c4d5e6f", "madeUp7g8h9i0j1k2l"
+    project.write(".env", f"STRIPE_KEY={old}\r\n")
+    project.write(".envrc", f"export MAPS_KEY={kept}\n")
+    session = Session(project)
+    session.edit("conf.py", f'X = "{old}"\nY = "{kept}"\n')
+    session.script(f"echo STRIPE_KEY={new} > .env; cut -d= -f2 .env > env.backup")
+    session.script("rm .env")
+    for text in (project.hookline("history", "--patch").stdout, str(project.rows("history", "--patch"))):
+        assert '+X = "[redacted]"' in text and "+[redacted]" in text
+        assert "madeUp" not in text

@@ -5,7 +5,7 @@ import sqlite3
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import click
@@ -18,6 +18,8 @@ from hookline.errors import HooklineError
 from hookline.guard import NoWork, policy
 from hookline.guard.context import GuardContext
 from hookline.guard.secret_files import may_be_secret
+from hookline.hiding.sources import known_secrets, secrets_of_text, sets_variables
+from hookline.hiding.turns import Turn
 from hookline.history import forget, listing, patch, versions
 from hookline.history.listing import RecordedCall
 from hookline.history.tree import Tree
@@ -206,6 +208,22 @@ class _View:
             ids = patch.secret_ids(db, ids, self._is_secret)
         return {each.path for each in files if self._is_secret(each.path) or ids & {each.before.id, each.after.id}}
 
+    @cached_property
+    def _secret_values(self) -> set[str]:
+        """Those of today, and those that the secret files had earlier. Any other file may have got one of them."""
+        values: set[str] = set()
+        roots = set(self._roots)
+        for context in filter(None, map(_context_at, self._roots)):
+            values.update(known_secrets(context, Turn()))
+            if repo := context.config.repo:
+                roots.add(repo.clone)
+        is_secret = _secret_test(list(roots))
+        with self._history.store.transaction() as db:
+            for root in roots:
+                for path, text in patch.secret_texts(db, root, lambda path: sets_variables(path) or is_secret(path)):
+                    values.update(secret.text for secret in secrets_of_text(path, text))
+        return values
+
     def _patch(self, files: list[RecordedChange]) -> Iterator[str]:
         secret = self._secret_among(files)
         hidden = {each.path: "(too large to show)" for each in files if _size(each) > patch.MOST_BYTES}
@@ -219,7 +237,7 @@ class _View:
                 if change.path in hidden or old is None or new is None:
                     yield hidden.get(change.path, "(not shown: a version has no copy)")
                 else:
-                    yield from patch.body(old, new)
+                    yield from patch.body(old, new, self._secret_values)
 
     def _contents(self, files: list[RecordedChange]) -> dict[versions.FileVersion, bytes]:
         found: dict[versions.FileVersion, bytes] = {}
@@ -249,17 +267,23 @@ def _available(db: sqlite3.Connection, trees: Iterable[Tree], calls: list[Record
     return have
 
 
+def _context_at(root: str) -> HookContext | None:
+    """None if the repository is gone, or its config cannot be read."""
+    places = usual_places()
+    config = effective_config(places, root)
+    if config.faults or not config.repo or config.repo.root != root:
+        return None
+    event = HookEvent(agent="", spec=EventSpec("history", EventKind.BEFORE_TOOL), cwd=root)
+    return HookContext(event, config, places, Journal(places.journal), os.environ, "")
+
+
 def _secret_test(roots: list[str]) -> Callable[[str], bool]:
     """The guard's own test, but by name alone: the file on the disk says nothing about its old versions."""
-    places = usual_places()
 
     @cache
     def guard_at(root: str) -> GuardContext | None:
-        config = effective_config(places, root)
-        if config.faults or not config.repo or config.repo.root != root:
-            return None
-        event = HookEvent(agent="", spec=EventSpec("history", EventKind.BEFORE_TOOL), cwd=root)
-        return GuardContext(HookContext(event, config, places, Journal(places.journal), os.environ, ""), NoWork())
+        context = _context_at(root)
+        return GuardContext(context, NoWork()) if context else None
 
     @cache
     def is_secret(path: str) -> bool:

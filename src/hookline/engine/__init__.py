@@ -115,7 +115,7 @@ def _before_call(context: HookContext, results: list[RuleResult]) -> Iterable[Ru
 def _record(context: HookContext, results: list[RuleResult], ms: float) -> list[str]:
     """Write the journal before the agent has its answer. Returns what went wrong, which never changes the answer."""
     event, journal = context.event, context.journal
-    recorder = Recorder(context.uid, context.time, context.config.repo)
+    recorder = Recorder(context.uid, context.time, context.config.repo, context.secrets)
     sources = [_instruction_rows(context, recorder)]
     # These events are many, and their own rows would say nothing new.
     is_noise = event.spec.wired == "background" or event.kind in (

@@ -1,6 +1,7 @@
 """What each event has to do with hiding, and what the model and the user are told."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from hookline.context import HookContext
@@ -31,12 +32,28 @@ _WRITES_MARKER = (
 
 def answer(context: HookContext) -> Iterator[RuleResult]:
     event = context.event
-    if event.kind in (EventKind.SESSION_START, EventKind.PROMPT, EventKind.SESSION_END):
+    if event.kind is EventKind.SESSION_END:
         turns.forget(context)
+    elif event.kind in (EventKind.SESSION_START, EventKind.PROMPT):
+        turns.begin(context)
     elif event.output and _is_on(context):
         yield from _for_output(context)
-    elif event.before_call and _is_on(context) and (path := markers.file_given_a_marker(context)):
+    elif (event.command is not None or event.finished_calls) and _is_on(context):
+        _note_secrets(context)
+    if event.before_call and _is_on(context) and (path := markers.file_given_a_marker(context)):
         yield RuleResult(RULE, Answer("block", _WRITES_MARKER.format(path=path)))
+
+
+def _note_secrets(context: HookContext) -> None:
+    """A command is recorded, and may have a secret in it. It may also be about to move a secret file."""
+    turn = turns.current(context)
+    context.secrets = turn.seen
+    if context.event.before_call or context.changes or turn.from_environment is None:
+        # This must not stop a call. The user hears of the same failure when an output cannot be checked.
+        with suppress(Exception):
+            from hookline.hiding.sources import known_secrets
+
+            known_secrets(context, turn)
 
 
 def in_results(context: HookContext, results: list[RuleResult]) -> list[RuleResult]:

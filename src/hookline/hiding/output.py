@@ -1,4 +1,4 @@
-"""SecretSpan the secrets in texts, and putting markers in their place."""
+"""Finding the secrets in texts, and putting markers in their place."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -9,6 +9,7 @@ from hookline.context import HookContext
 from hookline.hiding import turns
 from hookline.hiding.markers import marker
 from hookline.hiding.sources import known_secrets
+from hookline.redact import spans_of
 from hookline.redact.tokens import find_keys, find_tokens
 from hookline.redact.values import is_common
 
@@ -46,10 +47,7 @@ def hide(context: HookContext, texts: Sequence[str]) -> tuple[list[str], list[st
 
 def _by_value(text: str, known: Mapping[str, str]) -> Iterator[SecretSpan]:
     for value, label in known.items():
-        start = text.find(value)
-        while start >= 0:
-            yield SecretSpan(start, start + len(value), label)
-            start = text.find(value, start + 1)
+        yield from (SecretSpan(start, end, label) for start, end in spans_of(value, text))
 
 
 def _by_shape(text: str) -> Iterator[SecretSpan]:

@@ -1,6 +1,6 @@
 """The secret values that hookline can know: those of the agent's environment, the directory's, and the project's files.
 
-This runs after every call. So what costs a process or a walk through the project is done once in a turn, and a file is
+This runs around every call. So what costs a process or a walk through the project is done once in a turn, and a file is
 read again only when it has changed.
 """
 
@@ -47,24 +47,42 @@ def known_secrets(context: HookContext, turn: Turn) -> dict[str, str]:
     known: dict[str, str] = {}
     for path in sorted(paths, key=lambda path: (".env" in path, -len(path), path)):
         known.update(_of_file(path))
-    if any(path.endswith(_LOADED) for path in paths):
+    if any(map(sets_variables, paths)):
         known.update(_of_variables(values_in_use(context)))
-    return known | turn.from_environment
+    known |= turn.from_environment
+    if not known.items() <= turn.seen.items():
+        labels = {label for label in known.values() if "$" in label}
+        # The model must not take a variable's old value for its present one.
+        former = {text: f"a former {label}" if label in labels else label for text, label in turn.seen.items()}
+        turn.seen = former | known
+    context.secrets = turn.seen
+    return turn.seen
+
+
+def sets_variables(path: str) -> bool:
+    return path.endswith(_LOADED)
 
 
 def _secret_files(context: HookContext, turn: Turn) -> set[str]:
     config, cwd = context.config, context.event.cwd
     root = config.repo.root if config.repo else cwd
+    _add_files(context, turn, root, layout.folders(root, cwd) if files.is_within(cwd, root) else [root, cwd])
+    # Ignored files are not checked out, so programs in a linked worktree often use those of the main checkout.
+    if (repo := config.repo) and repo.is_linked and repo.clone != repo.common_dir:
+        _add_files(context, turn, repo.clone, [repo.clone])
+    # A session that moves to another worktree may still use the first one's files.
+    return set().union(*list(turn.files.values()))
+
+
+def _add_files(context: HookContext, turn: Turn, root: str, near: Iterable[str]) -> None:
+    config = context.config
     is_wanted = _chooser(root, config.user.guard.secrets, config.project.guard.secrets)
     if root not in turn.files:
         turn.files[root] = set(islice(_walk(root, is_wanted), MAX_FILES)) if config.repo else set()
     turn.files[root].update(change.path for change in context.changes if is_wanted(change.path))
-    # The user may make a file in the middle of a turn, and these folders are the likely places.
-    near = layout.folders(root, cwd) if files.is_within(cwd, root) else [root, cwd]
+    # The user may make a file in the middle of a turn, and the near folders are the likely places.
     found = (path for folder in near for path in disk.files_named(folder, is_wanted, lambda _: False))
     turn.files[root].update(filter(is_wanted, found))
-    # A session that moves to another worktree may still use the first one's files.
-    return set().union(*list(turn.files.values()))
 
 
 def _walk(root: str, is_wanted: Callable[[str], bool]) -> Iterator[str]:
@@ -80,7 +98,7 @@ def _chooser(root: str, *lists: tuple[str, ...]) -> Callable[[str], bool]:
     listed = [matcher(patterns) for patterns in lists if patterns]
 
     def is_wanted(path: str) -> bool:
-        return may_be_secret(path) or path.endswith(_LOADED) or any(test(path[len(root) + 1 :]) for test in listed)
+        return may_be_secret(path) or sets_variables(path) or any(test(path[len(root) + 1 :]) for test in listed)
 
     return is_wanted
 
@@ -127,12 +145,16 @@ def _of_file(path: str) -> list[Secret]:
 
 @lru_cache(maxsize=1024)
 def _read(path: str, _inode: int, _changed: int) -> list[Secret]:
-    text = disk.head(path) or ""
+    return secrets_of_text(path, disk.head(path) or "")
+
+
+def secrets_of_text(path: str, text: str) -> list[Secret]:
+    """The secrets in what a secret file holds, or once held."""
     if "\0" in text:
         return []
     kind = kind_of(path)
     variables = [(setting.name, setting.value) for setting in settings_in(text)]
-    if kind == ENVIRONMENT or path.endswith(_LOADED):
+    if kind == ENVIRONMENT or sets_variables(path):
         return _of_variables(variables)
     if "-----BEGIN" in text and "PRIVATE KEY" not in text:  # a certificate or a public key
         return []

@@ -147,7 +147,7 @@ def _facts(context: HookContext, rule: str) -> CallFacts:
         turn = context.session.turn_began.get() or 0.0
     except JournalError:
         turn = 0.0
-    command = fit(redact(text[: 4 * _MOST_COMMAND_BYTES]), _MOST_COMMAND_BYTES)
+    command = fit(redact(text[: 4 * _MOST_COMMAND_BYTES], context.secrets), _MOST_COMMAND_BYTES)
     return CallFacts(event.session, key_of(context), event.agent, turn, command)
 
 

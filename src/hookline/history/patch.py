@@ -5,8 +5,9 @@ import json
 import os
 import sqlite3
 import stat
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
+from hookline.history import changes, versions
 from hookline.history.forget import files_with_copy
 from hookline.model.change import RecordedChange
 from hookline.redact import redact
@@ -37,6 +38,22 @@ def secret_ids(db: sqlite3.Connection, ids: set[str], is_secret: Callable[[str],
     return found & ids
 
 
+def secret_texts(db: sqlite3.Connection, root: str, is_secret: Callable[[str], bool]) -> list[tuple[str, str]]:
+    """Each recorded version of the worktree's secret files that can still be read: its path and its text."""
+    key = os.fsencode(root)
+    paths = db.execute("SELECT DISTINCT path FROM changes JOIN trees ON trees.id = tree WHERE root = ?", [key])
+    wanted = {
+        (change.path, version)
+        for (path,) in paths.fetchall()
+        if is_secret(root + os.fsdecode(path))
+        for change in changes.select(db, "root = ? AND path = ?", [key, path])
+        for version in (change.before, change.after)
+        if version.is_file and version.size <= MOST_BYTES
+    }
+    found = versions.read(db, root, wanted)
+    return [(path, content.decode("utf-8-sig", errors="replace")) for (path, _), content in found.items()]
+
+
 def header(change: RecordedChange, name: str) -> Iterator[str]:
     before, after = change.before, change.after
     yield f"--- {f'a/{name}' if before.is_file else '/dev/null'}"
@@ -45,14 +62,14 @@ def header(change: RecordedChange, name: str) -> Iterator[str]:
         yield f"(mode {stat.filemode(before.mode)} to {stat.filemode(after.mode)})"
 
 
-def body(before: bytes, after: bytes) -> Iterator[str]:
+def body(before: bytes, after: bytes, secrets: Collection[str]) -> Iterator[str]:
     if before == after:
         return
     if b"\0" in before or b"\0" in after:
         yield "(a binary file)"
         return
     # Whole texts are redacted, because a diff may show only the middle of a private key.
-    old, new = (_lines(redact(content.decode(errors="surrogateescape"))) for content in (before, after))
+    old, new = (_lines(redact(content.decode(errors="surrogateescape"), secrets)) for content in (before, after))
     if old == new:
         yield "(only line ends or redacted values changed)"
     elif len(set(old) ^ set(new)) > _MOST_LINES:

@@ -7,7 +7,7 @@ in the text before it is compiled or run, so a plain command costs only some sub
 sure cases count: see `values` and `tokens`, which use the same tables.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from hookline.redact import arguments, names, shapes
 from hookline.redact.syntax import Span, compiled
@@ -24,11 +24,11 @@ _HARMLESS = (
 )
 
 
-def redact(text: str) -> str:
-    """The text with `[redacted]` in place of each password, token and key that can be recognised."""
+def redact(text: str, known: Iterable[str] = ()) -> str:
+    """The text with `[redacted]` in place of each known value, and of each secret that can be recognised."""
     pieces = []
     done = 0
-    for start, end in secret_spans(text):
+    for start, end in sorted([*secret_spans(text), *(span for value in known for span in spans_of(value, text))]):
         if end > done:
             if start >= done:  # A secret that overlaps the last one shares its mark.
                 pieces.append(text[done:start] + MARK)
@@ -40,6 +40,13 @@ def secret_spans(text: str) -> list[Span]:
     """Where the secrets are, in order. They may overlap."""
     spans = sorted({_inside_quotes(text, *span) for span in _spans(text)})
     return [span for span in spans if not compiled(_HARMLESS).fullmatch(text, *span)]
+
+
+def spans_of(value: str, text: str) -> Iterator[Span]:
+    start = text.find(value)
+    while start >= 0:
+        yield start, start + len(value)
+        start = text.find(value, start + 1)
 
 
 def is_harmless(value: str) -> bool:

@@ -1,7 +1,7 @@
 """What the journal keeps of an event. Never a prompt, a file's content or a tool's output."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -29,10 +29,11 @@ _BY_STRENGTH = ("pass", "tell", "say", "report", "error", "ask", "block")
 class Recorder:
     """Makes the rows for one hook call."""
 
-    def __init__(self, uid: str, time: float, repo: Repo | None) -> None:
+    def __init__(self, uid: str, time: float, repo: Repo | None, secrets: Collection[str] = ()) -> None:
         self._shared = {"time": time, "clone": repo.clone if repo else ""}
         self._root = repo.root if repo else ""
         self._uid = uid
+        self._secrets = secrets
 
     def event(
         self, event: HookEvent, results: Sequence[RuleResult], ms: float, changes: Sequence[RecordedChange] = ()
@@ -40,7 +41,8 @@ class Recorder:
         yield "events", self._event_row(self._uid, event, _outcome(event, results), ms, changes)
         for position, result in enumerate(results):
             row = {"uid": self._uid, "position": position, "rule": result.rule, "outcome": result.outcome}
-            yield "firings", {**row, **self._shared, "ms": round(result.ms, 2), "message": _message(event, result)}
+            message = _message(event, result, self._secrets)
+            yield "firings", {**row, **self._shared, "ms": round(result.ms, 2), "message": message}
 
     def instruction_loads(self, event: HookEvent, loads: Sequence[Mapping[str, Any]]) -> Iterator[Row]:
         for number, load in enumerate(loads):
@@ -73,7 +75,7 @@ class Recorder:
             "cwd": event.cwd,
             "tool": event.tool,
             "call": event.call_id,
-            "subject": _subject(event),
+            "subject": _subject(event, self._secrets),
             "outcome": outcome,
             "ms": round(ms, 2),
             "detail": json.dumps(_detail(event, changes), ensure_ascii=False),  # So that SQL can search for any path.
@@ -87,22 +89,22 @@ def _outcome(event: HookEvent, results: Sequence[RuleResult]) -> str:
     return _PLAIN_OUTCOMES.get(event.kind, "pass") if strongest == "pass" else strongest
 
 
-def _message(event: HookEvent, result: RuleResult) -> str:
+def _message(event: HookEvent, result: RuleResult, secrets: Collection[str]) -> str:
     if event.holds_prompt and result.rule != "hookline":
         return ""  # A rule's output or exception may quote the prompt.
     answer = result.answer
     # Plain context is the rule's own text or a passing command's output, which may be a whole file.
     message = answer.reason or answer.message or (answer.context if result.mark else "")
-    return fit(redact(message), MAX_MESSAGE)
+    return fit(redact(message, secrets), MAX_MESSAGE)
 
 
-def _subject(event: HookEvent) -> str:
+def _subject(event: HookEvent, secrets: Collection[str]) -> str:
     if event.command is None:
         text = "\n".join(filter(None, (*event.edits, *event.reads, event.path)))
     else:
         text = without_bodies(event.command)
     # Cut twice: first so that redaction is quick, and again well short of any secret that the first cut halved.
-    return fit(redact(text[: 4 * MAX_SUBJECT]), MAX_SUBJECT)
+    return fit(redact(text[: 4 * MAX_SUBJECT], secrets), MAX_SUBJECT)
 
 
 def _detail(event: HookEvent, changes: Sequence[RecordedChange]) -> dict[str, Any]:

@@ -56,12 +56,7 @@ def secrets_in(name: str, value: str) -> list[str]:
     """The value if it is a secret, and then each part that is one on its own: a URL's password, a line of a key."""
     if len(value) < _SHORTEST:
         return []
-    text = f"{name}={value}"
-    parts = [text[start:end] for start, end in shapes.find(text, text.lower())]
-    if value.startswith("{") or ";" in value or "?" in value:  # JSON, a connection string or a URL's query
-        parts += (value[start:end].strip("\"'") for start, end in names.find(value, value.lower()))
-    # A password that repeats the user's name is a default for development, and that name is all over the project.
-    parts = [part for part in parts if not (f"//{part}:{part}@" in value and is_plain_name(part))]
+    parts = _secret_parts(name, value)
     # A URL gives even a short password away, unless that is a plain word.
     has_password = any(not is_common(part.ljust(_SHORTEST, "a")) for part in parts if not is_harmless(part))
     if not (has_password or names.holds_secret(name, value)) or is_common(value):
@@ -70,3 +65,12 @@ def secrets_in(name: str, value: str) -> list[str]:
         parts = [value]
     lines = (line.strip() for part in parts for line in compiled(r"\n|\\n").split(part))
     return list(dict.fromkeys([value, *(line for line in lines if not is_common(line) and "-----" not in line)]))
+
+
+def _secret_parts(name: str, value: str) -> list[str]:
+    text = f"{name}={value}"
+    parts = [text[start:end] for start, end in shapes.find(text, text.lower())]
+    if value.startswith("{") or ";" in value or "?" in value:  # JSON, a connection string or a URL's query
+        parts += (value[start:end].strip("\"'") for start, end in names.find(value, value.lower()))
+    # A password that repeats the user's name is a default for development, and that name is all over the project.
+    return [part for part in parts if not (f"//{part}:{part}@" in value and is_plain_name(part))]

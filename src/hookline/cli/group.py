@@ -84,4 +84,4 @@ class _LazyGroup(click.Group):
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="%(prog)s %(version)s")
 def hookline() -> None:
-    """One file of rules that always hold, for the hooks of Claude Code and Codex."""
+    """One file of rules that always hold, for the hooks of coding agents."""

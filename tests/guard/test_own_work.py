@@ -51,3 +51,9 @@ def test_a_clone_that_it_made_in_this_turn_is_its_own(world, session, folder):
     session.stop()
     session.prompt()
     assert decisions(session, *lines) == ["block", "ask"]
+
+
+def test_a_file_that_it_moved_aside_is_still_the_users(world, session):
+    world.write(".env", "PORT=1\n")
+    session.shell("mv .env .env.bak")
+    assert decisions(session, "rm .env.bak") == ["ask"]

@@ -233,3 +233,58 @@ def test_an_mcp_tool_is_classed_by_whole_words(project):
     for tool in ("edit_file", "writeFile", "writefile", "find_and_replace", "read_and_delete", "str_replace_editor"):
         assert judge.tool(f"mcp__files__{tool}", path="uv.lock") == "block", tool
     assert judge.tool("mcp__files__write_file", path=".env") == "ask"
+
+
+def test_a_deletion_counts_what_the_line_takes_out_of_a_stash(world):
+    world.commit({"docs/a.md": "1", "src/a.py": "1"})
+    world.write("docs/a.md", "mine")
+    world.write("notes/b.md", "mine")
+    world.git("stash", "-u")
+    losing = ["git stash pop && rm -rf docs", "git stash pop; rm -r notes", "git reset HEAD~1 && rm -r src"]
+    assert verdicts(world, *losing) == ["ask"] * 3
+    safe = ["rm -rf docs", "git stash pop && rm -rf src", "git stash apply && rm -rf docs", "git apply x; rm -r dist"]
+    assert verdicts(world, *safe) == ["pass"] * 4
+
+
+def test_a_worktrees_ignored_files_go_even_without_force(project):
+    other = project.worktree("tree")
+    project.write(other / "new.py", "git refuses to delete this")
+    lines = [f"git worktree remove {other}", 'git worktree remove "$TREE"']
+    assert verdicts(project, *lines) == ["pass"] * 2
+    project.write(other / ".env", "API_KEY=only-here")
+    assert verdicts(project, *lines) == ["ask"] * 2
+
+
+def test_a_detached_worktree_may_go_unless_only_it_keeps_a_commit(world):
+    world.commit({".gitignore": ".wt/\n"})
+    world.git("worktree", "add", "-q", "--detach", ".wt/x")
+    lines = ["git worktree remove .wt/x", "git worktree remove -f .wt/x", "rm -rf .wt/x", "rm -rf .wt"]
+    assert verdicts(world, *lines) == ["pass"] * 4
+    assert verdicts(world, f"git -C .wt/x commit -am x && {lines[0]}") == ["ask"]
+    world.commit({"new.txt": "1"}, cwd=world.project / ".wt/x")
+    assert verdicts(world, *lines, f"git -C .wt/x branch kept && {lines[0]}") == [*["ask"] * 4, "pass"]
+    world.git("-C", ".wt/x", "branch", "kept")
+    assert verdicts(world, *lines) == ["pass"] * 4
+
+
+def test_a_commit_in_another_worktree_goes_to_that_worktrees_branch(world):
+    world.git("branch", "merged")
+    world.git("worktree", "add", "-qb", "topic", "../topic")
+    commit = "git -C ../topic commit -am x"
+    lines = [f"{commit} && git branch -D merged", f"git -C ../topic switch merged && {commit} && git branch -D merged"]
+    assert verdicts(world, *lines, f"{commit} && git branch -D topic") == ["pass", "ask", "ask"]
+
+
+@pytest.mark.parametrize(("name", "backup"), [(".env", ".env.bak"), ("app.db", "app.db.old"), ("a.db", "a.old.db")])
+def test_a_backup_is_spare_only_while_the_original_is_there(world, name, backup):
+    world.write(name, "only copy")
+    copy = f"cp {name} {backup}"
+    losing = [f"rm {name} && rm {backup}", f"rm {backup} && rm {name}", f"rm {name} {backup}"]
+    assert verdicts(world, *(f"{copy} && {line}" for line in losing)) == ["ask"] * 3
+    assert verdicts(world, f"{copy} && cp README.md {name} && rm {backup}") == ["ask"]
+    restores = f"{copy} && rm {name} && cp {backup} {name} && rm {backup}"
+    assert verdicts(world, f"{copy} && rm {backup}", f"{copy} && rm {name}", restores) == ["pass"] * 3
+    world.write(backup, "only copy")
+    assert verdicts(world, f"rm {backup}", *losing) == ["pass", *["ask"] * 3]
+    (world.project / name).unlink()
+    assert verdicts(world, f"rm {backup}", f"cp {backup} {name} && rm {backup}") == ["ask", "pass"]

@@ -5,7 +5,7 @@ a loss smaller, such as `git stash`, counts only if it must have succeeded. One 
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from hookline.effects.commands import effects_of
 from hookline.effects.git import (
@@ -14,6 +14,7 @@ from hookline.effects.git import (
     GitBranch,
     GitCommit,
     GitMerge,
+    GitMove,
     GitNaming,
     GitOperation,
     GitPush,
@@ -27,9 +28,9 @@ from hookline.effects.git import (
     git_operation,
 )
 from hookline.effects.model import Deletion, Write
-from hookline.git import Repo, find_repo, refs
+from hookline.git import Repo, contents, find_repo, refs
 from hookline.guard.context import GuardContext
-from hookline.shell import ShellCommand
+from hookline.shell import ShellCommand, is_literal
 
 ANY_BRANCH = "*"
 
@@ -42,31 +43,46 @@ class LineSoFar:
         """Those that may change this clone."""
         self.succeeded: list[GitOperation] = []
         """Those of them that must have succeeded, in this worktree."""
-        is_first = True
         for earlier in guard.earlier:
             operation = git_operation(earlier)
             if operation and not operation.reads_only and self._may_reach(operation):
                 self.operations.append(operation)
-                # Nothing can keep a stash from running if it opens the line.
-                is_sure = earlier.stretch == command.stretch or (is_first and isinstance(operation, GitStash))
-                if is_sure and self._is_here(operation):
+                if earlier.stretch == command.stretch and _worktree_of(operation) == repo:
                     self.succeeded.append(operation)
-            is_first = is_first and earlier.program == "cd"
 
     def _may_reach(self, operation: GitOperation) -> bool:
         cwd = operation.call.cwd
         other = find_repo(cwd) if cwd and not operation.call.git_dir else None
         return other is None or other.common_dir == self.repo.common_dir
 
-    def _is_here(self, operation: GitOperation) -> bool:
-        cwd = operation.call.cwd
-        return bool(cwd and os.path.isdir(cwd) and find_repo(cwd) == self.repo)
-
     # Files
 
-    def unsettling(self) -> str | None:
+    def unsettling(self, but_stashes: bool = False) -> str | None:
         """The subcommand that may leave uncommitted changes which are not there now, if there is one."""
-        return next((f"git {each.call.subcommand}" for each in self.operations if _leaves_changes(each)), None)
+        operations = [each for each in self.operations if not (but_stashes and isinstance(each, GitStash))]
+        return next((f"git {each.call.subcommand}" for each in operations if _leaves_changes(each)), None)
+
+    def unstashed(self) -> list[str]:
+        """The real paths of the files that it may take out of a stash, which then no longer keeps them."""
+        stashing = [each for each in self.operations if isinstance(each, GitStash)]
+        if not any(map(_leaves_changes, stashing)) or all(each.action == "apply" for each in stashing):
+            return []
+        root = self.repo.root
+        if len(stashing) == 1 and is_literal(stashing[0].entry) and stashing[0].action == "pop":
+            stashes = [*filter(None, [refs.commit_of(root, stashing[0].entry)])]
+        else:  # The stashes get other numbers on the way.
+            stashes = all_stashes(root)
+        return [f"{root}/{path}" for stash in stashes for path in stashed_files(root, stash)]
+
+    def staging(self) -> list[GitAdd | GitMove]:
+        """What may give the index new paths that are not committed or stashed afterwards."""
+        found: list[GitAdd | GitMove] = []
+        for each in self.operations:
+            if isinstance(each, GitAdd | GitMove):
+                found.append(each)
+            elif each in self.succeeded and _saves_index(each) and not self.drops_refs():
+                found = [add for add in found if isinstance(add, GitAdd) and add.only_names]
+        return found
 
     def changes(self) -> list[Write | Deletion]:
         return [change for command in self.commands for change in effects_of(command).changes]
@@ -86,7 +102,8 @@ class LineSoFar:
                 return not self.drops_refs()
             if isinstance(each, GitAdd):
                 everywhere = [each.call.path(word) for word in each.paths] == [self.repo.root]
-                has_staged_all = not each.options.has("update") and (everywhere or (each.takes_all and not each.paths))
+                takes_new_files = not each.options.has("update") and not each.only_names
+                has_staged_all = takes_new_files and (everywhere or (each.takes_all and not each.paths))
             is_whole_commit = isinstance(each, GitCommit) and not each.paths
             if is_whole_commit and (has_staged_all or (each.options.has("all") and not untracked)):
                 return True
@@ -112,9 +129,30 @@ class LineSoFar:
                 return each.start
         return None
 
-    def has_merged(self, branch: str) -> bool:
-        merges = [each for each in self.succeeded if each.call.subcommand == "merge"]
-        return any(branch in each.options.operands for each in merges)
+    def has_merged(self, branch: str, going: Collection[str] = ()) -> bool:
+        """Whether it has committed the branch's work to another branch that stays. The refs in `going` do not."""
+        steps = list(self._on_branches())
+        for index, (each, into) in enumerate(steps):
+            if each in self.succeeded and each.call.subcommand == "merge" and branch in each.options.operands:
+                later = steps[index + 1 :]
+                has_grown = any(_makes_commits(step) and name in (branch, ANY_BRANCH) for step, name in later)
+                is_committed = not _leaves_changes(each) or self._opens_with_commit([step for step, _ in later])
+                if is_committed and not has_grown and into != branch and self._stays(into, going):
+                    return True
+        return False
+
+    def _opens_with_commit(self, operations: list[GitOperation]) -> bool:
+        first = next((each for each in operations if not isinstance(each, GitAdd)), None)
+        return isinstance(first, GitCommit) and first.includes_index and first in self.succeeded
+
+    def _stays(self, branch: str, going: Collection[str]) -> bool:
+        """Whether it is a branch, and not a tag or a commit, and keeps its commits."""
+        ref = f"refs/heads/{branch}"
+        if not {ref, f"refs/heads/{ANY_BRANCH}"}.isdisjoint((*going, *self.released_refs())):
+            return False
+        # Git makes the branch when it is told to switch to one that only the remote has.
+        exists = not {ref, f"refs/remotes/origin/{branch}"}.isdisjoint(refs.all_refs(self.repo.root))
+        return exists or self.start_of(ref) is not None
 
     def has_safely_deleted(self, branch: str) -> bool:
         """`git branch -d` refuses a branch that is neither merged nor pushed."""
@@ -145,14 +183,42 @@ class LineSoFar:
         return released
 
     def _on_branches(self) -> Iterator[tuple[GitOperation, str]]:
-        """Each operation, with the branch that is checked out when it runs."""
-        branch = refs.current_branch(self.repo.root) if self.operations else ""
+        """Each operation, with the branch that is checked out when it runs. That is "" if HEAD is detached."""
+        branches: dict[Repo, str] = {}
         for each in self.operations:
-            is_here = self._is_here(each)
-            yield each, branch if is_here else ANY_BRANCH
-            if isinstance(each, GitSwitch) and is_here:
-                name = each.new_branch or each.target or branch
-                branch = ANY_BRANCH if name.startswith(("-", "@", "⟦")) else name
+            tree = _worktree_of(each)
+            if not tree:
+                yield each, ANY_BRANCH
+                continue
+            if tree not in branches:
+                branches[tree] = refs.current_branch(tree.root)
+            yield each, branches[tree]
+            if isinstance(each, GitSwitch):
+                name = "" if each.options.has("detach") else each.new_branch or each.target or branches[tree]
+                branches[tree] = ANY_BRANCH if name.startswith(("-", "@", "⟦")) else name
+
+
+def all_stashes(root: str) -> list[str]:
+    return [ref.id for ref in contents.local_refs(root) if ref.name.startswith(contents.STASH)]
+
+
+def stashed_files(root: str, stash: str) -> dict[str, str]:
+    """The id of each file's content, by its relative path."""
+    stashed = {path: content for path, content in contents.files_changed(root, f"{stash}^", stash) if content}
+    if untracked := refs.commit_of(root, f"{stash}^3"):
+        stashed.update(contents.files_in(root, untracked))
+    return stashed
+
+
+def _worktree_of(operation: GitOperation) -> Repo | None:
+    call = operation.call
+    return find_repo(call.cwd) if call.cwd and not call.git_dir and os.path.isdir(call.cwd) else None
+
+
+def _saves_index(operation: GitOperation) -> bool:
+    if isinstance(operation, GitStash):
+        return operation.takes_every_change
+    return isinstance(operation, GitCommit) and operation.includes_index
 
 
 def moved_branch(operation: GitOperation) -> str | None:

@@ -47,6 +47,15 @@ class GitAdd(GitOperation):
         return self.options.has("all", "update")
 
     @property
+    def takes_ignored(self) -> bool:
+        return self.options.has("f", "force")
+
+    @property
+    def only_names(self) -> bool:
+        """Whether the index gets the files' names without their content."""
+        return self.options.has("N", "intent-to-add")
+
+    @property
     def picks_unseen(self) -> bool:
         return super().picks_unseen or self.options.has("edit")
 
@@ -375,6 +384,11 @@ class GitOtherTree(GitBringing):
     def discards_changes(self) -> bool:
         """Whether it removes or resets the other tree even if that has uncommitted changes."""
         return self.forced and self.action in ("remove", "deinit", "update")
+
+    @property
+    def removes_worktree(self) -> bool:
+        """Even without force, the worktree's ignored files and its HEAD go with it."""
+        return self.call.subcommand == "worktree" and self.action == "remove"
 
     @property
     def new_worktree(self) -> str | None:

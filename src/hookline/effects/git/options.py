@@ -69,7 +69,7 @@ OPTIONS = {
     "log": _DIFF,
     "ls-files": "o|others m|modified c|cached i|ignored x|exclude= exclude-standard directory",
     "ls-remote": _REMOTE_PROGRAM,
-    "merge": f"{_STRATEGY} s= m|message= F|file=",
+    "merge": f"{_STRATEGY} s= m|message= F|file= squash commit",
     "merge-file": "L= p|stdout marker-size= diff-algorithm= object-id",
     "mv": f"{_FORCE} {_DRY_RUN}",
     "prune": f"{_DRY_RUN} expire=",

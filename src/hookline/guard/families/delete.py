@@ -9,18 +9,20 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import PurePosixPath
 
 from hookline.effects.commands import effects_of
 from hookline.effects.expand import TooManyFiles, fixed_part, matches
 from hookline.effects.model import Deletion, FileEffect
 from hookline.effects.rebuildable import is_cache, is_rebuildable, is_tools_own
-from hookline.git import GitError
-from hookline.guard import git_folder, loss, moves
+from hookline.git import GitError, find_repo, restorable
+from hookline.guard import git_folder, loss, moves, worktrees
 from hookline.guard.context import SYSTEM_TEMP, GuardContext, real_parent
+from hookline.guard.git_line import LineSoFar
 from hookline.guard.model import Harm, Risk
 from hookline.guard.targets import ANYTHING_BENEATH, Targets, UnknownPaths
-from hookline.shell import NUMBER, UNKNOWN_PATTERN, Glob, Search, ShellCommand, as_pattern, is_known
+from hookline.shell import NUMBER, UNKNOWN_PATTERN, Glob, Search, ShellCommand, as_pattern, is_known, search_of
 from hookline.system.files import is_within
 
 _BY_NAME = "Delete only what you made, by name, or ask the user to do it."
@@ -54,6 +56,12 @@ TOO_LARGE = Harm(
     "delete.too-large", "ask", "delete more than the guard can look through", "Delete one folder at a time."
 )
 UNCHECKED = Harm("delete.unchecked", "ask", "delete files that could not be checked ({error})", _BY_NAME)
+DETACHED_WORKTREE = Harm(
+    "delete.detached-worktree",
+    "ask",
+    "delete the worktree {paths}, with commits that no branch or tag has",
+    "Make a branch there first.",
+)
 
 _MOST_ASKED = 24
 _LISTERS = ("find", "fd", "ls", "git", "grep", "rg", "cat", "sort", "head", "tail", "read")
@@ -62,6 +70,7 @@ _USER_CACHES = (
     *(".cargo/registry", ".bun/install/cache", ".yarn/berry/cache", ".pnpm-store", ".nuget/packages", "go/pkg/mod"),
 )
 _UNFILTERED_TERMS = ("-delete", "-depth", "-type", "-mindepth")
+_PASSING_ON_TERMS = ("-exec", "-execdir", "-print", "-print0", "-maxdepth")
 
 
 def check(command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
@@ -152,11 +161,21 @@ def _removing(effects: list[FileEffect], command: ShellCommand, guard: GuardCont
             yield risk
         else:
             try:
-                paths += _on_disk(effect, guard)
+                found = _on_disk(effect, guard)
+                yield from _emptying_shared_temp(effect, found, guard)
+                paths += found
             except UnknownPaths:
                 yield from _unknown(effect, guard)
     if paths:
         yield from _judge(paths, command, guard, recursive=any(effect.recursive for effect in effects))
+
+
+def _emptying_shared_temp(effect: FileEffect, found: list[str], guard: GuardContext) -> Iterator[Risk]:
+    """A `find /tmp` that picks nothing out gives `rm` everything there, by `-exec`, `-execdir` or `xargs`."""
+    searches = [search_of(feeder) for feeder in guard.feeders(effect.word) if feeder.program in ("find", "gfind")]
+    if any(all(term in _UNFILTERED_TERMS + _PASSING_ON_TERMS for term, _ in each.terms) for each in searches):
+        folders = [os.path.dirname(path) for path in found if path.endswith(ANYTHING_BENEATH)]
+        yield from (SHARED_TEMP.risk([folder]) for folder in folders if folder in SYSTEM_TEMP)
 
 
 def _any_number(effect: FileEffect) -> FileEffect:
@@ -271,6 +290,32 @@ def _judge(
         yield OUTSIDE.risk(outside)
     if lost := _not_kept(_lost(inside, scratch, guard), moves.moved_out(paths, command, guard), spared):
         yield UNSAVED_WORK.risk(lost)
+    for root, targets in inside.items():
+        yield from _changed_by_git_first(root, targets, command, guard)
+    if recursive:
+        yield from _detached_worktrees([*scratch, *chain(*inside.values())], command, guard)
+
+
+def _changed_by_git_first(root: str, targets: list[str], command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
+    """Files that are saved now may not be after an earlier command of the line, such as `git stash pop`."""
+    repo = find_repo(root) if guard.earlier else None
+    if not repo:
+        return
+    line = LineSoFar(repo, command, guard)
+    if unstashed := [path for path in line.unstashed() if any(is_within(path, target) for target in targets)]:
+        yield UNSAVED_WORK.risk(unstashed)
+    elif subcommand := line.unsettling(but_stashes=True):
+        asked = targets if len(targets) <= _MOST_ASKED else [os.path.commonpath(targets)]
+        if any(restorable.tracks(repo, path) for path in asked):
+            yield UNCHECKED.risk(error=f"`{subcommand}` changes them first")
+
+
+def _detached_worktrees(paths: list[str], command: ShellCommand, guard: GuardContext) -> Iterator[Risk]:
+    repo = guard.context.config.repo
+    folders = [path for path in paths if os.path.isdir(path) and not is_tools_own(os.path.basename(path))]
+    for tree in repo.list_worktrees() if repo and folders else ():
+        if any(is_within(tree, folder) for folder in folders) and worktrees.keeps_own_commits(tree, command, guard):
+            yield DETACHED_WORKTREE.risk([tree])
 
 
 def _not_kept(lost: list[str], moved_out: list[str], spared: Callable[[str], bool]) -> list[str]:

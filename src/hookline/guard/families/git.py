@@ -106,7 +106,7 @@ def _lost_files(operation: GitOperation, command: ShellCommand, guard: GuardCont
             return _if_any(harms.CLEAN, files().cleaned(operation))
         case GitRemove(forced=True, keeps_files=False):
             return _if_any(harms.FORCED_REMOVE, files().removed(operation))
-        case GitOtherTree(discards_changes=True):
+        case GitOtherTree(discards_changes=True) | GitOtherTree(removes_worktree=True):
             return _if_any(harms.OTHER_TREE, files().in_other_tree(operation))
     if (words := _disguised_checkout(command, operation)) is not None:
         return _if_any(harms.REVERT, files().overwritten(words))
@@ -128,6 +128,8 @@ def _lost_refs(operation: GitOperation, command: ShellCommand, guard: GuardConte
             if annotated := [ref for ref in operation.deleted_refs if at_risk.has_message(ref)]:
                 return harms.DELETE_ANNOTATED_TAG.risk(name=annotated[0].removeprefix("refs/tags/"))
             return _stranding(harms.DELETE_TAG, operation.deleted_refs, at_risk)
+        case GitOtherTree(removes_worktree=True):
+            return _if_any(harms.DETACHED_WORKTREE, FilesAtRisk(operation, command, guard).with_own_commits(operation))
         case GitFetch(overwritten_branches=[_, *_] as branches):
             return _stranding(harms.FORCED_FETCH, [_full_name(name) for name in branches], refs())
         case GitSwitch() | GitBranch() if branch := moved_branch(operation):

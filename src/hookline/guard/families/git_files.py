@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from hookline import git
 from hookline.effects.expand import expand_words, fixed_part
-from hookline.effects.git import GitClean, GitOperation, GitOtherTree, GitRemove, GitRestore, GitSwitch
+from hookline.effects.git import GitAdd, GitClean, GitOperation, GitOtherTree, GitRemove, GitRestore, GitSwitch
 from hookline.git import GitError, refs, restorable
-from hookline.guard import clones, loss
+from hookline.guard import clones, loss, worktrees
 from hookline.guard.context import GuardContext
 from hookline.guard.git_line import LineSoFar
 from hookline.guard.model import CannotTell
@@ -24,7 +24,7 @@ _MOST_COMPARED = 20  # files, with the other commits that may hold their content
 class FilesAtRisk:
     def __init__(self, operation: GitOperation, command: ShellCommand, guard: GuardContext) -> None:
         guard.looked_at.add("the uncommitted files")
-        self.call, self.guard = operation.call, guard
+        self.call, self.command, self.guard = operation.call, command, guard
         self.repo = clones.repository_of(operation.call, command)
         self._directory = os.path.realpath(self.call.directory)
         self.line = LineSoFar(self.repo, command, guard)
@@ -46,6 +46,7 @@ class FilesAtRisk:
         """For making the files that these pathspecs select match the index, or the revision `source`."""
         selected = self._tracked(words, source)
         self._check_line(selected)
+        selected += self._newly_staged(words, keeps_index)
         found = [item for item in restorable.unsaved(self.repo, selected) if _is_file(item.path)]
         if self.line.saves(untracked=False):
             found = [item for item in found if item.state != "changed"]
@@ -86,6 +87,8 @@ class FilesAtRisk:
 
     def in_other_tree(self, operation: GitOtherTree) -> list[str]:
         words = operation.options.operands[1:]
+        if not operation.forced:
+            return self._ignored_in(self._removed_worktrees(operation))
         if not all(map(is_literal, words)):
             raise CannotTell("the tree is not known before it runs")
         if self.call.subcommand == "submodule":
@@ -93,13 +96,33 @@ class FilesAtRisk:
             changed = restorable.unsaved(self.repo, paths, ignored=False)
             trees = [item.path for item in changed if item.state == "changed" and os.path.isdir(item.path)]
         else:
-            trees = [tree for word in words for tree in self._worktrees_named(word)]
+            trees = self._removed_worktrees(operation)
         self._check_line(trees or [self._real(word) for word in words], moves_only=True)
         return self._not_own([path for tree in trees for path in loss.lost([tree], tree)])
 
+    def with_own_commits(self, operation: GitOtherTree) -> list[str]:
+        """The worktrees that it removes, and whose commits nothing else keeps."""
+        trees = self._removed_worktrees(operation)
+        return [tree for tree in trees if worktrees.keeps_own_commits(tree, self.command, self.guard)]
+
+    def _ignored_in(self, trees: list[str]) -> list[str]:
+        """Without force, git refuses to delete a changed or an untracked file."""
+        self._check_writes(trees, moves_only=True)
+        found = []
+        for repo in filter(None, map(git.find_repo, trees)):
+            refused = {item.path for item in restorable.unsaved(repo, [repo.root], ignored=False)}
+            found += [path for path in loss.lost([repo.root], repo.root) if path not in refused]
+        return self._not_own(found)
+
+    def _removed_worktrees(self, operation: GitOtherTree) -> list[str]:
+        trees = [tree for word in operation.options.operands[1:] for tree in self._worktrees_named(word)]
+        return [tree for tree in trees if tree != self.repo.clone]  # Git refuses to remove the main one.
+
     def _worktrees_named(self, word: str) -> list[str]:
-        """Git also takes the end of a worktree's path as its name."""
+        """Git also takes the end of a worktree's path as its name. A word that is not known may be any of them."""
         roots = self.repo.list_worktrees()
+        if not is_literal(word):
+            return roots
         found = [root for root in roots if root == self._real(word)]
         return found or [root for root in roots if root.endswith(f"/{word.rstrip('/')}")]
 
@@ -111,10 +134,31 @@ class FilesAtRisk:
             options += [f"--with-tree={commit}"] if commit else ["--others", "--exclude-standard"]
         return [self._real(name) for name in self._listed(options, words)]
 
+    def _newly_staged(self, words: Sequence[str], keeps_index: bool) -> list[str]:
+        """The files that these pathspecs select only because the line has put them in the index."""
+        staging = self.line.staging()
+        if not staging:
+            return []
+        # A file that the line writes or moves is not there yet, so git cannot list it.
+        named = [self._real(word) if is_literal(word) and not _is_pattern(word) else self.repo.root for word in words]
+        self._check_writes(named or [self.repo.root])
+        is_undisturbed = staging == self.line.operations
+        added: set[str] = set()
+        for add in staging:
+            if isinstance(add, GitAdd) and (add.only_names or not (keeps_index and is_undisturbed)):
+                added.update(self._added_by(add))
+        selected = map(self._real, self._listed(["--others"], words)) if added else ()
+        return [path for path in selected if path in added]
+
+    def _added_by(self, add: GitAdd) -> list[str]:
+        if add.options.has("update"):
+            return []
+        options = ["--others"] if add.takes_ignored else ["--others", "--exclude-standard"]
+        directory, words = (add.call.cwd, add.paths) if add.call.cwd else (self.repo.root, [])
+        return [resolve(os.path.realpath(directory), name) for name in _listed_in(directory, options, words)]
+
     def _listed(self, options: Sequence[str], words: Sequence[str]) -> list[str]:
-        """A word that is not known may be any path."""
-        pathspecs = expand_words(words, self.call.directory) or _WHOLE_TREE
-        return git.run(self.call.directory, "ls-files", "-z", *options, "--", *pathspecs).split("\0")[:-1]
+        return _listed_in(self.call.directory, options, words)
 
     def _real(self, name: str) -> str:
         return resolve(self._directory, name)
@@ -122,6 +166,9 @@ class FilesAtRisk:
     def _check_line(self, paths: Sequence[str], moves_only: bool = False) -> None:
         if subcommand := self.line.unsettling():
             raise CannotTell(f"`{subcommand}` changes the files first")
+        self._check_writes(paths, moves_only)
+
+    def _check_writes(self, paths: Sequence[str], moves_only: bool = False) -> None:
         for write in self.line.writes():
             if moves_only and write.kind != "move":
                 continue
@@ -147,6 +194,16 @@ class FilesAtRisk:
     def _not_own(self, paths: list[str]) -> list[str]:
         asked = paths if len(paths) <= _MOST_SEPARATE_PATHS else [os.path.commonpath(paths)]
         return [] if not paths or self.guard.work.made_only(asked) else sorted(paths)
+
+
+def _listed_in(directory: str, options: Sequence[str], words: Sequence[str]) -> list[str]:
+    """A word that is not known may be any path."""
+    pathspecs = expand_words(words, directory) or _WHOLE_TREE
+    return git.run(directory, "ls-files", "-z", *options, "--", *pathspecs).split("\0")[:-1]
+
+
+def _is_pattern(pathspec: str) -> bool:
+    return pathspec.startswith(":") or any(sign in pathspec for sign in "*?[")
 
 
 def _is_file(path: str) -> bool:

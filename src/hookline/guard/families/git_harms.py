@@ -56,6 +56,12 @@ DELETE_TAG = Harm("git.delete-tag", "ask", f"delete the tag {_ONLY_THERE}", "Mak
 DELETE_ANNOTATED_TAG = Harm(
     "git.delete-annotated-tag", "ask", "delete the tag {name}, with its message", "Note its commit and message first."
 )
+DETACHED_WORKTREE = Harm(
+    "git.detached-worktree",
+    "ask",
+    "remove the worktree {paths}, with commits that no branch or tag has",
+    "Make a branch there first.",
+)
 MAY_STRAND = Harm(
     "git.may-strand",
     "ask",

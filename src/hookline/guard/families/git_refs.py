@@ -6,7 +6,7 @@ from hookline.effects.git import GitOperation, GitStash
 from hookline.git import contents, merged, refs, restorable
 from hookline.guard import clones
 from hookline.guard.context import GuardContext
-from hookline.guard.git_line import ANY_BRANCH, LineSoFar
+from hookline.guard.git_line import ANY_BRANCH, LineSoFar, all_stashes, stashed_files
 from hookline.guard.model import CannotTell
 from hookline.shell import ShellCommand, is_literal
 
@@ -26,7 +26,7 @@ class RefsAtRisk:
         if not is_literal(ref):
             raise CannotTell("the name is not known before it runs")
         name = ref.split("/", 2)[-1]
-        if self.line.has_merged(name):
+        if self.line.has_merged(name, going):
             return 0
         if ref.startswith("refs/heads/") and not self.line.committed_to().isdisjoint((name, ANY_BRANCH)):
             raise CannotTell(f"the line may commit to {name} first")
@@ -68,15 +68,13 @@ class RefsAtRisk:
             return []  # Together they are `git stash pop`.
         if earlier or not is_literal(stash.entry):
             raise CannotTell("which stash that is, is not known before it runs")
-        stashes = [ref.id for ref in contents.local_refs(self.root) if ref.name.startswith(contents.STASH)]
+        stashes = all_stashes(self.root)
         if stashes and stash.action == "drop":
             stashes = [*filter(None, [refs.commit_of(self.root, stash.entry)])]
         return [f"{self.root}/{path}" for commit in stashes for path in self._only_in(commit)]
 
     def _only_in(self, stash: str) -> list[str]:
-        stashed = {path: content for path, content in contents.files_changed(self.root, f"{stash}^", stash) if content}
-        if untracked := refs.commit_of(self.root, f"{stash}^3"):
-            stashed.update(contents.files_in(self.root, untracked))
+        stashed = stashed_files(self.root, stash)
         kept = set(contents.files_in(self.root, "HEAD"))
         changes_files = self.line.changes() or any(each.brings_files for each in self.line.operations)
         if not changes_files:

@@ -67,7 +67,7 @@ def _is_spent(branch: str, deleted: list[str], push: GitPush, command: ShellComm
             return at_risk.line.has_safely_deleted(branch)
         # The local branch of the same name does not count: the others who use the remote do not have it.
         going = [f"refs/{place}/{name}" for name in deleted for place in ("heads", f"remotes/{push.remote}")]
-        return at_risk.line.has_merged(branch) or not at_risk.stranded(tracking, going)
+        return at_risk.line.has_merged(branch, going) or not at_risk.stranded(tracking, going)
     except (CannotTell, GitError):
         return False
 

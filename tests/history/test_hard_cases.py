@@ -65,6 +65,8 @@ def test_hand_written_and_secret_files_among_build_output_are_kept(world, mode):
         world.write(name, f"in {name}")
     session = Session(world)
     session.edit("bin/my.sh", "by hand")
+    session.shell("echo typed > bin/other.sh")
+    assert b"typed\n" in copied(world)
     session.prompt()
     session.shell("rm out/results.csv")
     assert "build/.env" in session.script("rm -rf bin build").message

@@ -49,7 +49,7 @@ def look_before(context: HookContext, looker: Looker, planned: Plan) -> list[Tre
         # A linked worktree that lies inside has sessions of its own. It is copied, but its changes are not this call's.
         for repo in [repo for repo in nested if repo.is_linked][:_MOST_NESTED_WORKTREES]:
             looker.at_everything(repo.root)
-    _pin(looker, trees, planned.named if planned.kind is CallKind.EDIT else planned.destroyed)
+    _pin(looker, trees, planned)
     if loose := [*named.get(LOOSE, ()), *_loose_records(context, looker)]:
         trees.append(looker.at_paths(LOOSE, loose))
     for tree in filter(running.has_undo, trees):
@@ -78,8 +78,7 @@ def finish(context: HookContext, planned: Plan, part: str = "") -> tuple[list[Re
         elif call and (places := running.of_call(looker.db, call, part)):
             for each in places:
                 _look_after(context, looker, each)
-            if planned.kind is CallKind.EDIT:
-                _pin(looker, [Tree.find_or_add(looker.db, each.root) for each in places], planned.named)
+            _pin(looker, [Tree.find_or_add(looker.db, each.root) for each in places], planned)
             _deleted_worktrees(looker, planned, call, part)
             _new_records(context, looker, planned, call, part)
             _new_worktrees(context, looker, planned, call, {each.root for each in places})
@@ -173,8 +172,9 @@ def _nested(trees: list[Tree]) -> list[Repo]:
     return [repo for repo in map(find_repo, folders) if repo and repo.root in folders]
 
 
-def _pin(looker: Looker, trees: list[Tree], paths: Iterable[str]) -> None:
+def _pin(looker: Looker, trees: list[Tree], planned: Plan) -> None:
     """A file among build output that a call names by itself may well be written by hand, as `bin/my.sh` is."""
+    paths = planned.named if planned.kind is CallKind.EDIT else planned.destroyed
     for tree in (tree for tree in trees if tree.root != LOOSE):
         inside = [path for path in paths if is_within(path, tree.root) and os.path.isfile(path)]
         new = [

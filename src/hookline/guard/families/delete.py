@@ -23,6 +23,7 @@ from hookline.guard.git_line import LineSoFar
 from hookline.guard.model import Harm, Risk
 from hookline.guard.targets import ANYTHING_BENEATH, Targets, UnknownPaths
 from hookline.shell import NUMBER, UNKNOWN_PATTERN, Glob, Search, ShellCommand, as_pattern, is_known, search_of
+from hookline.shell.model import program_name
 from hookline.system.files import is_within
 
 _BY_NAME = "Delete only what you made, by name, or ask the user to do it."
@@ -64,6 +65,7 @@ DETACHED_WORKTREE = Harm(
 )
 
 _MOST_ASKED = 24
+_CONTAINERS = ("docker", "podman", "heroku")
 _LISTERS = ("find", "fd", "ls", "git", "grep", "rg", "cat", "sort", "head", "tail", "read")
 _USER_CACHES = (
     *(".cache/", "Library/Caches/", "Library/Developer/Xcode/DerivedData", ".npm/_", ".gradle/caches"),
@@ -241,8 +243,10 @@ def _lies_in_spare_folder(path: str, guard: GuardContext) -> bool:
 
 def _remote(path: str, command: ShellCommand) -> Iterator[Risk]:
     """On another machine or in a container, only the name is there to go by."""
-    outer = {word for argv in command.wrappers for word in argv}
-    is_throwaway = "run" in outer and outer.isdisjoint(("-v", "--volume", "--mount", "compose", "docker-compose"))
+    reaching = [argv for argv in command.wrappers if program_name(argv[0]) in (*_CONTAINERS, "ssh", "kubectl")]
+    words = set(reaching[-1]) if reaching and program_name(reaching[-1][0]) in _CONTAINERS else set()
+    # `docker run` makes a new container. Without a volume, nothing in it outlives the command.
+    is_throwaway = "run" in words and words.isdisjoint(("-v", "--volume", "--mount", "compose"))
     if not (is_throwaway or is_rebuildable(path.partition("⟧")[2] or path)):
         yield REMOTE.risk()
 

@@ -11,6 +11,8 @@ import pytest
 from hookline.storage import Journal, JournalError
 from tests.support.session import Session, rule
 
+pytestmark = pytest.mark.slow
+
 HARMFUL = "git reset --hard"
 EVERY_TRIGGER = rule(
     on=["start", "prompt", "tool", "edit", "commit", "push", "stop", "worktree", "waiting"], run="true"

@@ -13,6 +13,8 @@ from hookline.storage import Journal
 from tests.history.inside import copied, store_path
 from tests.support.session import Session
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_two_gigabyte_file_is_not_read(world):
     world.init()

@@ -20,6 +20,8 @@ import hookline
 from tests.support.session import Session, rule
 from tests.support.world import eventually
 
+pytestmark = pytest.mark.slow
+
 HARMFUL = "git reset --hard"
 
 

@@ -10,6 +10,8 @@ import pytest
 from tests.history.inside import content_before, on_disk, opened, recorded
 from tests.support.session import Session
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["a", "b", ".env", "dev.db", "設計 書.md", "dir/c", "dir/sub/d", "data/e", "link"]
 FOLDERS = ["dir", "dir/sub", "data", "moved"]
 GIT = [

@@ -9,6 +9,8 @@ import pytest
 from tests.rules.test_gates_invariant import start
 from tests.support.session import Session, rule
 
+pytestmark = pytest.mark.slow
+
 NAMES = ("one", "two", "three")
 # A file may need another, so the check depends on more than the changed files.
 CHECK = 'for name in $(cat src/* | grep -v "^[0-9]"); do test -e "src/$name" || exit 1; done'

@@ -15,6 +15,8 @@ from hookline.storage import Journal
 from tests.support.session import Session, rule
 from tests.support.world import Reply, World
 
+pytestmark = pytest.mark.slow
+
 CHECK = 'cat src/* tests/* > "$TMPDIR/seen"; ! grep -r BAD src tests'
 CONFIG = "[guard]\nenabled = false\n" + rule("tests", on="stop", paths="src/**", run=CHECK, max_blocks=2)
 WRITES = ["edit", "edit", "shell", "script", "script", "interrupted"]

@@ -3,7 +3,6 @@ import signal
 import subprocess
 import time
 from datetime import datetime
-from functools import partial
 
 import pytest
 from rich.cells import cell_len
@@ -143,9 +142,7 @@ def test_escapes_and_markup_show_as_text(world, stored):
 def test_follow_prints_each_new_call_once(world, stored):
     stored.call("old")
     argv = [*HOOKLINE, "log", "--follow", "--json", "--tool", "Bash"]
-    # A shell starts a background job, such as `scripts/test &`, with SIGINT ignored, and children inherit that.
-    hear_sigint = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    options = {"cwd": world.project, "env": world.env, "stdout": subprocess.PIPE, "preexec_fn": hear_sigint}
+    options = {"cwd": world.project, "env": world.env, "stdout": subprocess.PIPE}
     with subprocess.Popen(argv, **options) as process:
         try:
             assert json.loads(process.stdout.readline())["command"] == "old"

@@ -5,6 +5,7 @@ from typing import Any
 
 from hookline.agents.gemini import commented_json
 from hookline.agents.gemini.commented_json import Key
+from hookline.agents.hookjson import editing
 from hookline.agents.hookjson.editing import Settings, unusable
 from hookline.agents.installing import is_own
 from hookline.errors import HooklineError
@@ -41,17 +42,9 @@ def with_own_handlers(path: str, handlers: Mapping[str, Settings]) -> bytes | No
 
 
 def _checked_text(path: str) -> str:
-    try:
-        text = (files.read(path) or b"").decode()
-        text = text if text.strip("\ufeff \t\r\n") else _NO_SETTINGS
-        settings = commented_json.loads(text)
-    except UnicodeDecodeError:
-        raise unusable(path, "it is not UTF-8") from None
-    except (ValueError, RecursionError) as error:
-        raise unusable(path, f"it is not valid JSON ({error})") from None
-    if not isinstance(settings, dict) or not isinstance(settings.get("hooks", {}), dict):
-        raise unusable(path, 'it is not an object with an object under "hooks"')
-    return text
+    editing.read(path, commented_json.loads)  # It raises an error that names what is wrong with the file.
+    text = (files.read(path) or b"").decode()
+    return text if text.strip("\ufeff \t\r\n") else _NO_SETTINGS
 
 
 def _own_handlers(settings: Settings) -> Iterator[tuple[str, int, int]]:

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from copy import deepcopy
+from functools import partial
 from typing import Any
 
 from hookline.agents.installing import is_own
@@ -41,11 +42,13 @@ def with_own_handlers(path: str, handlers: Mapping[str, Settings]) -> bytes | No
     return in_the_style_of(original or b"", settings) if settings else None
 
 
-def read(path: str) -> Settings:
+def read(path: str, loads: Callable[[str], Any] | None = None) -> Settings:
+    """`loads` is for a file that is not plain JSON."""
     content = files.read(path) or b""
+    loads = loads or partial(json.loads, object_pairs_hook=_refuse_repeated_keys)
     try:
         text = content.decode("utf-8-sig")
-        settings = json.loads(text, object_pairs_hook=_refuse_repeated_keys) if text.strip() else {}
+        settings = loads(text) if text.strip() else {}
     except UnicodeDecodeError:
         raise unusable(path, "it is not UTF-8") from None
     except (ValueError, RecursionError) as error:

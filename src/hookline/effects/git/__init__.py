@@ -18,26 +18,21 @@ branch, so the disk is looked at, and git is asked if WORD could be both.
 """
 
 from hookline.effects.git.base import GitGrep, GitOperation, GitQuery, GitUnknown, GitWrite, Pathspec, Reach
-from hookline.effects.git.files import (
-    GitAdd,
-    GitApply,
+from hookline.effects.git.bringing import (
     GitBringing,
     GitClean,
     GitClone,
-    GitExport,
     GitIndexToFiles,
     GitInit,
     GitMerge,
-    GitMove,
     GitOtherTree,
-    GitRemove,
     GitReset,
     GitRestore,
-    GitShow,
     GitStash,
     GitSwitch,
     checkout,
 )
+from hookline.effects.git.files import GitAdd, GitApply, GitExport, GitMove, GitRemove, GitShow
 from hookline.effects.git.refs import (
     GitBranch,
     GitCommit,

@@ -110,7 +110,8 @@ class Work:
         """Whether the session alone made the difference between the file and its content in HEAD."""
         chain = changes.of_path(tree, item.path)
         if not chain:
-            return _is_build_output(tree, item.path)
+            record = tree.nearest(item.path)
+            return record is not None and record.kept is Kept.BUILD_OUTPUT
         content = chain[-1].after.id
         for change in reversed(standing_work(chain, self._session, item.head_blob)):
             # A call that has not ended may have been refused, and then it changed nothing.
@@ -128,11 +129,3 @@ def _files_under(paths: Iterable[str]) -> Iterator[str]:
         yield path
         for folder, _, names in os.walk(path):
             yield from (os.path.join(folder, name) for name in names)
-
-
-def _is_build_output(tree: Tree, path: str) -> bool:
-    while len(path) > len(tree.root) + 1:
-        if record := tree.get(path):
-            return record.kept is Kept.BUILD_OUTPUT
-        path = os.path.dirname(path)
-    return False
